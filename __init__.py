@@ -1,0 +1,45 @@
+"""rigc, an offline compiler for skinned glTF models. Names load on first use, so importing this is cheap."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "1.0.0"
+
+if TYPE_CHECKING:
+    from .compiler.api import CompileResult as CompileResult
+    from .compiler.api import compile_model as compile_model
+    from .compiler.options import CompileOptions as CompileOptions
+    from .formats.errors import ArtifactError as ArtifactError
+    from .formats.errors import RigcError as RigcError
+    from .formats.findings import Finding as Finding
+    from .formats.findings import Severity as Severity
+    from .formats.model import Artifact as Artifact
+    from .formats.reader import read_artifact as read_artifact
+    from .runtime.player import ModelSkeletonPlayer as ModelSkeletonPlayer
+
+_HOMES = {
+    "Artifact": "formats.model",
+    "ArtifactError": "formats.errors",
+    "CompileOptions": "compiler.options",
+    "CompileResult": "compiler.api",
+    "Finding": "formats.findings",
+    "ModelSkeletonPlayer": "runtime.player",
+    "RigcError": "formats.errors",
+    "Severity": "formats.findings",
+    "compile_model": "compiler.api",
+    "read_artifact": "formats.reader",
+}
+
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rigc' has no attribute {name!r}")
+    value = getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    globals()[name] = value
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""One click command a file: parse, call, print. Heavy imports wait until a command runs."""

@@ -1,0 +1,1 @@
+"""Lossy compression within a measured distance."""

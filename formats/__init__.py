@@ -1,0 +1,1 @@
+"""Records, limits, the artifact writer, the independent reader and GLB export."""

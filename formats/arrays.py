@@ -1,0 +1,27 @@
+"""Array type names, and index arithmetic for tables that keep many runs in one flat array."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Shapes and exact widths are stated where each array is declared.
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Array = NDArray[Any]
+
+
+def offsets_of(counts: Ints | list[int]) -> Ints:
+    """Where each run starts, then the total: run i is offsets[i]:offsets[i + 1]."""
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, dtype=np.int64, out=offsets[1:])
+    return offsets
+
+
+def run_indices(starts: Ints, counts: Ints) -> Ints:
+    """The indices of every run, end to end: starts[i], starts[i] + 1, ... for counts[i] steps."""
+    offsets = offsets_of(counts)
+    indices: Ints = np.repeat(starts - offsets[:-1], counts)
+    indices += np.arange(offsets[-1])
+    return indices

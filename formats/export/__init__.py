@@ -1,0 +1,1 @@
+"""Artifacts back to glTF."""

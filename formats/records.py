@@ -1,0 +1,96 @@
+"""The small records that an artifact keeps as JSON, in its META section."""
+
+from typing import Annotated, Any
+
+import msgspec
+
+from .census import Census
+
+Json = Any
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)]
+Metres = Annotated[float, msgspec.Meta(ge=0)]
+
+
+class Record(msgspec.Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+class Mesh(Record, frozen=True):
+    source_index: Count
+    target_count: Count = 0
+    name: str | None = None
+    extras: Json = None  # By convention holds `targetNames`.
+
+
+class Skin(Record, frozen=True):
+    source_index: Count
+    joint_count: Count
+    skeleton: Count | None = None  # A node id.
+    name: str | None = None
+    extras: Json = None
+
+
+class Clip(Record, frozen=True):
+    duration: Annotated[float, msgspec.Meta(ge=0)]  # Seconds: the source's last key, though its track be folded.
+    track_count: Count
+    name: str | None = None
+    extras: Json = None
+
+
+class ImageInfo(Record, frozen=True):
+    mime_type: str
+    width: Count
+    height: Count
+    byte_count: Count
+    sha256: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
+    resized: bool = False  # Made smaller than the source's.
+    name: str | None = None
+    extras: Json = None
+
+
+class Repair(Record, frozen=True):
+    """A kind of repair that was made, and the furthest that it moves a vertex over the test poses."""
+
+    code: str
+    distance: Metres = 0.0
+
+
+class Accuracy(Record, frozen=True):
+    """What a lossy artifact promises, and what was measured against the exact one."""
+
+    tolerance: Metres
+    measured: Metres
+    clip: Count | None = None  # Where the worst error is; None for the rest pose or a probe pose.
+    seconds: float = 0.0
+
+
+class Provenance(Record, frozen=True):
+    """How the model relates to its source. No path, clock or compiler version, since the content id covers it."""
+
+    source_nodes: Count  # Nodes from this id on were added by the compiler.
+    scene: Count | None = None  # The selected scene's index; None if the source has no scene.
+    scene_name: str | None = None
+    scene_extras: Json = None
+    unit_scale: float = 1.0  # Already applied, as the scale of an added root node.
+    copyright: str | None = None
+    asset_extras: Json = None
+    extras: Json = None
+    repairs: tuple[Repair, ...] = ()
+    accuracy: Accuracy | None = None
+
+
+class Metadata(Record, frozen=True):
+    """The META section."""
+
+    provenance: Provenance
+    census: Census
+    node_names: list[str | None] = []
+    node_extras: dict[int, Json] = {}
+    meshes: list[Mesh] = []
+    primitive_extras: dict[int, Json] = {}
+    skins: list[Skin] = []
+    clips: list[Clip] = []
+    materials: list[dict[str, Json]] = []
+    textures: list[dict[str, Json]] = []
+    samplers: list[dict[str, Json]] = []
+    images: list[ImageInfo] = []

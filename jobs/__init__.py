@@ -1,0 +1,1 @@
+"""Jobs, folder builds, the cache, worker pools and clusters."""

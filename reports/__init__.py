@@ -1,0 +1,1 @@
+"""The census, budgets and diffs, in every output format."""

@@ -1,0 +1,1 @@
+"""Playing artifacts: poses, CPU skinning, bounds and scenes."""

@@ -1,0 +1,1 @@
+"""Worlds, presentations and checkpoints."""

@@ -1,0 +1,1 @@
+"""Builders and outside references that the tests share."""

@@ -1,0 +1,1 @@
+"""Proof that an artifact looks like its source: a renderer, a reference evaluator and comparisons."""

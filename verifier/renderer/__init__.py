@@ -1,0 +1,1 @@
+"""The headless wgpu renderer, forward-shaders.6."""
