@@ -43,12 +43,13 @@ BYTE_WEIGHT_SUM_SLACK = 2 / 255
 # Resource limits, which bound every allocation that a file can ask for.
 MAX_SOURCE_BYTES = 2_048 * MIB  # One source or external file, and one artifact.
 MAX_DECODED_BYTES = 1_024 * MIB  # A source's arrays once decoded, and an artifact's sections.
-MAX_JSON_BYTES = 64 * MIB  # An artifact's metadata.
+MAX_JSON_BYTES = 16 * MIB  # An artifact's metadata.
 MAX_JSON_DEPTH = 64  # Within extras and materials.
 MAX_NODES = 200_000
 MAX_DRAWS = 200_000
 MAX_DRAWN_VERTICES = 50_000_000  # Summed over draws, so instancing cannot multiply a mesh without bound.
 MAX_DRAWN_TRIANGLES = 100_000_000
+MAX_DRAWN_MORPH_DELTAS = 500_000_000
 MAX_KEYS = 50_000_000
 MAX_MORPH_TARGETS = 4_096  # In one mesh.
 MAX_IMAGE_PIXELS = 16_384 * 16_384

@@ -1,1 +1,3 @@
 """The artifact writer."""
+
+from .container import write_artifact as write_artifact

@@ -1,0 +1,56 @@
+"""Hands out decoded sections, each only once its size is known to be the one that earlier tables call for."""
+
+import hashlib
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import ArtifactError
+from ..layout import SECTIONS
+from .codecs import decode_section
+from .container import Container
+from .faults import require
+
+
+class Sections:
+    def __init__(self, container: Container) -> None:
+        self._container = container
+        self._decoded: dict[str, Array] = {}
+
+    def __contains__(self, tag: str) -> bool:
+        return tag in self._container.entries
+
+    def row_count(self, tag: str, most: int) -> int:
+        """The rows that the table declares, for a section whose length nothing else fixes."""
+        rows = self._container.entries[tag].decoded_bytes // SECTIONS[tag].size if tag in self else 0
+        require(rows <= most, f"section {tag} has {rows:,} rows; at most {most:,} are possible", "RESOURCE_LIMIT")
+        return rows
+
+    def take(self, tag: str, rows: int) -> Array:
+        """Return the section as a read-only (rows, width) array. An empty section is absent from the file."""
+        row, entry = SECTIONS[tag], self._container.entries.get(tag)
+        if entry is None:
+            require(rows == 0, f"section {tag} is missing")
+            return np.zeros((0, row.width), row.dtype)
+        if rows <= 0 or entry.decoded_bytes != rows * row.size:
+            message = f"section {tag} has {entry.decoded_bytes:,} bytes where {rows * row.size:,} are called for"
+            raise ArtifactError("ARTIFACT_MALFORMED", message)
+        array = self._decoded[tag] = decode_section(tag, entry, self._decoded)
+        array.flags.writeable = False
+        return array
+
+    def take_if(self, wanted: object, tag: str, rows: int) -> Array | None:
+        return self.take(tag, rows) if wanted else None
+
+    def check_content_id(self) -> None:
+        """Call once every section that the content calls for has been taken."""
+        digest = hashlib.sha256(self._container.format.name.encode().ljust(16, b"\0"))
+        for tag in SECTIONS:
+            if tag in self._decoded:
+                if tag != "IMGS":
+                    digest.update(tag.encode())
+                    digest.update(self._decoded[tag].nbytes.to_bytes(4, "little"))
+                    digest.update(self._decoded[tag].data)
+            elif tag in self:
+                raise ArtifactError("ARTIFACT_MALFORMED", f"section {tag} is present, and nothing calls for it")
+        require(digest.digest() == self._container.content_id, "the content id is false", "ARTIFACT_CONTENT_ID")

@@ -1,0 +1,42 @@
+"""Checks that apply to many kinds of array."""
+
+import numpy as np
+
+from ..arrays import Array, Bools, Floats
+from ..errors import ArtifactError
+from ..limits import MAX_MAGNITUDE, SINGULAR_RATIO
+from .faults import require
+
+
+def check_range(values: Array, low: int, high: int, what: str) -> None:
+    """Every value is at least `low` and below `high`."""
+    if values.size and (values.min() < low or values.max() >= high):
+        raise ArtifactError("ARTIFACT_INDEX", f"{what} is outside {low} to {high - 1}")
+
+
+def check_finite(values: Floats | None, what: str) -> None:
+    if values is not None and not np.isfinite(values).all():
+        raise ArtifactError("ACCESSOR_INVALID_FLOAT", f"{what} hold NaN or infinity")
+
+
+def check_magnitude(values: Floats | None, what: str) -> None:
+    if values is not None and values.size and not (values.min() >= -MAX_MAGNITUDE and values.max() <= MAX_MAGNITUDE):
+        check_finite(values, what)
+        raise ArtifactError("NUMERIC_BUDGET", f"{what} exceed {MAX_MAGNITUDE:g} in magnitude")
+
+
+def check_near(values: Floats, expected: Array | float, slack: float, message: str, code: str) -> None:
+    require(not values.size or np.abs(values - expected).max() <= slack, message, code)
+
+
+def squared_lengths(vectors: Floats) -> Floats:
+    lengths: Floats = np.square(vectors) @ np.ones(vectors.shape[1], np.float32)
+    return lengths
+
+
+def volumes(matrices: Floats) -> tuple[Floats, Bools]:
+    """The determinant of each affine matrix, and whether it is singular."""
+    linear = matrices[:, :3, :3].astype(np.float64)
+    determinants = np.linalg.det(linear)
+    longest = np.sqrt(np.square(linear).sum(axis=1).max(axis=1))
+    return determinants, ~(np.abs(determinants) > SINGULAR_RATIO * longest**3)
