@@ -1,0 +1,104 @@
+"""Animation clips, sampled as glTF defines them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...formats.arrays import Floats, Ints
+from .accessors import read_accessor
+from .document import Document, Object, whole
+from .errors import SourceError, reading
+from .vectors import slerp, unit
+
+_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "weights": 1}
+
+
+@dataclass(frozen=True, eq=False)
+class Tracks:
+    """The channels of a clip that share a path, an interpolation and their key times."""
+
+    path: str
+    interpolation: str
+    nodes: Ints  # (n,)
+    times: Floats  # (keys,)
+    values: Floats  # (keys, n, width); for CUBICSPLINE (keys, 3, n, width): in-tangent, value, out-tangent.
+
+    def sample(self, seconds: Floats) -> Floats:
+        """(len(seconds), n, width). The first and the last key hold outside the keys' span."""
+        last = len(self.times) - 1
+        before = (np.searchsorted(self.times, seconds, side="right") - 1).clip(0, last)
+        if self.interpolation == "STEP":
+            return self.values[before]
+        after = np.minimum(before + 1, last)
+        span = (self.times[after] - self.times[before])[:, None, None]
+        t = ((seconds - self.times[before])[:, None, None] / np.where(span > 0, span, np.inf)).clip(0, 1)
+        start, end = self.values[before], self.values[after]
+        if self.interpolation == "LINEAR":
+            return slerp(start, end, t) if self.path == "rotation" else (1 - t) * start + t * end
+        values: Floats = (
+            (2 * t**3 - 3 * t**2 + 1) * start[:, 1]
+            + span * (t**3 - 2 * t**2 + t) * start[:, 2]
+            + (3 * t**2 - 2 * t**3) * end[:, 1]
+            + span * (t**3 - t**2) * end[:, 0]
+        )
+        return unit(values) if self.path == "rotation" else values
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    name: str | None
+    tracks: tuple[Tracks, ...]
+
+    @property
+    def key_times(self) -> Floats:
+        return np.unique(np.concatenate([np.zeros(0), *(tracks.times for tracks in self.tracks)]))
+
+
+def _channel_values(document: Document, sampler: Object, path: str, keys: int, width: int) -> Floats:
+    cubic = sampler.get("interpolation") == "CUBICSPLINE"
+    values = read_accessor(document, sampler["output"], _WIDTHS[path])
+    if values.size != keys * width * (3 if cubic else 1):
+        raise SourceError(f"{keys} key times do not fit {len(values)} values")
+    return values.reshape((keys, 3, width) if cubic else (keys, width))
+
+
+def _tracks(path: str, interpolation: str, times: Floats, channels: dict[int, Floats]) -> Tracks:
+    if interpolation not in ("LINEAR", "STEP", "CUBICSPLINE"):
+        raise SourceError(f"the interpolation {interpolation} is unknown")
+    values = np.stack(list(channels.values()), axis=-2)
+    if path == "rotation":
+        keys = values[:, 1] if interpolation == "CUBICSPLINE" else values
+        keys[...] = unit(keys)
+    if not np.isfinite(values).all():
+        raise SourceError("a key is not finite, or a rotation key is zero")
+    return Tracks(path, interpolation, np.array(list(channels)), times, values)
+
+
+def read_clip(document: Document, index: int, target_counts: dict[int, int]) -> Clip:
+    """`target_counts` has each drawn node's number of morph targets; weights of other nodes move nothing."""
+    with reading(f"/animations/{index}"):
+        animation = document.item("animations", index)
+        channels: dict[tuple[int, str], Object] = {}
+        for channel in animation.get("channels", ()):
+            target = channel["target"]
+            if "node" in target and target["path"] in _WIDTHS:
+                sampler = animation["samplers"][whole(channel["sampler"])]
+                channels[document.index("nodes", target["node"]), target["path"]] = sampler
+
+        timelines: dict[int, Floats] = {}
+        groups: dict[tuple[str, str, int, int], dict[int, Floats]] = {}
+        for (node, path), sampler in channels.items():
+            width = target_counts.get(node, 0) if path == "weights" else _WIDTHS[path]
+            if not width:
+                continue
+            timeline = sampler["input"]
+            if timeline not in timelines:
+                times = timelines[timeline] = read_accessor(document, timeline, 1)[:, 0]
+                if not len(times) or not np.isfinite(times).all() or (np.diff(times) < 0).any():
+                    raise SourceError("the key times are missing or out of order")
+            group = groups.setdefault((path, sampler.get("interpolation", "LINEAR"), timeline, width), {})
+            group[node] = _channel_values(document, sampler, path, len(timelines[timeline]), width)
+        tracks = (
+            _tracks(path, kind, timelines[timeline], group) for (path, kind, timeline, _), group in groups.items()
+        )
+        return Clip(animation.get("name"), tuple(tracks))

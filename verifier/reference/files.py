@@ -1,0 +1,45 @@
+"""Reads a source and the files that it names, and nothing outside the allowed folder."""
+
+import base64
+import os
+import re
+import stat
+from pathlib import Path
+from urllib.parse import unquote, unquote_to_bytes
+
+from ...formats.limits import MAX_SOURCE_BYTES
+from .errors import SourceError
+
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):  # A pipe or a device would never end.
+            raise SourceError(f"{path.name} is not a regular file", code="VERIFY_SOURCE_MISSING")
+        if status.st_size > MAX_SOURCE_BYTES:
+            raise SourceError(f"{path.name} is larger than {MAX_SOURCE_BYTES:,} bytes")
+        return path.read_bytes()
+    except (OSError, ValueError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise SourceError(f"{path.name} cannot be read: {reason}", code="VERIFY_SOURCE_MISSING") from error
+
+
+def locate(uri: str, folder: Path, root: Path) -> Path:
+    """The file that a relative URI names. Links are followed before the test, so none leads out of the root."""
+    relative = unquote(uri).replace("\\", "/")
+    if _SCHEME.match(uri) or relative.startswith("/") or "\0" in relative:
+        raise SourceError(f"the URI {uri[:80]!r} is not a relative path", code="VERIFY_SOURCE_URI")
+    path = Path(os.path.realpath(folder / relative))
+    if not path.is_relative_to(os.path.realpath(root)):
+        raise SourceError(f"the URI {uri[:80]!r} leads outside the source folder", code="VERIFY_SOURCE_URI")
+    return path
+
+
+def read_uri(uri: str, folder: Path, root: Path) -> bytes:
+    if uri[:5].lower() != "data:":
+        return read_file(locate(uri, folder, root))
+    header, _, payload = uri.partition(",")
+    data = unquote_to_bytes(payload)
+    return base64.b64decode(data + b"==") if header.lower().endswith(";base64") else data

@@ -1,0 +1,101 @@
+"""The node tree, and its world matrices in many poses at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...formats.arrays import Bools, Floats, Ints
+from ...formats.limits import MAX_NODES
+from .clips import Clip
+from .document import Document
+from .errors import SourceError, reading
+from .vectors import lengths, rotation_matrices
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    names: list[str | None]
+    parents: Ints  # -1 for a root.
+    levels: list[Ints]  # The nodes at each depth, roots first.
+    # A matrix node's parts are such that their product is the matrix, so `rotations` keeps any shear.
+    translations: Floats  # (n, 3)
+    rotations: Floats  # (n, 3, 3)
+    scales: Floats  # (n, 3)
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    def below(self, roots: list[int]) -> Bools:
+        """Which nodes are these or their descendants."""
+        inside = np.zeros(len(self), bool)
+        inside[roots] = True
+        for level in self.levels[1:]:
+            inside[level] |= inside[self.parents[level]]
+        return inside
+
+    def rest_parts(self, count: int) -> dict[str, Floats]:
+        """Writable copies of the rest transforms for `count` poses, by glTF's name for each part."""
+        parts = {"translation": self.translations, "rotation": self.rotations, "scale": self.scales}
+        return {path: np.repeat(values[None], count, axis=0) for path, values in parts.items()}
+
+    def clip_parts(self, clip: Clip, seconds: Floats) -> dict[str, Floats]:
+        parts = self.rest_parts(len(seconds))
+        for tracks in clip.tracks:
+            if tracks.path in parts:
+                values = tracks.sample(seconds)
+                parts[tracks.path][:, tracks.nodes] = rotation_matrices(values) if tracks.path == "rotation" else values
+        return parts
+
+    def worlds(self, parts: dict[str, Floats], unit_scale: float) -> Floats:
+        """(poses, n, 4, 4)"""
+        matrices = np.zeros((len(parts["scale"]), len(self), 4, 4))
+        matrices[..., :3, :3] = parts["rotation"] * parts["scale"][..., None, :]
+        matrices[..., :3, 3] = parts["translation"]
+        matrices[..., 3, 3] = 1
+        matrices[:, self.parents < 0, :3] *= unit_scale
+        for level in self.levels[1:]:
+            matrices[:, level] = matrices[:, self.parents[level]] @ matrices[:, level]
+        return matrices
+
+
+def _levels(children: list[list[int]], parents: Ints) -> list[Ints]:
+    levels, level = [], np.flatnonzero(parents < 0).tolist()
+    while level:
+        levels.append(np.array(level))
+        level = [child for node in level for child in children[node]]
+    if sum(map(len, levels)) < len(parents):
+        raise SourceError("a node is its own ancestor", "/nodes")
+    return levels
+
+
+def read_hierarchy(document: Document) -> Hierarchy:
+    nodes = document.items("nodes")
+    if len(nodes) > MAX_NODES:
+        raise SourceError(f"there are more than {MAX_NODES:,} nodes", "/nodes")
+    parents = np.full(len(nodes), -1)
+    translations, scales, quaternions = np.zeros((len(nodes), 3)), np.ones((len(nodes), 3)), np.zeros((len(nodes), 4))
+    quaternions[:, 3] = 1
+    children, matrices = [], {}
+    for index, node in enumerate(nodes):
+        with reading(f"/nodes/{index}"):
+            children.append(sorted({document.index("nodes", child) for child in node.get("children", ())}))
+            if (parents[children[-1]] >= 0).any():
+                raise SourceError("one of its children has another parent")
+            parents[children[-1]] = index
+            if "matrix" in node:
+                matrices[index] = np.array(node["matrix"], np.float64).reshape(4, 4).T
+            for path, table in (("translation", translations), ("rotation", quaternions), ("scale", scales)):
+                if path in node:
+                    table[index] = np.array(node[path], np.float64).reshape(table.shape[1])
+
+    with np.errstate(all="ignore"):
+        rotations = rotation_matrices(quaternions)
+        for index, matrix in matrices.items():
+            scale = lengths(matrix[:3, :3].T)
+            scale[0] *= -1 if np.linalg.det(matrix[:3, :3]) < 0 else 1  # A mirror goes on X, as in three.js.
+            translations[index], scales[index] = matrix[:3, 3], scale
+            rotations[index] = np.where(scale != 0, matrix[:3, :3] / scale, np.eye(3))
+    if not all(np.isfinite(table).all() for table in (translations, rotations, scales)):
+        raise SourceError("a node's transform is not finite, or its rotation is zero", "/nodes")
+    names = [node.get("name") for node in nodes]
+    return Hierarchy(names, parents, _levels(children, parents), translations, rotations, scales)

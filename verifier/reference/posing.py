@@ -1,0 +1,84 @@
+"""Poses a source: morph first, then skin. A skinned node's own transform does not move its mesh."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...formats.arrays import Floats
+from .clips import Clip
+from .source import Draw, Source
+from .vectors import cofactors, lengths, unit
+
+_CRUSHED = 1e-2  # Rounding can swing a normal that its matrix shortens this much more than it does others.
+
+
+@dataclass(frozen=True, eq=False)
+class Poses:
+    worlds: Floats  # (poses, nodes, 4, 4)
+    morph_weights: dict[int, Floats]  # (poses, targets) for each drawn node that has any.
+
+
+class Surface(NamedTuple):
+    """A draw's vertices in the world."""
+
+    positions: Floats
+    normals: Floats  # NaN where the source or the pose leaves no direction.
+    tangents: Floats | None
+
+
+def rest_weights(source: Source, count: int) -> dict[int, Floats]:
+    return {node: np.tile(weights, (count, 1)) for node, weights in source.morph_weights.items()}
+
+
+def rest_pose(source: Source) -> Poses:
+    return Poses(source.hierarchy.worlds(source.hierarchy.rest_parts(1), source.unit_scale), rest_weights(source, 1))
+
+
+def clip_poses(source: Source, clip: Clip, seconds: Floats) -> Poses:
+    weights = rest_weights(source, len(seconds))
+    for tracks in clip.tracks:
+        if tracks.path == "weights":
+            weights.update(zip(tracks.nodes.tolist(), tracks.sample(seconds).swapaxes(0, 1), strict=True))
+    return Poses(source.hierarchy.worlds(source.hierarchy.clip_parts(clip, seconds), source.unit_scale), weights)
+
+
+def palettes(draw: Draw, worlds: Floats) -> Floats:
+    """(..., j, 4, 4) from (..., nodes, 4, 4). A rigid draw has one entry, its node's."""
+    if draw.skin is None:
+        return worlds[..., [draw.node], :, :]
+    return worlds[..., draw.skin.joints, :, :] @ draw.skin.inverse_binds
+
+
+def pose_draw(draw: Draw, poses: Poses, index: int = 0, tangents: Floats | None = None) -> Surface:
+    """`tangents` are for a primitive that has none. A vertex without a defined position lands on the origin."""
+    primitive = draw.primitive
+    positions, normals = primitive.positions, primitive.normals
+    tangents = tangents if primitive.tangents is None else primitive.tangents
+    directions = None if tangents is None else tangents[:, :3]
+    for target, weight in enumerate(poses.morph_weights[draw.node][index] if draw.node in poses.morph_weights else ()):
+        if weight:
+            positions = positions + weight * primitive.morph_positions[target]
+            normals = normals + weight * primitive.morph_normals[target]
+            directions = None if directions is None else directions + weight * primitive.morph_tangents[target]
+
+    matrices = palettes(draw, poses.worlds[index])[:, :3]
+    if draw.skin is not None and primitive.influences is not None:
+        matrices = np.einsum("vl,vlij->vij", primitive.influences.weights, matrices[primitive.influences.joints])
+    linear = matrices[:, :, :3]
+    positions = (linear @ positions[:, :, None])[:, :, 0] + matrices[:, :, 3]
+
+    crosses = cofactors(linear)
+    determinants = np.einsum("vi,vi->v", crosses[:, 0], linear[:, 0])
+    sides = np.sign(determinants)[:, None]
+    normals = (crosses @ normals[:, :, None])[:, :, 0] * sides
+    stretch = lengths(linear.reshape(-1, 9))
+    crushed = (lengths(normals) <= _CRUSHED * lengths(crosses.reshape(-1, 9))) | (
+        np.abs(determinants) <= 1e-6 * stretch**3
+    )
+    normals = np.where(crushed[:, None], np.nan, unit(normals))
+    if tangents is None or directions is None:
+        return Surface(positions, normals, None)
+    directions = (linear @ directions[:, :, None])[:, :, 0]
+    directions = unit(directions - normals * (directions * normals).sum(axis=1, keepdims=True))
+    return Surface(positions, normals, np.hstack([directions, tangents[:, 3:] * sides]))

@@ -1,0 +1,143 @@
+"""A glTF primitive as a triangle list with float64 attributes."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...formats.arrays import Floats, Ints
+from ...formats.limits import MAX_MORPH_TARGETS
+from .accessors import DRACO, read_accessor, read_draco
+from .document import Document, Object
+from .errors import SourceError
+from .influences import Influences, read_influences
+from .vectors import lengths, unit
+
+_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_WIDTHS = {"POSITION": (3,), "NORMAL": (3,), "TANGENT": (4,), "TEXCOORD_0": (2,), "TEXCOORD_1": (2,), "COLOR_0": (3, 4)}
+_INFLUENCE_SET = re.compile(r"(JOINTS|WEIGHTS)_\d+")
+_SLIVER = 1e-3  # A triangle flatter than this (height over longest edge) has no normal that rounding leaves alone.
+
+
+@dataclass(frozen=True, eq=False)
+class Primitive:
+    """Every vertex is used by a triangle. A normal or a tangent without a direction is NaN."""
+
+    triangles: Ints  # (t, 3)
+    positions: Floats  # (v, 3)
+    normals: Floats  # (v, 3)
+    tangents: Floats | None  # (v, 4)
+    uv0: Floats | None
+    uv1: Floats | None
+    colors: Floats | None  # (v, 4)
+    influences: Influences | None
+    morph_positions: Floats  # (targets, v, 3)
+    morph_normals: Floats
+    morph_tangents: Floats
+    material: int | None
+
+
+def _triangles(corners: Ints, mode: int) -> Ints:
+    if mode == _TRIANGLES:
+        return corners[: len(corners) // 3 * 3].reshape(-1, 3)
+    first = np.arange(max(len(corners) - 2, 0))
+    if mode == _STRIP:
+        return corners[np.stack([first, first + 1 + first % 2, first + 2 - first % 2], axis=1)]
+    return corners[np.stack([first + 1, first + 2, first * 0], axis=1)]
+
+
+def _flat_normals(corners: Floats) -> Floats:
+    """For (..., 3t, 3) positions, three to a triangle."""
+    points = corners.reshape(*corners.shape[:-2], corners.shape[-2] // 3, 3, 3)
+    edges = np.roll(points, -1, axis=-2) - points
+    normals = np.cross(edges[..., 0, :], edges[..., 1, :])
+    normals[lengths(normals) <= _SLIVER * lengths(edges).max(axis=-1) ** 2] = np.nan
+    return np.repeat(unit(normals), 3, axis=-2)
+
+
+def _attributes(document: Document, primitive: Object, skinned: bool) -> tuple[dict[str, Floats], Ints]:
+    attributes: dict[str, Floats] = {}
+    triangles = None
+    if DRACO in primitive.get("extensions", {}):
+        attributes, triangles = read_draco(document, primitive)
+    wanted = {}
+    for name, accessor in primitive["attributes"].items():
+        widths = (4,) if skinned and _INFLUENCE_SET.fullmatch(name) else _WIDTHS.get(name)
+        if widths:
+            wanted[name] = attributes[name] if name in attributes else read_accessor(document, accessor, *widths)
+            if wanted[name].shape[1] not in widths:
+                raise SourceError(f"{name} has the wrong type")
+    count = len(wanted["POSITION"])
+    if any(len(values) != count for values in wanted.values()):
+        raise SourceError("the attributes differ in length")
+    if triangles is None:
+        corners = np.arange(count)
+        if "indices" in primitive:
+            corners = np.nan_to_num(read_accessor(document, primitive["indices"], 1)[:, 0]).clip(-1, count).astype(int)
+        triangles = _triangles(corners, primitive.get("mode", _TRIANGLES))
+    if ((triangles < 0) | (triangles >= count)).any():
+        raise SourceError("an index names no vertex")
+    return wanted, triangles
+
+
+def _deltas(document: Document, targets: list[Object], name: str, rows: Ints) -> Floats:
+    if not any(name in target for target in targets):
+        return np.broadcast_to(0.0, (len(targets), len(rows), 3))
+    document.reserve(len(targets) * len(rows) * 24)
+    deltas = np.zeros((len(targets), len(rows), 3))
+    for number, target in enumerate(targets):
+        if name in target:
+            deltas[number] = read_accessor(document, target[name], 3, 4)[rows, :3]
+    return deltas
+
+
+def read_primitive(document: Document, primitive: Object, target_count: int, *, skinned: bool) -> Primitive | None:
+    """None for points, lines and whatever else has no triangle."""
+    if primitive.get("mode", _TRIANGLES) not in (_TRIANGLES, _STRIP, _FAN) or "POSITION" not in primitive["attributes"]:
+        return None
+    attributes, triangles = _attributes(document, primitive, skinned)
+    if not len(triangles):
+        return None
+    if target_count > MAX_MORPH_TARGETS:
+        raise SourceError(f"there are more than {MAX_MORPH_TARGETS} morph targets")
+    targets = primitive.get("targets", [])
+    targets = [*targets, *[{}] * (target_count - len(targets))]
+
+    flat = "NORMAL" not in attributes
+    if flat:  # Each corner becomes a vertex, and glTF has the tangents ignored.
+        attributes.pop("TANGENT", None)
+        rows, corners = triangles.ravel(), np.arange(triangles.size)
+    else:
+        rows, corners = np.unique(triangles, return_inverse=True)
+    document.reserve(len(rows) * 8 * sum(values.shape[1] for values in attributes.values()))
+    attributes = {name: values[rows] for name, values in attributes.items()}
+
+    positions, morph_positions = attributes["POSITION"], _deltas(document, targets, "POSITION", rows)
+    if not (np.isfinite(positions).all() and np.isfinite(morph_positions).all()):
+        raise SourceError("a position is not finite")
+    if flat:
+        document.reserve(morph_positions.size * 8)
+        normals = _flat_normals(positions)
+        morph_normals = _flat_normals(positions + morph_positions) - normals
+    else:
+        normals, morph_normals = unit(attributes["NORMAL"]), _deltas(document, targets, "NORMAL", rows)
+
+    tangents, colors = attributes.get("TANGENT"), attributes.get("COLOR_0")
+    if tangents is not None:
+        tangents = np.column_stack([unit(tangents[:, :3]), np.where(tangents[:, 3] < 0, -1, 1)])
+    if colors is not None and colors.shape[1] == 3:
+        colors = np.column_stack([colors, np.ones(len(colors))])
+    return Primitive(
+        corners.reshape(-1, 3),
+        positions,
+        normals,
+        tangents,
+        attributes.get("TEXCOORD_0"),
+        attributes.get("TEXCOORD_1"),
+        colors,
+        read_influences(attributes),
+        morph_positions,
+        morph_normals,
+        _deltas(document, targets if tangents is not None else [{}] * target_count, "TANGENT", rows),
+        document.index("materials", primitive["material"]) if "material" in primitive else None,
+    )

@@ -1,0 +1,63 @@
+"""The materials that a scene uses, with their textures, samplers and image files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from .document import Document, Object
+from .errors import reading
+
+
+@dataclass(frozen=True, eq=False)
+class Surfaces:
+    """Under the source's own indices. What the scene does not use is empty, or None for an image."""
+
+    materials: list[Object]
+    textures: list[Object]
+    samplers: list[Object]
+    images: list[bytes | None]
+
+
+def is_texture_slot(key: str, value: Any) -> bool:
+    """glTF and all its material extensions end the name of a texture reference this way."""
+    return key.endswith(("Texture", "texture")) and isinstance(value, dict) and "index" in value
+
+
+def _texture_indices(value: Any) -> Iterator[Any]:
+    items = (
+        value.items() if isinstance(value, dict) else (("", item) for item in value) if isinstance(value, list) else ()
+    )
+    for key, item in items:
+        if is_texture_slot(key, item):
+            yield item["index"]
+        elif key != "extras":
+            yield from _texture_indices(item)
+
+
+def image_holders(texture: Object) -> dict[str, Object]:
+    """The objects that name an image: the texture itself, under "", and its extensions."""
+    holders = {"": texture, **texture.get("extensions", {})}
+    return {name: holder for name, holder in holders.items() if isinstance(holder, dict) and "source" in holder}
+
+
+def _image(document: Document, index: int) -> bytes:
+    with reading(f"/images/{index}"):
+        image = document.item("images", index)
+        return bytes(document.view(image["bufferView"])) if "bufferView" in image else document.read(image["uri"])
+
+
+def read_surfaces(document: Document, used: set[int | None]) -> Surfaces:
+    materials, textures, samplers = ([{}] * len(document.items(kind)) for kind in ("materials", "textures", "samplers"))
+    surfaces = Surfaces(materials, textures, samplers, [None] * len(document.items("images")))
+    for index in sorted(material for material in used if material is not None):
+        with reading(f"/materials/{index}"):
+            surfaces.materials[index] = dict(document.item("materials", index))
+            for value in _texture_indices(surfaces.materials[index]):
+                texture = surfaces.textures[document.index("textures", value)] = document.item("textures", value)
+                if "sampler" in texture:
+                    sampler = document.index("samplers", texture["sampler"])
+                    surfaces.samplers[sampler] = dict(document.item("samplers", sampler))
+                for holder in image_holders(texture).values():
+                    image = document.index("images", holder["source"])
+                    surfaces.images[image] = surfaces.images[image] or _image(document, image)
+    return surfaces
