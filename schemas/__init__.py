@@ -1,1 +1,15 @@
-"""JSON Schemas and their loader."""
+"""JSON Schemas and their loader. Imports no other part of rigc."""
+
+from .checking import check_document, load_document, load_schema, nearest, suggestion
+from .documents import DocumentError, parse_document, read_document
+
+__all__ = [
+    "DocumentError",
+    "check_document",
+    "load_document",
+    "load_schema",
+    "nearest",
+    "parse_document",
+    "read_document",
+    "suggestion",
+]

@@ -1,0 +1,159 @@
+"""What the commands share: finding rigc.toml, the output options, printing a report, and the exit status."""
+
+import os
+from collections.abc import Callable, Mapping
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+
+if TYPE_CHECKING:
+    from ..formats.results import Report
+    from ..jobs.config import Config
+
+Command = Callable[..., None]
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+# Each format with the file suffix that stands for it.
+REPORT_FORMATS = {"text": ".txt", "json": ".json", "sarif": ".sarif", "junit": ".xml", "github": ""}
+
+
+def config_options(command: Command) -> Command:
+    """Add --config and --no-config, and pass the result as `config`."""
+
+    @click.option("--config", "config_file", type=FILE, help="Use this file, not the nearest rigc.toml.")
+    @click.option("--no-config", is_flag=True, help="Ignore rigc.toml.")
+    @wraps(command)
+    def with_config(config_file: Path | None, no_config: bool, **arguments: Any) -> None:
+        from ..jobs.config import Config, load_config
+
+        if config_file and no_config:
+            raise click.UsageError("--config and --no-config cannot be used together")
+        command(config=Config() if no_config else load_config(config_file), **arguments)
+
+    return with_config
+
+
+def format_options(formats: Mapping[str, str], *aliases: str) -> Callable[[Command], Command]:
+    """Add --format and --output-file, passed as `format_name` and `output_file`."""
+
+    def decorate(command: Command) -> Command:
+        @click.option(
+            "--format",
+            "format_name",
+            type=click.Choice(list(formats)),
+            help="[default: by the suffix of --output-file, else text]",
+        )
+        @click.option(*aliases, "--output-file", type=FILE, help="Write the result to this file.")
+        @wraps(command)
+        def with_format(format_name: str | None, output_file: Path | None, **arguments: Any) -> None:
+            suffix = output_file.suffix.lower() if output_file else ""
+            implied = next((name for name, known in formats.items() if suffix and known == suffix), "text")
+            command(format_name=format_name or implied, output_file=output_file, **arguments)
+
+        return with_format
+
+    return decorate
+
+
+def report_options(*aliases: str) -> Callable[[Command], Command]:
+    """Add every option of a command that ends in a Report, and pass `reporting`. `aliases` shorten --output-file."""
+
+    def decorate(command: Command) -> Command:
+        @format_options(REPORT_FORMATS, *aliases)
+        @click.option("--warnings-as-errors/--no-warnings-as-errors", default=None, help="Fail on warnings too.")
+        @click.option("--baseline", type=FILE, help="Fail only on findings that this file does not list.")
+        @click.option("--no-baseline", is_flag=True, help="Ignore the baseline that rigc.toml names.")
+        @click.option("-v", "--verbose", is_flag=True, help="List every finding.")
+        @click.option("-q", "--quiet", is_flag=True, help="List errors only.")
+        @config_options
+        @wraps(command)
+        def with_reporting(**arguments: Any) -> None:
+            config, strict = arguments.pop("config"), arguments.pop("warnings_as_errors")
+            baseline, no_baseline = arguments.pop("baseline"), arguments.pop("no_baseline")
+            reporting = Reporting(
+                config,
+                arguments.pop("format_name"),
+                arguments.pop("output_file"),
+                None if no_baseline else baseline or config.baseline,
+                config.warnings_as_errors if strict is None else strict,
+                arguments.pop("verbose") - arguments.pop("quiet"),
+            )
+            command(reporting=reporting, **arguments)
+
+        return with_reporting
+
+    return decorate
+
+
+class Reporting:
+    """The choices of `report_options`, with flags already laid over rigc.toml."""
+
+    def __init__(
+        self,
+        config: "Config",
+        format_name: str,
+        output_file: Path | None,
+        baseline: Path | None,
+        warnings_as_errors: bool,
+        verbosity: int,
+    ) -> None:
+        self.config = config
+        self.format_name = format_name
+        self.output_file = output_file
+        self.baseline = baseline
+        self.warnings_as_errors = warnings_as_errors
+        self.verbosity = verbosity
+
+    def finish(self, report: "Report", *, note: str = "") -> NoReturn:
+        """Grade, print and exit."""
+        click.get_current_context().exit(self.show(report, note=note))
+
+    def show(self, report: "Report", *, note: str = "") -> int:
+        """Grade and print a report, and return the exit status. `note` joins the summary line."""
+        from ..jobs.gate import grade
+        from ..reports.baseline import read_baseline
+        from ..reports.summary import summarise
+        from ..reports.terminal import stdout_style
+        from ..reports.text_output import report_text
+
+        baseline = read_baseline(self.baseline) if self.baseline else None
+        report = grade(report, self.config, baseline=baseline, warnings_as_errors=self.warnings_as_errors)
+        if self.output_file or self.format_name != "text":
+            emit(self._formatted(report, note), self.output_file)
+        if self.output_file or self.format_name == "text":
+            emit(report_text(report, stdout_style(), verbosity=self.verbosity, note=note))
+        return 1 if summarise(report).errors else 0
+
+    def _formatted(self, report: "Report", note: str) -> str:
+        from ..reports.json_output import report_json
+        from ..reports.text_output import report_text
+
+        if self.format_name == "text":
+            return report_text(report, verbosity=self.verbosity, note=note)
+        if self.format_name == "json":
+            return report_json(report)
+        from ..reports.ci_output import report_github, report_junit, report_sarif
+
+        if self.format_name == "sarif":
+            return report_sarif(report, str(self.config.path or "."))
+        return report_junit(report) if self.format_name == "junit" else report_github(report, note)
+
+
+def emit(text: str, file: Path | None = None) -> None:
+    """Print a result, or write it aside and rename it into place."""
+    if file is None or str(file) == "-":
+        click.echo(text, nl=False, color=True)  # Whoever made the text has already decided on colour.
+        return
+    data = text.encode("utf-8", "backslashreplace")
+    if file.is_symlink() or (file.exists() and not file.is_file()):  # A rename would replace /dev/stdout itself.
+        file.write_bytes(data)
+        return
+    file.parent.mkdir(parents=True, exist_ok=True)
+    aside = file.with_name(f".{file.name}.{os.getpid()}.tmp")
+    try:
+        aside.write_bytes(data)
+        aside.replace(file)
+    finally:
+        aside.unlink(missing_ok=True)

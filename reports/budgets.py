@@ -1,0 +1,99 @@
+"""Limits on an asset's census and on a folder's. Imports nothing heavy."""
+
+from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+from ..formats.findings import Finding, error
+from ..formats.results import AssetResult
+from ..formats.units import format_distance
+from .sizes import format_size
+
+Limits = Mapping[str, float]  # By the key of a measure.
+
+
+class Measure(NamedTuple):
+    label: str
+    code: str
+    field: str  # Of an AssetResult.
+    hint: str
+    show: Callable[[float], str] = "{:,.0f}".format
+    adds_up: bool = True  # A folder's figure is the sum; otherwise it is the largest.
+
+    def of(self, asset: AssetResult) -> float:
+        return attrgetter(self.field)(asset) or 0
+
+    def over(self, assets: Sequence[AssetResult]) -> float:
+        values = map(self.of, assets)
+        return sum(values) if self.adds_up else max(values, default=0)
+
+
+MEASURES = {
+    "vertices": Measure(
+        "vertices", "BUDGET_VERTICES", "census.vertices", "Decimate, or use fewer seams and hard edges."
+    ),
+    "triangles": Measure("triangles", "BUDGET_TRIANGLES", "census.triangles", "Decimate, or delete hidden faces."),
+    "drawn_triangles": Measure(
+        "drawn triangles", "BUDGET_TRIANGLES", "census.drawn_triangles", "Decimate, or place fewer instances."
+    ),
+    "joints": Measure("joints", "BUDGET_JOINTS", "census.joints", "Export deforming bones only, in one skin."),
+    "skin_joints": Measure(
+        "joints in one skin", "BUDGET_JOINTS", "census.largest_skin", "Export deforming bones only.", adds_up=False
+    ),
+    "influences": Measure(
+        "influences on a vertex", "BUDGET_INFLUENCES", "census.influences", "Limit the weights.", adds_up=False
+    ),
+    "palette_matrices": Measure(
+        "palette matrices", "BUDGET_PALETTE_MATRICES", "census.palette_matrices", "Join skinned meshes and materials."
+    ),
+    "draw_calls": Measure("draw calls", "BUDGET_DRAW_CALLS", "census.draws", "Join meshes and share materials."),
+    "texture_size": Measure(
+        "texture size",
+        "BUDGET_TEXTURE_SIZE",
+        "census.largest_texture",
+        "Downsize the texture, or compile with --max-texture.",
+        "{:,.0f} px".format,
+        adds_up=False,
+    ),
+    "file_bytes": Measure(
+        "file size", "BUDGET_FILE_BYTES", "file_bytes", "Compile with --tolerance or --max-texture.", format_size
+    ),
+    "gpu_bytes": Measure(
+        "GPU bytes", "BUDGET_GPU_BYTES", "census.gpu_bytes", "Use smaller textures (--max-texture).", format_size
+    ),
+    "measured_error": Measure(
+        "measured error",
+        "BUDGET_MEASURED_ERROR",
+        "measured_error",
+        "Compile with a smaller --tolerance.",
+        format_distance,
+        adds_up=False,
+    ),
+}
+
+
+def asset_overruns(asset: AssetResult, limits: Limits) -> list[Finding]:
+    """One error for each limit that an asset with a census exceeds."""
+    return [_overrun(key, value, limit) for key, limit in limits.items() if (value := MEASURES[key].of(asset)) > limit]
+
+
+def folder_overruns(assets: Sequence[AssetResult], limits: Limits) -> list[Finding]:
+    """One error for each limit that the assets exceed together, with the largest contributors."""
+    assets = [asset for asset in assets if asset.census]
+    findings = []
+    for key, limit in limits.items():
+        measure = MEASURES[key]
+        if (value := measure.over(assets)) > limit:
+            largest = sorted(assets, key=measure.of, reverse=True)[:3]
+            names = ", ".join(f"{a.source or a.artifact} ({measure.show(measure.of(a))})" for a in largest)
+            findings.append(_overrun(key, value, limit, " of all assets", f"; the largest: {names}"))
+    return findings
+
+
+def _overrun(key: str, value: float, limit: float, scope: str = "", culprits: str = "") -> Finding:
+    measure = MEASURES[key]
+    message = (
+        f"{measure.label}{scope}: {measure.show(value)} is {measure.show(value - limit)} over the budget"
+        f" of {measure.show(limit)}{culprits}"
+    )
+    return error(measure.code, "", message, measure.hint, name=key)
