@@ -117,8 +117,8 @@ def wave(phase):
     turns["spine"] = turned(z=6 * raised)
     turns["head"] = turned(x=-4 * raised, z=9 * raised)
     turns["arm.L"] = turned(y=-12 * raised, z=70 * raised) * turns["arm.L"]
-    turns["forearm.L"] = turned(z=raised * (28 + 24 * swing(4 * phase))) * turns["forearm.L"]
-    turns["hand.L"] = turned(y=-70 * raised, z=15 * raised * swing(4 * phase, 0.15)) * turns["hand.L"]
+    turns["forearm.L"] = turned(z=raised * (38 + 20 * swing(4 * phase))) * turns["forearm.L"]
+    turns["hand.L"] = turned(y=70 * raised, z=15 * raised * swing(4 * phase, 0.15)) * turns["hand.L"]
     turns["ear.L"] = turned(z=-7 * raised * swing(4 * phase, 0.2))
     return Pose(turns, shift, blink(phase, 0.85, 0.1))
 
