@@ -1,0 +1,87 @@
+"""Moves the clips of one model onto the nodes of another, by name."""
+
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from ..formats.arrays import Ints, run_indices
+from ..formats.model import Clips, Model, Nodes, TrackPath
+from .errors import RigMismatchError
+from .names import Names
+
+_LISTED_JOINTS = 100  # In a message. The error's `joints` has them all.
+
+
+def match_nodes(rig: Nodes, donor: Nodes) -> Ints:
+    """For each node of the donor, the rig's node of the same name, or -1.
+
+    Exporters give a bone and a mesh one name, so a shared name is settled by which node has a mesh, and then by the
+    parent's name. Nodes that are still alike stay unmatched.
+    """
+    partners = np.full(len(donor), -1, np.int32)
+    candidates = Names("node", rig.names).owners
+    for name, bearers in Names("node", donor.names).owners.items():
+        for traits in range(3):
+            ours, theirs = _singles(rig, candidates.get(name, []), traits), _singles(donor, bearers, traits)
+            for key in ours.keys() & theirs.keys():
+                partners[theirs[key]] = ours[key]
+    return partners
+
+
+def _singles(nodes: Nodes, bearers: list[int], traits: int) -> dict[object, int]:
+    """Those of the nodes that the first few traits tell from all the others."""
+    groups: dict[object, list[int]] = {}
+    for node in bearers:
+        parent = nodes.parents[node]
+        key = (bool(nodes.meshes[node] >= 0), nodes.names[parent] if parent >= 0 else None)
+        groups.setdefault(key[:traits], []).append(node)
+    return {key: group[0] for key, group in groups.items() if len(group) == 1}
+
+
+def check_rigs_match(rig: Model, donor: Model) -> None:
+    """Raise RigMismatchError unless the rig's joints and the donor's animated joints all have partners."""
+    partners, clips = match_nodes(rig.nodes, donor.nodes), donor.clips
+    # A file of clips alone has no skin to say what its joints are, so any moving node without a mesh counts as one.
+    is_joint = np.isin(clips.nodes, donor.skins.joints)
+    is_joint |= (clips.key_counts > 1) & (donor.nodes.meshes[clips.nodes] < 0)
+    driven = np.unique(clips.nodes[is_joint])
+    stray = driven[partners[driven] < 0]
+    if len(clips.nodes) and (partners[clips.nodes] < 0).all():
+        stray = np.unique(clips.nodes) if not stray.size else stray
+    sides = {
+        "the clips move": _labels(donor.nodes, stray),
+        "the rig has": _labels(rig.nodes, np.setdiff1d(rig.skins.joints, partners)),
+    }
+    faults = [f"{side} {_listed(joints)}" for side, joints in sides.items() if joints]
+    if faults:
+        message = f"these joints have no single partner of the same name: {'; '.join(faults)}"
+        raise RigMismatchError(message, tuple(dict.fromkeys(joint for joints in sides.values() for joint in joints)))
+
+
+def _labels(nodes: Nodes, chosen: Ints) -> list[str]:
+    return [nodes.names[node] or f"unnamed node {node}" for node in chosen.tolist()]
+
+
+def _listed(joints: list[str]) -> str:
+    more = len(joints) - _LISTED_JOINTS
+    return ", ".join(map(repr, joints[:_LISTED_JOINTS])) + (f" and {more} more" if more > 0 else "")
+
+
+def borrow_clips(rig: Model, donor: Model) -> Model:
+    """The rig with the donor's clips in place of its own.
+
+    Tracks without a partner are left out, as are morph tracks whose partner has another number of targets.
+    """
+    clips = donor.clips
+    nodes = match_nodes(rig.nodes, donor.nodes)[clips.nodes]
+    same_targets = np.append(rig.target_counts, 0)[nodes] == donor.target_counts[clips.nodes]
+    kept = np.flatnonzero((nodes >= 0) & ((clips.paths != TrackPath.WEIGHTS) | same_targets))
+    counts = np.diff(np.searchsorted(kept, clips.track_offsets)).tolist()
+    records = [msgspec.structs.replace(clip, track_count=n) for clip, n in zip(clips.records, counts, strict=True)]
+    values = []
+    for path in TrackPath:
+        tracks = kept[clips.paths[kept] == path]
+        values.append(clips.values(path)[run_indices(donor.value_offsets[tracks], donor.value_counts[tracks])])
+    tables = (nodes[kept], clips.paths[kept], clips.interpolations[kept], clips.timelines[kept])
+    return replace(rig, clips=Clips(records, *tables, clips.timeline_lengths, clips.times, *values))

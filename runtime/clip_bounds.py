@@ -1,0 +1,118 @@
+"""For each clip, a box that holds every vertex at every instant.
+
+Time is cut at every key, so that within an interval each track follows one smooth curve. The pose in the middle of
+an interval is boxed, and the box is grown by a proven bound on how far any vertex travels from there. Intervals
+whose grown box sticks out are cut again, which shrinks that bound.
+"""
+
+import numpy as np
+
+from ..formats.arrays import Floats, Ints
+from ..formats.model import Model
+from .animator import Locals
+from .bounds import FLOAT32_PADDING, around
+from .hierarchy import square
+from .interpolation import lengths
+from .rig import Rig
+from .skinning import matrix_table, palettes_of
+from .trial_poses import key_instants
+
+_SLACK = 0.01  # Of the box's diagonal: an interval that sticks out no further is not cut again.
+_PIECES = 3  # Odd, so that one piece keeps the middle that has been sampled.
+_ROUNDS = 8
+_SPARE_INTERVALS = 512  # A round cuts at most this many for each clip, beyond as many as the clip has keys.
+
+
+def clip_bounds(model: Model) -> Floats:
+    """(clips, 2, 3): min and max in metres, for either rotation mode. Of the node origins if nothing is drawn.
+
+    No profile rule applies. A clip whose matrices overflow has an infinite box.
+    """
+    return bounds_of_clips(Rig(model, slerp=True), np.arange(len(model.clips)))
+
+
+def bounds_of_clips(rig: Rig, wanted: Ints) -> Floats:
+    count = len(rig.model.clips)
+    clips, starts = key_instants(rig.animator.tables, count)
+    # A clip's last key is an interval of no length, since a STEP track takes a new value there.
+    reach = np.where(np.diff(clips, append=-1) == 0, np.diff(starts, append=0) / 2, 0)
+    chosen = np.isin(clips, wanted)
+    clips, middles, reach = clips[chosen], (starts + reach)[chosen], reach[chosen]
+    allowance = np.bincount(clips, minlength=count) + _SPARE_INTERVALS
+    # Boxes are held as (-min, max), so that a union is a maximum.
+    reached, proven = np.full((2, count, 2, 3), -np.inf)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for rounds_left in reversed(range(_ROUNDS)):
+            if not len(clips):
+                break
+            sampled, grown = _interval_boxes(rig, clips, middles, reach)
+            np.maximum.at(reached, clips, sampled)
+            slack = _SLACK * np.linalg.norm(reached.sum(axis=1), axis=1)
+            cut = (grown - reached[clips]).max(axis=(1, 2)) > slack[clips]
+            cut &= (np.bincount(clips[cut], minlength=count) <= allowance)[clips] & (rounds_left > 0)
+            np.maximum.at(proven, clips[~cut], grown[~cut])
+            reach = reach[cut] / _PIECES
+            middles = (middles[cut, None] + reach[:, None] * np.arange(1 - _PIECES, _PIECES, 2)).ravel()
+            clips, reach = clips[cut].repeat(_PIECES), reach.repeat(_PIECES)
+    bounds: Floats = proven[wanted] * [[-1], [1]]
+    return bounds
+
+
+def _interval_boxes(rig: Rig, clips: Ints, middles: Floats, reach: Floats) -> Floats:
+    """(2, intervals, 2, 3): the box in the middle of each interval, and one that holds the whole interval."""
+    animator, model = rig.animator, rig.model
+    boxes = np.empty((2, len(clips), 2, 3))
+    step = max(1, min(animator.batch_size, 65_536 // (len(rig.boxes.matrices) + 1)))
+    for start in range(0, len(clips), step):
+        part = slice(start, start + step)
+        state = animator.instants(clips[part], middles[part])
+        *drifts, morph_drifts = animator.drifts(clips[part], middles[part], reach[part])
+        worlds, spreads = animator.worlds(state), _spreads(rig, state, *drifts)
+        if len(model.draws):
+            low, high = rig.boxes.posed(matrix_table(palettes_of(model, worlds), worlds), state.weights[0])
+            travel = _vertex_travel(rig, spreads, state.weights[0], morph_drifts)
+        else:
+            low = high = worlds[:, animator.hierarchy.in_scene, :3, 3]
+            present, furthest = spreads[:, :, animator.hierarchy.in_scene, 1]
+            travel = furthest * (1 + FLOAT32_PADDING) - present
+        boxes[0, part] = around(low, high)
+        boxes[1, part] = around(low - travel[..., None], high + travel[..., None])
+    boxes[:, :, 0] *= -1
+    return np.where(np.isnan(boxes), np.inf, boxes)
+
+
+def _spreads(rig: Rig, state: Locals, moves: Floats, turns: Floats, stretches: Floats) -> Floats:
+    """(2, poses, nodes, 2): two maps r → ar + b for each node, whose difference bounds the travel of its points.
+
+    A local transform takes a point at distance r to at most |scale| r + |translation|: that is the first map. The
+    second adds each term's drift. Expanding the product of the drifted matrices and bounding every term by its norms
+    shows that a point r from the node's origin moves by no more than second(r) - first(r), composed down the tree.
+    """
+    scales = np.abs(state.scales).max(axis=0)
+    maps = np.zeros((2, *scales.shape, 2, 2))
+    maps[..., 1, 1] = 1
+    maps[0, ..., 0, 0], maps[1, ..., 0, 0] = scales, scales * (1 + turns) + stretches
+    maps[..., 0, 1] = lengths(state.translations)
+    maps[1, ..., 0, 1] += moves
+    composed = rig.animator.hierarchy.accumulate(maps.reshape(2 * len(scales), scales.shape[1], 2, 2))
+    return composed.reshape(maps.shape)[..., 0, :]
+
+
+def _vertex_travel(rig: Rig, spreads: Floats, morph_weights: Floats, morph_drifts: Floats) -> Floats:
+    """(poses, boxes): the furthest that a point of each influence box travels."""
+    boxes, skins = rig.boxes, rig.model.skins
+    skinned = boxes.matrices < len(skins.joints)
+    nodes = np.concatenate([skins.joints, np.arange(len(rig.model.nodes))])[boxes.matrices]
+    to_node = square(np.concatenate([skins.inverse_binds, np.eye(3, 4)[None]]))[np.where(skinned, boxes.matrices, -1)]
+
+    def length(matrices: Floats, vectors: Floats) -> Floats:
+        norms: Floats = np.linalg.norm(np.einsum("...ij,...j->...i", matrices[:, :3], vectors), axis=-1)
+        return norms
+
+    centres, halves = boxes.morphed(morph_weights)
+    radii = drifted = length(to_node, centres) + length(np.abs(to_node), halves)
+    if boxes.morphs is not None:
+        drifted = radii + length(np.abs(to_node), boxes.morphs.furthest(morph_drifts)[:, boxes.draws])
+    present, furthest = spreads[:, :, nodes]
+    travel: Floats = furthest[..., 0] * drifted + furthest[..., 1] - (present[..., 0] * radii + present[..., 1])
+    return np.maximum(travel, 0) * (1 + boxes.padding)
