@@ -1,1 +1,5 @@
-"""The headless wgpu renderer, forward-shaders.6."""
+"""The headless wgpu renderer. Mesh code loads only when a catalog is admitted."""
+
+from .renderer import Renderer
+
+__all__ = ["Renderer"]

@@ -1,0 +1,9 @@
+// The shadow pass for shapes.
+@fragment
+fn fragment(in: Screen) -> @builtin(frag_depth) f32 {
+    let hit = trace(in.ndc);
+    if !hit.found {
+        discard;
+    }
+    return hit.depth;
+}
