@@ -1,0 +1,52 @@
+"""Triangles are ordered for the vertex cache, and are otherwise the source's."""
+
+from collections import deque
+
+import numpy as np
+import pytest
+
+from support import rigs, shapes
+from support.compiling import corners, model_of, triangle_set
+
+
+def misses_per_triangle(triangles):
+    """In a first-in, first-out cache of 16 vertices: 3 at worst, and 0.5 at best on a large grid."""
+    cache, misses = deque(maxlen=16), 0
+    for vertex in triangles.ravel().tolist():
+        if vertex not in cache:
+            cache.append(vertex)
+            misses += 1
+    return misses / len(triangles)
+
+
+@pytest.fixture
+def shuffled():
+    mesh = shapes.sheet(40, 40)
+    np.random.default_rng(7).shuffle(mesh["indices"])
+    return mesh
+
+
+def test_a_shuffled_grid_comes_out_in_cache_order(shuffled):
+    model = model_of(rigs.triangle(**shuffled))
+    assert misses_per_triangle(shuffled["indices"]) > 2.9
+    assert misses_per_triangle(model.geometry.triangles) < 0.75
+    assert triangle_set(corners(model, "positions")) == triangle_set(shuffled["positions"][shuffled["indices"]])
+
+
+def test_vertices_are_in_the_order_of_first_use(shuffled):
+    _, first_uses = np.unique(model_of(rigs.triangle(**shuffled)).geometry.triangles, return_index=True)
+    assert (np.diff(first_uses) > 0).all()
+
+
+def test_blended_triangles_keep_their_order_since_it_shows(shuffled):
+    gltf = rigs.triangle(**shuffled, material=0)
+    gltf.material(alphaMode="BLEND")
+    assert corners(model_of(gltf), "positions") == pytest.approx(shuffled["positions"][shuffled["indices"]])
+
+
+def test_more_vertices_than_sixteen_bits_can_number():
+    mesh = shapes.sheet(260, 260)
+    triangles = corners(model_of(rigs.triangle(**mesh)), "positions")
+    areas = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])[:, 2] / 2
+    assert np.allclose(areas * 2 * 259**2, 1, atol=1e-3)
+    assert len(np.unique(triangles.mean(axis=1), axis=0)) == 2 * 259**2

@@ -1,0 +1,92 @@
+"""What golden/ holds. To add an artifact, add a row to ARTIFACTS and run `python -m golden.regenerate`."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+import rigc
+
+from . import rigs, shapes
+from .gltf_builder import Track, turn
+
+FOLDER = Path(__file__).resolve().parents[2] / "golden"
+CONTENT_IDS = FOLDER / "content_ids.json"
+
+
+def puppet():
+    """A limb of three joints that holds a rigid block, with something for every section of an artifact."""
+    tube = shapes.tube(3, rings=7, sides=5)
+    normals, uv = tube["NORMAL"], tube["TEXCOORD_0"]
+    gltf = rigs.limb(
+        3,
+        rings=7,
+        sides=5,
+        normal_map=True,
+        morph=True,
+        TANGENT=np.column_stack([np.cross((0, 1, 0), normals), np.ones(len(uv))]),
+        TEXCOORD_1=uv / 2,
+        COLOR_0=np.column_stack([uv, np.ones_like(uv)]),
+        targets=[{"POSITION": normals / 4, "NORMAL": 0 * normals + (0, 0.125, 0), "TANGENT": normals / 8}],
+    )
+    gltf.json["meshes"][0]["weights"] = [0.25]
+    gltf.json["skins"][0]["skeleton"] = 0
+    gltf.json["textures"][0]["sampler"] = gltf.add("samplers", magFilter=9728, wrapS=33071)
+    block = gltf.mesh(gltf.primitive(**shapes.box(0.5), material=gltf.material("red", color=[1, 0.1, 0.1, 1])))
+    held = gltf.node("block", 2, mesh=block, translation=[0, 1.25, 0], rotation=turn("y", 30), extras={"grip": "firm"})
+    rise = [[[0, 0, 0], [0, 0, 0], [0, 2, 0]], [[0, -2, 0], [0.5, 0, 0], [0, 0, 0]]]
+    gltf.clip(
+        "hop",
+        Track(0, "translation", [0, 1], rise, "CUBICSPLINE"),
+        Track(held, "scale", [0.25, 0.5, 1.5], [[1, 1, 1], [2, 2, 2], [1, 0.5, 1]], "STEP"),
+    )
+    return gltf
+
+
+def skeleton():
+    """Joints and a clip, with nothing to draw."""
+    gltf = rigs.limb(3)
+    gltf.json["nodes"][gltf.find("limb")] = {"name": "limb"}
+    return gltf
+
+
+SOURCES = {
+    "crate": rigs.crate,
+    "limb": lambda: rigs.limb(rings=5, sides=4),
+    "faceted_limb": lambda: rigs.limb(3, rings=7, sides=5, normal_map=True, morph=True, NORMAL=None),
+    "puppet": puppet,
+    "long_chain": lambda: rigs.chain(70, keys=5),
+    "skeleton": skeleton,
+}
+
+# Artifact name: (source name, options).
+ARTIFACTS = {
+    "rigid": ("crate", {}),
+    "skinned": ("limb", {}),
+    "wide": ("long_chain", {"profile": "wide"}),
+    "every_section": ("puppet", {"collision": True}),
+    "made_normals_and_tangents": ("faceted_limb", {}),
+    "unit_scale": ("puppet", {"unit_scale": 0.0254}),
+    "external_images": ("crate", {"external_images": True}),
+    "no_mesh": ("skeleton", {}),
+}
+
+
+def source_path(name):
+    return FOLDER / "sources" / f"{name}.glb"
+
+
+def artifact_path(name):
+    return FOLDER / "artifacts" / f"{name}.rig"
+
+
+def content_ids():
+    return json.loads(CONTENT_IDS.read_text(encoding="utf-8"))
+
+
+def recompile(name):
+    """Compile an artifact's stored source again."""
+    source, options = ARTIFACTS[name]
+    result = rigc.compile_model(source_path(source), rigc.CompileOptions(**options))
+    assert result.ok, result.findings
+    return result

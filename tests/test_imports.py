@@ -1,0 +1,78 @@
+"""Imports go one way, and light uses load nothing heavy."""
+
+import ast
+import subprocess
+import sys
+import tomllib
+from importlib.util import resolve_name
+
+import pytest
+
+from support.outside import ROOT
+
+MAY_IMPORT = {
+    "schemas": set(),
+    "formats": set(),
+    "runtime": {"formats", "schemas"},
+    "compiler": {"formats", "schemas", "runtime"},
+    "verifier": {"formats", "schemas", "runtime"},
+    "reports": {"formats", "schemas", "runtime"},
+    "jobs": {"formats", "schemas", "runtime", "compiler", "verifier", "reports"},
+}
+LAYERS = {*MAY_IMPORT, "commands", "cli"}
+
+
+def imports_under(folder):
+    """(file, module) for every import in a package, those inside functions too."""
+    for path in sorted((ROOT / folder).rglob("*.py")):
+        package = ".".join(("rigc", *path.parent.relative_to(ROOT).parts))
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from ((path, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                base = resolve_name("." * node.level + (node.module or ""), package)
+                yield from ((path, f"{base}.{alias.name}") for alias in node.names)
+
+
+def modules_loaded_by(code):
+    script = f"import sys, rigc\n{code}\nprint(*sys.modules)"
+    output = subprocess.run([sys.executable, "-c", script], cwd=ROOT / "golden", check=True, stdout=subprocess.PIPE)
+    return set(output.stdout.decode().split())
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_imports_go_one_way(layer):
+    forbidden = tuple(f"rigc.{other}." for other in LAYERS - MAY_IMPORT[layer] - {layer})
+    imports = list(imports_under(layer))
+    assert imports
+    assert [(path, module) for path, module in imports if f"{module}.".startswith(forbidden)] == []
+
+
+@pytest.mark.parametrize(("side", "other"), [("reader", "writer"), ("writer", "reader")])
+def test_reader_and_writer_share_no_code(side, other):
+    assert [module for _, module in imports_under(f"formats/{side}") if f"formats.{other}" in module] == []
+
+
+def test_every_package_is_listed_for_installing():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]["packages"]
+    folders = {path.parent.relative_to(ROOT) for layer in LAYERS for path in (ROOT / layer).rglob("*.py")}
+    assert {".".join(("rigc", *folder.parts)) for folder in folders} | {"rigc"} == set(listed)
+
+
+def test_reading_and_playing_load_no_compiler():
+    loaded = modules_loaded_by(
+        "rigc.ModelSkeletonPlayer.create(rigc.read_artifact('artifacts/skinned.rig')).sample(0, 0.5, True).positions()"
+    )
+    assert "rigc.formats.reader" in loaded
+    heavy = {"rigc.compiler", "rigc.formats.writer", "rigc.jobs", "wgpu", "pygltflib", "jsonschema", "dask", "scipy"}
+    assert loaded & heavy == set()
+
+
+def test_a_plain_compile_loads_only_what_it_needs():
+    loaded = modules_loaded_by("assert rigc.compile_model('sources/limb.glb').ok")
+    assert "rigc.compiler" in loaded
+    assert loaded & {"scipy", "pygltflib", "wgpu", "dask", "DracoPy"} == set()
+
+
+def test_importing_the_package_loads_no_numpy():
+    assert "numpy" not in modules_loaded_by("")
