@@ -72,8 +72,8 @@ def _interval_boxes(rig: Rig, clips: Ints, middles: Floats, reach: Floats) -> Fl
             low, high = rig.boxes.posed(matrix_table(palettes_of(model, worlds), worlds), state.weights[0])
             travel = _vertex_travel(rig, spreads, state.weights[0], morph_drifts)
         else:
-            low = high = worlds[:, animator.hierarchy.in_scene, :3, 3]
-            present, furthest = spreads[:, :, animator.hierarchy.in_scene, 1]
+            low = high = worlds[:, rig.in_scene, :3, 3]
+            present, furthest = spreads[:, :, rig.in_scene, 1]
             travel = furthest * (1 + FLOAT32_PADDING) - present
         boxes[0, part] = around(low, high)
         boxes[1, part] = around(low - travel[..., None], high + travel[..., None])

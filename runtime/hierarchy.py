@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..formats.arrays import Bools, Floats, Ints
+from ..formats.arrays import Floats, Ints
 from ..formats.model import Nodes
 
 # A rotation matrix is linear in these products of a unit quaternion's components: xx yy zz xy xz yz wx wy wz.
@@ -57,17 +57,14 @@ class Hierarchy:
         self._parents = nodes.parents.astype(np.intp)
         self._doublings: Steps = []
         self._depths = (self._parents >= 0).astype(np.intp)
-        above, tops = self._parents.copy(), np.where(self._parents < 0, np.arange(len(nodes)), self._parents)
+        above = self._parents.copy()
         while (below := np.flatnonzero(above >= 0)).size:
             ancestors = above[below]
             self._doublings.append((below, ancestors))
             self._depths[below] += self._depths[ancestors]
-            above[below], tops = above[ancestors], tops[tops]
+            above[below] = above[ancestors]
         self._depth = int(self._depths.max(initial=0))
         self._doubling_products = sum(len(below) for below, _ in self._doublings)
-        is_root = np.zeros(len(nodes), bool)
-        is_root[nodes.roots] = True
-        self.in_scene: Bools = is_root[tops]
 
     @cached_property
     def _levels(self) -> Steps:

@@ -2,6 +2,7 @@
 
 import math
 import os
+from copy import deepcopy
 from typing import Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 from ..formats.arrays import Floats
 from ..formats.errors import OptionError
 from ..formats.model import Artifact, Collision, Model
+from ..formats.reader import read_artifact
 from .animator import Locals
 from .borrowing import borrow_clips, check_rigs_match
 from .clip_bounds import bounds_of_clips
@@ -128,8 +130,11 @@ class ModelSkeletonPlayer:
             seconds = float(times[fault.pose])
             when = clipless if clip is None else f"{rig.clip_names.describe(clip)} at {seconds:.6g} s"
             remedy = "" if fault.code == "NUMERIC_BUDGET" else "; compile with --profile wide to allow this"
-            message = f"in {when}, {rig.node_names.describe(fault.node)} {fault.what}{remedy}"
-            raise PoseError(fault.code, message, fault.node, self.model.nodes.names[fault.node], clip, seconds)
+            name = self.model.nodes.names[fault.node]
+            who = rig.node_names.describe(fault.node)
+            if fault.node in self.model.skins.joints:
+                who = f"joint {name!r} (node {fault.node})" if name else f"the joint at {who}"
+            raise PoseError(fault.code, f"in {when}, {who} {fault.what}{remedy}", fault.node, name, clip, seconds)
         local = [values.transpose(1, 2, 0) for values in state[:3]]
         return [*local, weights, worlds, joint_worlds, palettes, rig.bounds(table, weights)]
 
@@ -167,10 +172,8 @@ def _times(seconds: ArrayLike, dimensions: int) -> Floats:
 
 
 def _model_of(source: Source) -> Model:
-    from copy import deepcopy
-
-    from ..formats.reader import read_artifact
-
     if isinstance(source, Artifact):
         return deepcopy(source.model)
-    return read_artifact(bytes(source) if isinstance(source, bytearray | memoryview) else source).model
+    if not isinstance(source, bytes | bytearray | memoryview | str | os.PathLike):
+        raise OptionError(f"an artifact must be bytes, a path or an Artifact, not {type(source).__name__}")
+    return read_artifact(source).model

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..formats.arrays import Floats
+from ..formats.arrays import Bools, Floats
 from ..formats.model import Model
 from .animator import Animator
 from .bounds import InfluenceBoxes, around
@@ -12,6 +12,7 @@ from .geometry import PrimitiveGeometry, primitive_geometry, reflected
 from .hierarchy import square
 from .names import Names
 from .orientation import OrientationRules
+from .rest import in_scene
 from .skinning import DrawnVertices, matrix_table, palettes_of
 
 
@@ -23,6 +24,10 @@ class Rig:
         self.node_names = Names("node", model.nodes.names)
         self.clip_names = Names("clip", [clip.name for clip in model.clips.records])
         self._geometries: dict[tuple[int, bool], PrimitiveGeometry] = {}
+
+    @cached_property
+    def in_scene(self) -> Bools:
+        return in_scene(self.model.nodes)
 
     @cached_property
     def drawn(self) -> DrawnVertices:
@@ -46,7 +51,7 @@ class Rig:
         """(poses, 2, 3), from a `matrix_table`: around every vertex, or every node origin if nothing is drawn."""
         if len(self.model.draws):
             return around(*self.boxes.posed(table, morph_weights))
-        origins = table[:, len(self.inverse_binds) :, :, 3][:, self.animator.hierarchy.in_scene]
+        origins = table[:, len(self.inverse_binds) :, :, 3][:, self.in_scene]
         return around(origins, origins)
 
     def geometry(self, primitive: int, mirrored: bool) -> PrimitiveGeometry:

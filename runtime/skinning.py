@@ -66,7 +66,7 @@ class DrawnVertices:
         points = self._morphed(geometry.positions, geometry.morph_positions, morph_weights)
         posed = np.empty((len(table), len(self.vertices), 3))
         for part, blended in self._blends(table):
-            posed[:, part] = _turn(blended, points[:, part]) + blended[..., 3]
+            posed[:, part] = turn(blended, points[:, part]) + blended[..., 3]
         return posed
 
     def skin(self, table: Floats, morph_weights: Floats, mirrored: Bools) -> Vertices:
@@ -80,11 +80,11 @@ class DrawnVertices:
             directions = self._morphed(geometry.tangents[:, :3], geometry.morph_tangents, morph_weights)[0]
             tangents = np.column_stack([directions, geometry.tangents[self.vertices, 3] * signs])
         for part, (blended,) in self._blends(table):
-            points[part] = _turn(blended, points[part]) + blended[..., 3]
+            points[part] = turn(blended, points[part]) + blended[..., 3]
             linear = blended[..., :3] / np.maximum(np.abs(blended[..., :3]).max(axis=(1, 2), keepdims=True), 1e-300)
-            normals[part] = _turn_normals(linear, normals[part], signs[part], geometry.normals[self.vertices[part]])
+            normals[part] = turn_normals(linear, normals[part], signs[part], geometry.normals[self.vertices[part]])
             if tangents is not None:
-                tangents[part, :3] = _orthogonal(_turn(linear, tangents[part, :3]), normals[part])
+                tangents[part, :3] = orthogonal(turn(linear, tangents[part, :3]), normals[part])
         if tangents is not None:
             tangents[~np.repeat(self._has_tangents, self._counts)] = 0
         return Vertices(points, normals, tangents)
@@ -127,7 +127,7 @@ class DrawnVertices:
         return values
 
 
-def _turn(matrices: Floats, vectors: Floats) -> Floats:
+def turn(matrices: Floats, vectors: Floats) -> Floats:
     turned: Floats = np.einsum("...ij,...j->...i", matrices[..., :3], vectors)
     return turned
 
@@ -137,15 +137,15 @@ def _unit_or(vectors: Floats, fallback: Floats) -> Floats:
     return np.where(lengths > _DEGENERATE, vectors / np.maximum(lengths, _DEGENERATE), fallback)
 
 
-def _turn_normals(linear: Floats, normals: Floats, signs: Floats, stored: Floats) -> Floats:
+def turn_normals(linear: Floats, normals: Floats, signs: Floats, stored: Floats) -> Floats:
     """By the inverse transpose. Its cofactor form still gives the plane's normal where a matrix flattens the mesh."""
     cofactors = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]])
     volumes = np.einsum("ni,ni->n", linear[:, 0], cofactors[:, 0])
     signs = np.where(np.abs(volumes) > _DEGENERATE, np.sign(volumes), signs)
-    return _unit_or(_turn(cofactors, normals) * signs[:, None], _unit_or(_turn(linear, normals), stored))
+    return _unit_or(turn(cofactors, normals) * signs[:, None], _unit_or(turn(linear, normals), stored))
 
 
-def _orthogonal(tangents: Floats, normals: Floats) -> Floats:
+def orthogonal(tangents: Floats, normals: Floats) -> Floats:
     least_aligned = np.eye(3)[np.abs(normals).argmin(axis=1)]
     any_tangent = _unit_or(np.cross(normals, least_aligned), least_aligned)
     return _unit_or(tangents - normals * np.einsum("ni,ni->n", tangents, normals)[:, None], any_tangent)

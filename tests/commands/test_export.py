@@ -1,0 +1,77 @@
+import pytest
+from click.testing import CliRunner
+
+from rigc.cli import cli
+from support import rigs
+from support.compiling import compiled, document_of
+
+
+def run(*arguments):
+    return CliRunner().invoke(cli, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+@pytest.fixture
+def out(tmp_path):
+    (tmp_path / "out" / "props").mkdir(parents=True)
+    (tmp_path / "out" / "limb.v2.rig").write_bytes(compiled(rigs.limb()).artifact)
+    (tmp_path / "out" / "props" / "crate.rig").write_bytes(compiled(rigs.crate()).artifact)
+    return tmp_path / "out"
+
+
+@pytest.mark.parametrize(("output", "written"), [("new/x.glb", "new/x.glb"), ("new", "new/limb.v2.glb")])
+def test_one_file(out, tmp_path, output, written):
+    result = run("export", out / "limb.v2.rig", "-o", tmp_path / output, "--meshopt")
+    assert result.exit_code == 0
+    assert str(tmp_path / written) in result.stdout
+    assert document_of((tmp_path / written).read_bytes())["extensionsUsed"] == ["EXT_meshopt_compression"]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_folder_goes_to_a_folder_past_a_bad_file(out, tmp_path, jobs):
+    (out / "broken.rig").write_bytes(b"not an artifact")
+    result = run("export", out, "-o", tmp_path / "glb", "-j", jobs)
+    assert result.exit_code == 1
+    assert "broken.rig: ARTIFACT_" in result.stderr
+    written = sorted(path.relative_to(tmp_path / "glb").as_posix() for path in (tmp_path / "glb").rglob("*.*"))
+    assert written == ["limb.v2.glb", "props/crate.glb"]
+
+
+def test_a_failed_export_leaves_the_old_file(tmp_path):
+    rigs.limb().save(tmp_path / "model.glb")
+    (tmp_path / "old.glb").write_bytes(b"old")
+    result = run("export", tmp_path / "model.glb", "-o", tmp_path / "old.glb")
+    assert (result.exit_code, (tmp_path / "old.glb").read_bytes()) == (1, b"old")
+    assert "rigc compile" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "words"),
+    [
+        ("limb.v2.rig", "x.gltf", "must end in .glb"),
+        ("limb.v2.rig", "limb.v2.rig", "must end in .glb"),
+        ("props", "x.glb", "must be a folder"),
+        ("missing.rig", "x.glb", "does not exist"),
+        ("limb.v2.rig", "limb.v2.rig/x.glb", "cannot write"),
+    ],
+)
+def test_wrong_usage(out, source, output, words):
+    result = run("export", out / source, "-o", out / output)
+    assert result.exit_code == 2
+    assert words in result.stderr
+
+
+def test_an_empty_folder_is_an_error(tmp_path):
+    result = run("export", tmp_path, "-o", tmp_path / "glb")
+    assert result.exit_code == 1
+    assert "no .rig file" in result.stderr
+
+
+def test_sources_are_never_replaced(tmp_path):
+    (tmp_path / "models").mkdir()
+    source = tmp_path / "models" / "limb.glb"
+    rigs.limb().save(source)
+    original = source.read_bytes()
+    assert run("compile", source.parent, "-o", tmp_path / "built", "-j", 1).exit_code == 0
+    result = run("export", tmp_path / "built", "-o", source.parent)
+    assert (result.exit_code, source.read_bytes()) == (2, original)
+    assert "is a source" in result.stderr

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+from support import rigs
+from support.gltf_builder import Track, turn
+from support.playing import player_of
+
+
+def played(track, times, rotation="slerp"):
+    gltf = rigs.triangle()
+    gltf.clip("clip", track)
+    return player_of(gltf, rotation).sample_many(0, times).node_world(0)
+
+
+def degrees_about_z(worlds):
+    return np.degrees(np.arctan2(worlds[:, 1, 0], worlds[:, 0, 0]))
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_quarter_of_the_way_along_the_short_arc(sign):
+    track = Track(0, "rotation", [0, 1], [turn("z", 0), sign * np.array(turn("z", 120))])
+    assert degrees_about_z(played(track, [0.25])) == pytest.approx([30], abs=1e-5)
+    plain = 2 * np.degrees(np.arctan2(0.25 * np.sin(np.pi / 3), 0.75 + 0.25 * np.cos(np.pi / 3)))
+    assert degrees_about_z(played(track, [0.25], "nlerp")) == pytest.approx([plain], abs=1e-5)
+
+
+def test_equal_and_opposite_keys_hold_still():
+    q = np.array(turn("z", 40))
+    track = Track(0, "rotation", [0, 1, 2, 3], [q, q, -q, turn("z", 0)])
+    assert degrees_about_z(played(track, [0.3, 1.5])) == pytest.approx([40, 40], abs=1e-5)
+
+
+def test_a_step_changes_at_its_key_and_clamps_at_both_ends():
+    track = Track(0, "translation", [1, 2, 3], [[5, 0, 0], [6, 0, 0], [7, 0, 0]], "STEP")
+    assert played(track, [0, 1, np.nextafter(2, 0), 2, 3, 4])[:, 0, 3].tolist() == [5, 5, 5, 6, 7, 7]
+
+
+def test_cubic_tangents_scale_by_the_length_of_the_segment():
+    # x = t³ over 0 to 2 s. The first in-tangent and the last out-tangent must play no part.
+    keys = np.array([[99, 0, 0], [12, 8, 99]])[..., None] * [1, 0, 0]
+    worlds = played(Track(0, "translation", [0, 2], keys, "CUBICSPLINE"), [-1, 0.5, 1.5, 3])
+    assert worlds[:, 0, 3] == pytest.approx([0, 0.125, 3.375, 8])
+
+
+def test_cubic_rotation_keys_keep_their_sign():
+    zero = [0, 0, 0, 0]
+    keys = [[zero, turn("z", 0), zero], [zero, -np.array(turn("z", 90)), zero]]
+    assert degrees_about_z(played(Track(0, "rotation", [0, 1], keys, "CUBICSPLINE"), [0.5])) == pytest.approx([-135])
+
+
+def test_a_cubic_through_the_zero_quaternion_stays_finite():
+    keys = np.array([[0, 1, 0], [0, -1, 0]])[..., None] * [0, 0, 0, 1]
+    assert played(Track(0, "rotation", [0, 1], keys, "CUBICSPLINE"), [0.5])[0].tolist() == np.eye(4).tolist()
