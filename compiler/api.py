@@ -1,0 +1,147 @@
+"""Compiling one model."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+import msgspec
+import numpy as np
+
+from ..formats.census import Census
+from ..formats.errors import ArtifactError, OptionError
+from ..formats.findings import Finding, Severity, error, has_error
+from ..formats.layout import IMAGE_SUFFIXES
+from ..formats.model import Model
+from ..formats.reader import read_artifact
+from ..formats.records import Accuracy
+from .files import FileProblem, Files, FolderFiles, no_files, read_source
+from .gltf.buffers import Unreadable
+from .gltf.container import pack_glb
+from .gltf.read import read_draft
+from .options import CompileOptions
+from .pipeline import build_artifact
+from .refusal import Refusal
+from .rescue import rescuing_flags, with_rescue_hints
+
+if TYPE_CHECKING:
+    from pygltflib import GLTF2
+
+Source: TypeAlias = "str | os.PathLike[str] | bytes | bytearray | memoryview | GLTF2"
+
+_ORDER = {Severity.ERROR: 0, Severity.WARNING: 1, Severity.INFO: 2}
+
+
+@dataclass(frozen=True)
+class CompileResult:
+    artifact: bytes | None = field(repr=False)  # The .rig file, already read back; None if the source was refused.
+    findings: tuple[Finding, ...]  # Errors first.
+    content_id: str | None = None
+    census: Census | None = None
+    accuracy: Accuracy | None = None
+    rescued_by: tuple[str, ...] = ()  # Each entry is a set of flags with which a refused source compiles.
+    images: Mapping[str, bytes] = field(default_factory=dict, repr=False)  # External images, by file name.
+
+    @property
+    def ok(self) -> bool:
+        return self.artifact is not None
+
+
+def compile_model(
+    source: Source,
+    options: CompileOptions | Mapping[str, object] | None = None,
+    *,
+    asset_root: str | os.PathLike[str] | None = None,
+    clips: Sequence[Source] = (),
+) -> CompileResult:
+    """Compile a glTF file, given as a path, as bytes or as a pygltflib GLTF2. Bad input gives findings, not exceptions.
+
+    External files must lie under `asset_root`, or by default in the source's folder. For bytes they are named from
+    `asset_root`. `clips` are more sources, on whose clips repairs and tolerances are measured too.
+    """
+    try:
+        chosen = (
+            options if isinstance(options, CompileOptions) else msgspec.convert(dict(options or {}), CompileOptions)
+        )
+    except msgspec.ValidationError as problem:
+        raise OptionError(f"the options are not valid: {problem}") from None
+    try:
+        (data, files), extra = _open(source, asset_root), [_open(each, asset_root) for each in clips]
+    except FileProblem as problem:
+        return CompileResult(None, (problem.finding(),))
+    return compile_bytes(data, chosen, files, extra)
+
+
+def compile_bytes(
+    data: bytes, options: CompileOptions, files: Files, clips: Sequence[tuple[bytes, Files]] = ()
+) -> CompileResult:
+    findings: list[Finding] = []
+    clip_models: list[Model] = []
+    with np.errstate(all="ignore"):  # The checks look for NaN and overflow themselves.
+        try:
+            clip_models = [_clip_model(number, *each, options) for number, each in enumerate(clips)]
+            artifact, images = build_artifact(data, options, files, clip_models, findings)
+            checked = read_artifact(artifact)
+        except Refusal as refusal:
+            findings.append(refusal.finding)
+        except Unreadable:
+            pass
+        except MemoryError:
+            hint = "Run fewer jobs at once with -j, or split the model."
+            findings.append(error("RESOURCE_LIMIT", "", "there is not enough memory to compile the model", hint))
+        except ArtifactError as problem:
+            findings.append(_read_back_finding(problem))
+        else:
+            external = images if options.external_images else []
+            return CompileResult(
+                artifact,
+                _ordered(findings),
+                checked.content_id,
+                checked.census,
+                checked.model.provenance.accuracy,
+                images={each.info.sha256 + IMAGE_SUFFIXES[each.info.mime_type]: each.data or b"" for each in external},
+            )
+        flags = rescuing_flags(data, options, files, clip_models, findings)
+    return CompileResult(None, _ordered(with_rescue_hints(findings, flags)), rescued_by=flags)
+
+
+def _ordered(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """A fault in a shared accessor is met once for each user, and reported once."""
+    return tuple(sorted(dict.fromkeys(findings), key=lambda finding: _ORDER[finding.severity]))
+
+
+def _read_back_finding(problem: ArtifactError) -> Finding:
+    if problem.code == "RESOURCE_LIMIT":
+        return error(problem.code, "", f"the artifact would be too large: {problem.message}", "Split the model.")
+    hint = "This is a fault in rigc: please report it, with the model."
+    return error("READ_BACK_FAILED", "", f"the reader refused the new artifact, which was not kept: {problem}", hint)
+
+
+def _clip_model(number: int, data: bytes, files: Files, options: CompileOptions) -> Model:
+    """Only the nodes and clips of such a file are used, so its skins need not pass the rules."""
+    findings: list[Finding] = []
+    try:
+        model = read_draft(data, CompileOptions(fit=options.fit), files, findings).model
+        if not has_error(findings):
+            return model
+    except Refusal as refusal:
+        findings.append(refusal.finding)
+    except Unreadable:
+        pass
+    first = _ordered(findings)[0]
+    raise Refusal("CLIPS_UNREADABLE", "", f"file {number + 1} of --clips cannot be read: {first.message}", first.hint)
+
+
+def _open(source: Source, asset_root: str | os.PathLike[str] | None) -> tuple[bytes, Files]:
+    folder: str | os.PathLike[str] | None = asset_root
+    if isinstance(source, str | os.PathLike):
+        data, folder = read_source(source), Path(source).parent
+    elif isinstance(source, bytes | bytearray | memoryview):
+        data = bytes(source)
+    elif hasattr(source, "gltf_to_json"):
+        data = pack_glb(source.gltf_to_json(indent=None).encode(), source.binary_blob())
+        folder = getattr(source, "_path", None) or asset_root  # pygltflib notes there where it loaded the file from.
+    else:
+        raise OptionError(f"a source is a path, bytes or a pygltflib GLTF2, not {type(source).__name__}")
+    return data, no_files if folder is None else FolderFiles(folder, asset_root or folder)

@@ -1,0 +1,60 @@
+"""A model as it was read, before the skin rules have passed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..formats.arrays import Bools, Floats, Ints
+from ..formats.model import Model
+from .refusal import label
+
+
+class Culprits(NamedTuple):
+    """The vertices of one primitive that share a fault."""
+
+    primitive: int
+    pointer: str  # To the source primitive.
+    mesh_name: str
+    amount: int
+    vertex: int  # The row in the geometry of the first of them in the source.
+    first: str  # That vertex, in words.
+
+    def sentence(self, fault: str, detail: str = "") -> str:
+        """`fault` and `detail` follow "vertices have" and the first vertex's name."""
+        lead = "1 vertex has" if self.amount == 1 else f"{self.amount:,} vertices have"
+        return f"{lead} {fault}: {'' if self.amount == 1 else 'the first is '}{self.first}{detail}"
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """`model` may break any rule. Its influences have four lanes for each set, a normal that is still to be made is
+    zero, and its rest data is not yet computed."""
+
+    model: Model
+    source_vertices: Ints  # (v,) Each vertex's index in its source primitive.
+    influence_sets: Ints  # (p,)
+    weight_slacks: Floats  # (p,) How far from 1 the weights may sum.
+    bind_rows: Floats  # (j, 4) The last row of each inverse bind.
+    unit_root: int | None  # The node added for --unit-scale, which does not count as a common root.
+
+    def primitive_pointer(self, primitive: int) -> str:
+        primitives = self.model.geometry.primitives
+        mesh = self.model.meshes[primitives.meshes[primitive]]
+        return f"/meshes/{mesh.source_index}/primitives/{primitives.source_indices[primitive]}"
+
+    def node_label(self, node: int, kind: str = "node") -> str:
+        return label(kind, node, self.model.nodes.names[node])
+
+    def culprits(self, bad: Bools) -> Iterator[Culprits]:
+        """Group the marked vertices by primitive."""
+        if not bad.any():
+            return
+        primitives = self.model.geometry.primitives
+        for primitive in np.flatnonzero(np.logical_or.reduceat(bad, primitives.vertex_offsets[:-1])).tolist():
+            span, mesh = primitives.vertices(primitive), self.model.meshes[primitives.meshes[primitive]]
+            rows = np.flatnonzero(bad[span]) + span.start
+            vertex = int(rows[self.source_vertices[rows].argmin()])
+            first = f"vertex {self.source_vertices[vertex]} of {label('mesh', mesh.source_index, mesh.name)}"
+            yield Culprits(primitive, self.primitive_pointer(primitive), mesh.name or "", len(rows), vertex, first)

@@ -1,0 +1,166 @@
+"""The table of accessors: bounds are checked for all at once, and many can be read in one gather."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from ...formats.arrays import Array, Bools, Floats, Ints, offsets_of, run_indices
+from ..refusal import Refusal, check_reference
+from .buffers import Views, column
+from .schema import Document, Sparse
+
+BYTE, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, UNSIGNED_INT, FLOAT = 5120, 5121, 5122, 5123, 5125, 5126
+NORMALIZED = 8  # Added to a component type, to name both facts with one number.
+
+_DTYPES = [np.dtype(name) for name in ("i1", "u1", "<i2", "<u2", "<i4", "<u4", "<f4")]  # From BYTE on.
+_COMPONENT_BYTES = np.array([dtype.itemsize for dtype in _DTYPES])
+_COMPONENT_NAMES = ("byte", "unsigned byte", "short", "unsigned short", "int", "unsigned int", "float")
+# MAT2 is told from VEC4 by its sign. Nothing reads MAT2 or MAT3, so their padding does not matter.
+_SHAPES = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": -4, "MAT3": 9, "MAT4": 16}
+
+
+def as_floats(values: Array, normalized: bool) -> Floats:
+    if values.dtype.kind == "f":
+        return values
+    floats = values.astype(np.float32)
+    if normalized:
+        floats /= np.float32(np.iinfo(values.dtype).max)
+        np.maximum(floats, -1, out=floats)
+    return floats
+
+
+def take_rows(values: Array, order: Ints) -> Array:
+    """`values[order]`. Whole rows move as single items, which is several times faster, strided or not."""
+    if values.flags.c_contiguous and values.flags.aligned:
+        return values.take(order, axis=0)
+    items = values.view(f"V{values.shape[1] * values.itemsize}")[:, 0]
+    rows: Array = items[order].view(values.dtype).reshape(-1, values.shape[1])
+    return rows
+
+
+class Accessors:
+    def __init__(self, document: Document, views: Views) -> None:
+        self.views = views
+        records = self.records = document.accessors
+        self.counts = column([each.count for each in records])
+        self.shapes = column([_SHAPES[each.type] for each in records])
+        self.formats = column(
+            [each.component_type + NORMALIZED if each.normalized else each.component_type for each in records]
+        )
+        self._view_ids = column([each.buffer_view for each in records])
+        offsets = column([each.byte_offset for each in records])
+        self._patched = np.zeros(len(records), np.bool_)
+        self._patched[[index for index, each in enumerate(records) if each.sparse is not None]] = True
+
+        # One row past the table stands for "no view" and for a view that does not exist.
+        view = np.minimum(self._view_ids, len(views))
+        row_bytes = _COMPONENT_BYTES[(self.formats - BYTE) % NORMALIZED] * np.abs(self.shapes)
+        declared_strides = np.append(views.strides, 0)[view]
+        self.strided = declared_strides > 0
+        self._strides = np.where(self.strided, declared_strides, row_bytes)
+        self._starts = np.append(views.offsets, 0)[view] + offsets
+        self._owners = np.append(views.owners, -1)[view]
+        ends = offsets + self._strides * (self.counts - 1) + row_bytes
+        fits = np.append(views.sound, False)[view] & (ends <= np.append(views.lengths, 0)[view])
+        self.sound: Bools = (self.counts > 0) & ((self._view_ids < 0) | (fits & (self._strides >= row_bytes)))
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def dtype(self, index: int) -> np.dtype[Any]:
+        return _DTYPES[self.records[index].component_type - BYTE]
+
+    def describe(self, index: int) -> str:
+        record = self.records[index]
+        component = _COMPONENT_NAMES[record.component_type - BYTE]
+        return f"{record.type} of {'normalized ' if record.normalized else ''}{component}"
+
+    def has_format(self, index: int, types: Collection[str], formats: Collection[int]) -> bool:
+        record = self.records[index]
+        return record.type in types and record.component_type + NORMALIZED * record.normalized in formats
+
+    def check(self, index: int, pointer: str) -> None:
+        """Refuse an accessor that does not exist, or whose data is not all there."""
+        check_reference(index, len(self), pointer, "accessor")
+        if self.sound[index]:
+            return
+        record, pointer = self.records[index], f"/accessors/{index}"
+        if record.count == 0:
+            raise Refusal("VALUE_NOT_IN_RANGE", f"{pointer}/count", f"accessor {index} has no element")
+        view = self.views.bytes_of(record.buffer_view, f"{pointer}/bufferView")
+        row_bytes, stride = self.dtype(index).itemsize * abs(_SHAPES[record.type]), int(self._strides[index])
+        if stride < row_bytes:
+            message = f"accessor {index} has elements of {row_bytes} bytes in a view with a stride of {stride}"
+            raise Refusal("ACCESSOR_SMALL_BYTESTRIDE", pointer, message)
+        end = record.byte_offset + stride * (record.count - 1) + row_bytes
+        message = f"the {record.count:,} elements of accessor {index} end at byte {end:,} of a view of {len(view):,}"
+        raise Refusal("ACCESSOR_TOO_LONG", pointer, message)
+
+    def rows(self, index: int) -> Array:
+        """A checked accessor as (count, width) in its own component type. The result may be a read-only view."""
+        record, dtype = self.records[index], self.dtype(index)
+        shape = record.count, abs(_SHAPES[record.type])
+        if record.buffer_view >= 0:
+            buffer, strides = self.views.buffers[self._owners[index]], (int(self._strides[index]), dtype.itemsize)
+            values: Array = np.ndarray(shape, dtype, buffer, int(self._starts[index]), strides)
+            if record.sparse is None:
+                return values
+        self.views.spend(shape[0] * shape[1] * dtype.itemsize, f"/accessors/{index}")
+        values = values.copy() if record.buffer_view >= 0 else np.zeros(shape, dtype)
+        if record.sparse is not None:
+            self._patch(values, record.sparse, f"/accessors/{index}/sparse")
+        return values
+
+    def gather(self, indices: Ints, width: int, pointer: str) -> Floats:
+        """The rows of many checked accessors of one width, end to end, as float32."""
+        counts = self.counts[indices]
+        self.views.spend(4 * width * sum(counts.tolist()), pointer)
+        offsets = offsets_of(counts)
+        special = self._patched[indices] | (self._view_ids[indices] < 0)
+        # Accessors of one buffer and format are read together.
+        groups = np.where(special, -1, self._owners[indices] * 2 * NORMALIZED + self.formats[indices] - BYTE)
+        if len(groups) and groups.min() == groups.max() >= 0:
+            return self._gather_alike(indices, width)
+        values = np.empty((offsets[-1], width), np.float32)
+        for group in set(groups[~special].tolist()):
+            members = np.flatnonzero(groups == group)
+            values[run_indices(offsets[members], counts[members])] = self._gather_alike(indices[members], width)
+        for member in np.flatnonzero(special).tolist():
+            index = int(indices[member])
+            values[offsets[member] : offsets[member + 1]] = as_floats(self.rows(index), self.records[index].normalized)
+        return values
+
+    def _gather_alike(self, indices: Ints, width: int) -> Floats:
+        first, counts, strides = int(indices[0]), self.counts[indices], self._strides[indices]
+        buffer, dtype = self.views.buffers[self._owners[first]], self.dtype(first)
+        # Each row's address is the one before it plus a stride, but for a jump where an accessor starts.
+        starts = self._starts[indices]
+        addresses = strides.repeat(counts)
+        addresses[0] = starts[0]
+        addresses[counts.cumsum()[:-1]] = starts[1:] - (starts + strides * (counts - 1))[:-1]
+        np.cumsum(addresses, out=addresses)
+        row_bytes = width * dtype.itemsize
+        row_at: Array = np.ndarray(len(buffer) - row_bytes + 1, f"V{row_bytes}", buffer, 0, (1,))
+        return as_floats(row_at[addresses].view(dtype).reshape(-1, width), self.records[first].normalized)
+
+    def _patch(self, values: Array, sparse: Sparse, pointer: str) -> None:
+        def read(view: int, offset: int, dtype: np.dtype[Any], count: int, part: str) -> Array:
+            data = self.views.bytes_of(view, f"{pointer}/{part}/bufferView")[offset:]
+            if len(data) < count * dtype.itemsize:
+                raise Refusal("ACCESSOR_TOO_LONG", f"{pointer}/{part}", f"the sparse {part} run past their view's end")
+            return np.frombuffer(data, dtype, count)
+
+        if sparse.count == 0:
+            return
+        where, what = sparse.indices, sparse.values
+        places = read(
+            where.buffer_view, where.byte_offset, _DTYPES[where.component_type - BYTE], sparse.count, "indices"
+        )
+        if places.max() >= len(values):
+            message = f"a sparse index is {places.max()} in an accessor of {len(values)} elements"
+            raise Refusal("ACCESSOR_SPARSE_INDEX_OOB", pointer, message)
+        if (places[1:] <= places[:-1]).any() and len(np.unique(places)) < len(places):
+            raise Refusal("ACCESSOR_SPARSE_INDICES_NON_INCREASING", pointer, "a sparse index is listed twice")
+        patches = read(what.buffer_view, what.byte_offset, values.dtype, sparse.count * values.shape[1], "values")
+        values[places] = patches.reshape(sparse.count, -1)

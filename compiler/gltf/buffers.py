@@ -1,0 +1,122 @@
+"""The bytes behind buffers and buffer views."""
+
+import binascii
+import struct
+from urllib.parse import unquote_to_bytes
+
+import numpy as np
+
+from ...formats.arrays import Ints
+from ...formats.findings import Finding, has_error
+from ...formats.limits import MAX_DECODED_BYTES
+from ..files import FileProblem, Files, is_data_uri, uri_path
+from ..refusal import OverLimit, Refusal, check_reference, noting
+from .container import FETCH_AGAIN, refuse_lfs_pointer
+from .schema import Document
+
+
+class Unreadable(Exception):
+    """The findings so far include errors after which nothing more can be learnt."""
+
+
+def column(values: list[int]) -> Ints:
+    """An int64 array from a list. Packing takes a third of the time that numpy's own conversion does."""
+    return np.frombuffer(struct.pack(f"{len(values)}q", *values), np.int64)
+
+
+def fetch(uri: str, files: Files, pointer: str) -> bytes:
+    if is_data_uri(uri):
+        header, _, body = uri.partition(",")
+        if not header.lower().endswith(";base64"):
+            return unquote_to_bytes(body)
+        try:
+            body = "".join(body.split()).rstrip("=")
+            return binascii.a2b_base64(body + "=" * (-len(body) % 4), strict_mode=True)
+        except ValueError as problem:
+            raise Refusal("INVALID_URI", pointer, f"the embedded data is not valid base64: {problem}") from None
+    try:
+        path = uri_path(uri)
+        data = files(path)
+    except FileProblem as problem:
+        finding = problem.finding(pointer)
+        raise Refusal(finding.code, pointer, finding.message, finding.hint, name=uri) from None
+    refuse_lfs_pointer(data, pointer, f'"{path}"')
+    return data
+
+
+class Views:
+    """The table of buffer views. Each compressed view is decoded into a buffer of its own."""
+
+    def __init__(self, document: Document, binary: memoryview | None, files: Files, findings: list[Finding]) -> None:
+        self._decoded_bytes = 0
+        views = document.buffer_views
+        compressed = {
+            index: packed
+            for index, view in enumerate(views)
+            if view.extensions is not None and (packed := view.extensions.khr or view.extensions.ext)
+        }
+        self.owners = column([view.buffer for view in views]).copy()
+        self.offsets = column([view.byte_offset for view in views]).copy()
+        self.lengths = column([view.byte_length for view in views])
+        self.strides = column([view.byte_stride for view in views])
+
+        # A fallback buffer, which only compressed views name, is never read and need not exist.
+        needed = set(np.unique(np.delete(self.owners, list(compressed))).tolist()) if compressed else None
+        self.buffers = [memoryview(b"")] * len(document.buffers)
+        faults: list[Finding] = []
+        for index in range(len(document.buffers)):
+            if needed is None or index in needed or any(packed.buffer == index for packed in compressed.values()):
+                with noting(faults):
+                    self.buffers[index] = self._load(document, index, binary, files)
+        if compressed and not faults:
+            from .meshopt_views import decode_view
+
+            self.spend(sum(packed.count * packed.byte_stride for packed in compressed.values()), "/bufferViews")
+            stored = list(self.buffers)
+            for index, packed in compressed.items():
+                with noting(faults):
+                    self.buffers.append(decode_view(packed, stored, f"/bufferViews/{index}"))
+                    self.owners[index], self.offsets[index] = len(self.buffers) - 1, 0
+        findings += faults
+        if has_error(faults):
+            raise Unreadable
+        self._declared_buffers = len(document.buffers)
+        known = self.owners < self._declared_buffers
+        known[list(compressed)] = True
+        sizes = np.array([*map(len, self.buffers), -1])
+        self.sound = self.offsets + self.lengths <= sizes[np.where(known, self.owners, -1)]
+
+    def __len__(self) -> int:
+        return len(self.owners)
+
+    def spend(self, decoded_bytes: int, pointer: str) -> None:
+        """Count bytes against the limit before they are allocated."""
+        self._decoded_bytes += decoded_bytes
+        if self._decoded_bytes > MAX_DECODED_BYTES:
+            raise OverLimit(pointer, "bytes of decoded data", self._decoded_bytes, MAX_DECODED_BYTES)
+
+    def bytes_of(self, view: int, pointer: str) -> memoryview:
+        check_reference(view, len(self), pointer, "buffer view")
+        owner, start, length = int(self.owners[view]), int(self.offsets[view]), int(self.lengths[view])
+        if not self.sound[view]:
+            if owner >= len(self.buffers) or start + length <= len(self.buffers[owner]):
+                check_reference(owner, self._declared_buffers, f"/bufferViews/{view}/buffer", "buffer")
+            message = f"buffer view {view} ends at byte {start + length:,} of a buffer of {len(self.buffers[owner]):,}"
+            raise Refusal("BUFFER_VIEW_TOO_LONG", f"/bufferViews/{view}", message)
+        return self.buffers[owner][start : start + length]
+
+    def _load(self, document: Document, index: int, binary: memoryview | None, files: Files) -> memoryview:
+        buffer, pointer = document.buffers[index], f"/buffers/{index}"
+        if buffer.uri is not None:
+            data = memoryview(fetch(buffer.uri, files, f"{pointer}/uri"))
+        elif index == 0 and binary is not None:
+            data = binary
+        elif buffer.byte_length == 0:
+            data = memoryview(b"")
+        else:
+            raise Refusal("BUFFER_MISSING_GLB_DATA", pointer, f"buffer {index} has neither a URI nor a binary chunk")
+        if len(data) < buffer.byte_length:
+            subject = f"buffer {index}" if buffer.uri is None or is_data_uri(buffer.uri) else f'"{buffer.uri}"'
+            message = f"{subject} is cut off: it has {len(data):,} of its {buffer.byte_length:,} bytes"
+            raise Refusal("BUFFER_BYTE_LENGTH_MISMATCH", pointer, message, FETCH_AGAIN)
+        return data[: buffer.byte_length]

@@ -1,0 +1,121 @@
+"""Decodes glTF JSON into typed records."""
+
+import re
+from typing import TypeVar
+
+import msgspec
+
+from ...formats.limits import MAX_JSON_DEPTH, MAX_NODES
+from ...formats.records import Json
+from ..refusal import OverLimit, Refusal, pointer_to
+from .container import CONVERT_VERSION, FETCH_AGAIN
+from .schema import Document
+
+T = TypeVar("T")
+
+_DECODER = msgspec.json.Decoder(Document)
+
+
+def decode_document(text: bytes) -> Document:
+    try:
+        try:
+            document = _DECODER.decode(text)
+        except msgspec.ValidationError:
+            loose = _tidy(msgspec.json.decode(text))
+            _check_old_version(loose)
+            document = _DECODER.decode(msgspec.json.encode(loose))
+    except msgspec.ValidationError as problem:
+        raise _shape_refusal(problem, "") from None
+    except msgspec.DecodeError as problem:
+        raise _syntax_refusal(problem, text) from None
+    except UnicodeDecodeError:
+        message = "the JSON is not valid UTF-8; a name was probably saved in a legacy encoding"
+        raise Refusal("INVALID_JSON", "", message, "Save the file as UTF-8.") from None
+    except RecursionError:
+        raise _too_deep("") from None
+    _check_version(document.asset.version, document.asset.min_version)
+    if len(document.nodes) > MAX_NODES:
+        raise OverLimit("/nodes", "nodes", len(document.nodes), MAX_NODES)
+    return document
+
+
+def convert(value: Json, shape: type[T], pointer: str) -> T:
+    """Check a part of the document that was left untyped."""
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as problem:
+        raise _shape_refusal(problem, pointer) from None
+
+
+def carried(value: Json, pointer: str) -> Json:
+    """Return JSON that goes into the artifact as it is, once its depth is known to be safe."""
+    level = [value]
+    for _ in range(MAX_JSON_DEPTH + 1):
+        if not (level := [each for each in level if isinstance(each, dict | list)]):
+            return value
+        level = [inner for each in level for inner in (each.values() if isinstance(each, dict) else each)]
+    raise _too_deep(pointer)
+
+
+def tidied(value: Json, pointer: str) -> Json:
+    """A copy of a carried object in which 1.0 may stand as an index, and null is the same as absence."""
+    return _tidy(carried(value, pointer))
+
+
+def _tidy(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: item if key == "extras" else _tidy(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return [_tidy(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+
+
+def _check_old_version(loose: Json) -> None:
+    """glTF 1.0 keeps its objects by name, so it fails the typed decode before its version is seen."""
+    if isinstance(loose, dict):
+        asset = loose.get("asset")
+        if isinstance(asset, dict) and isinstance(asset.get("version"), str | int | float):
+            version = str(asset["version"])
+            _check_version(version if "." in version else f"{version}.0", None)
+            asset["version"] = version if "." in version else f"{version}.0"
+        elif isinstance(loose.get("meshes"), dict):
+            _check_version("1.0", None)
+
+
+def _check_version(version: str, least: str | None) -> None:
+    if version.partition(".")[0] != "2":
+        message = f"the file is glTF {version}; only 2.0 is read"
+        raise Refusal("UNKNOWN_ASSET_MAJOR_VERSION", "/asset/version", message, CONVERT_VERSION)
+    if least not in (None, "2.0"):
+        message = f"the file needs a reader of glTF {least}; only 2.0 is read"
+        raise Refusal("UNKNOWN_ASSET_MINOR_VERSION", "/asset/minVersion", message, CONVERT_VERSION)
+
+
+def _shape_refusal(problem: msgspec.ValidationError, base: str) -> Refusal:
+    what, _, path = str(problem).partition(" - at `$")
+    pointer = base + pointer_to(*(name or index for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", path)))
+    if "missing required field" in what:
+        code = "UNDEFINED_PROPERTY"
+    elif "Invalid enum value" in what:
+        code = "VALUE_NOT_IN_LIST"
+    else:
+        code = "VALUE_NOT_IN_RANGE" if "= " in what or "out of range" in what else "TYPE_MISMATCH"
+    return Refusal(code, pointer, f"{pointer or 'the document'} is not valid glTF: {what[:1].lower()}{what[1:]}")
+
+
+def _syntax_refusal(problem: msgspec.DecodeError, text: bytes) -> Refusal:
+    if "truncated" in str(problem):
+        return Refusal(
+            "INVALID_JSON", "", f"the file is cut off: its JSON stops after {len(text):,} bytes", FETCH_AGAIN
+        )
+    reason = str(problem).removeprefix("JSON is malformed: ")
+    if place := re.search(r" \(byte (\d+)\)", reason):
+        at = int(place[1])
+        line, nearby = text.count(b"\n", 0, at) + 1, text[max(at - 20, 0) : at + 20].decode(errors="replace")
+        reason = f"{reason[: place.start()]} on line {line}, near `{' '.join(nearby.split())}`"
+    return Refusal("INVALID_JSON", "", f"the JSON is not valid: {reason}")
+
+
+def _too_deep(pointer: str) -> Refusal:
+    message = f"the JSON is nested more than {MAX_JSON_DEPTH} deep"
+    return Refusal("RESOURCE_LIMIT", pointer, message, "Flatten the custom properties, or export without them.")

@@ -1,0 +1,71 @@
+"""Which glTF extensions are read, which are carried, and findings for the rest."""
+
+from ...formats.findings import Finding, error, info, warning
+from ...formats.materials import IMAGE_EXTENSIONS, texture_slots
+from ..refusal import pointer_to
+from .schema import Document
+
+_READ = frozenset(
+    {
+        "EXT_meshopt_compression",
+        "KHR_draco_mesh_compression",
+        "KHR_mesh_quantization",
+        "KHR_meshopt_compression",
+        "KHR_texture_transform",
+        *IMAGE_EXTENSIONS,
+    }
+)
+_MATERIAL_KINDS = (
+    "anisotropy clearcoat diffuse_transmission dispersion emissive_strength ior iridescence pbrSpecularGlossiness "
+    "sheen specular transmission unlit volume"
+)
+_MATERIALS = frozenset(f"KHR_materials_{kind}" for kind in _MATERIAL_KINDS.split())
+# Known not to change what the meshes are, so they can be left out even where a file requires them.
+_HARMLESS = frozenset({"KHR_lights_punctual", "KHR_materials_variants", "KHR_xmp_json_ld"})
+
+
+def check_required(document: Document) -> list[Finding]:
+    return [
+        error(
+            "EXTENSION_UNSUPPORTED",
+            f"/extensionsRequired/{index}",
+            f"the file cannot be read without the extension {name}, which is not supported",
+            "Export the model without that extension.",
+            name=name,
+        )
+        for index, name in enumerate(document.extensions_required)
+        if name not in _READ | _MATERIALS | _HARMLESS
+    ]
+
+
+def report_left_out(document: Document) -> list[Finding]:
+    """Name the cameras, and each extension whose data does not reach the artifact."""
+    places = {name: pointer_to("extensions", name) for name in document.extensions}
+    for kind in ("scenes", "nodes", "meshes", "skins", "animations", "images"):
+        for index, owner in enumerate(getattr(document, kind)):
+            for name in owner.extensions or ():
+                places.setdefault(name, pointer_to(kind, index, "extensions", name))
+    for index, mesh in enumerate(document.meshes):
+        for place, primitive in enumerate(mesh.primitives):
+            for name in primitive.extensions or ():
+                places.setdefault(name, pointer_to("meshes", index, "primitives", place, "extensions", name))
+    unplaced = [name for name in document.extensions_used if name not in places and name not in _READ | _MATERIALS]
+    if unplaced:
+        carried = _carried_names(document)
+        places |= {name: "/extensionsUsed" for name in unplaced if name not in carried}
+    hint = "Nothing to do, unless your engine needs it: then load it from the source."
+    findings = [
+        warning("EXTENSION_LEFT_OUT", pointer, f"the data of the extension {name} is left out", hint, name=name)
+        for name, pointer in places.items()
+        if name not in _READ
+    ]
+    if count := len(document.cameras):
+        message = f"{count} {'camera is' if count == 1 else 'cameras are'} left out; their nodes stay"
+        findings.append(info("CAMERA_LEFT_OUT", "/cameras", message, hint, count=count))
+    return findings
+
+
+def _carried_names(document: Document) -> set[str]:
+    slots = [slot for material in document.materials for _, slot in texture_slots(material)]
+    owners = [owner.get("extensions") for owner in (*document.materials, *document.samplers, *slots)]
+    return {name for extensions in owners if isinstance(extensions, dict) for name in extensions}

@@ -1,0 +1,171 @@
+"""The meshes that the scene draws, and the table of draws."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...formats import limits
+from ...formats.arrays import Bools, Ints, run_indices
+from ...formats.findings import Finding, info, warning
+from ...formats.model import Attribute, Draws, Geometry, Nodes
+from ...formats.records import Mesh
+from ...runtime.rest import in_scene
+from ..refusal import EXPORT_AGAIN, OverLimit, check_reference, label, noting
+from .accessors import Accessors
+from .document import carried
+from .geometry import build_geometry
+from .primitives import PrimitiveReader, SourcePrimitive
+from .schema import Document
+from .unused import report_unused
+
+
+class Drawn(NamedTuple):
+    nodes: Nodes
+    meshes: list[Mesh]
+    geometry: Geometry  # Materials are still numbered as in the source.
+    draws: Draws  # And so are skins.
+    source_vertices: Ints
+    influence_sets: Ints
+    weight_slacks: list[float]
+    given_normals: Bools
+
+
+def read_meshes(document: Document, nodes: Nodes, accessors: Accessors, findings: list[Finding]) -> Drawn:
+    holders = _holders(document, nodes, findings)
+    skinned = {document.nodes[node].mesh for node in holders if document.nodes[node].skin >= 0}
+    wanted = sorted({document.nodes[node].mesh for node in holders})
+    report_unused("meshes", [mesh.name for mesh in document.meshes], wanted, findings)
+    instances = Counter(document.nodes[node].mesh for node in holders)
+    draw_count = sum(instances[mesh] * len(document.meshes[mesh].primitives) for mesh in wanted)
+    if draw_count > limits.MAX_DRAWS:
+        raise OverLimit("/nodes", "primitives are drawn", draw_count, limits.MAX_DRAWS)
+
+    reader = PrimitiveReader(document, accessors, findings)
+    sources: dict[int, list[SourcePrimitive]] = {}
+    for mesh in wanted:
+        places = range(len(document.meshes[mesh].primitives))
+        if kept := [each for place in places if (each := reader.read(mesh, place, skinned=mesh in skinned))]:
+            sources[mesh] = kept
+    records = [_record(document, mesh, kept, findings) for mesh, kept in sources.items()]
+    _report_loose_vertices(document, sources, findings)
+    geometry = build_geometry(sources, [record.target_count for record in records], accessors.views)
+
+    numbers = {mesh: number for number, mesh in enumerate(sources)}
+    holders = [node for node in holders if document.nodes[node].mesh in numbers]
+    held = np.array([numbers[document.nodes[node].mesh] for node in holders], np.int32)
+    primitives = geometry.primitives
+    counts = np.bincount(primitives.meshes, minlength=len(records))[held]
+    drawn = run_indices(primitives.meshes.searchsorted(held), counts).astype(np.int32)
+    skins = np.array([document.nodes[node].skin for node in holders], np.int32).repeat(counts)
+    skins[primitives.attributes[drawn] & Attribute.INFLUENCES.value == 0] = -1
+    draws = Draws(np.array(holders, np.int32).repeat(counts), drawn, skins)
+    check_drawn_size(geometry, draws)
+
+    node_meshes = nodes.meshes.copy()
+    node_meshes[holders] = held
+    target_counts = [records[mesh].target_count for mesh in held.tolist()]
+    accessors.views.spend(32 * sum(target_counts), "/nodes")
+    weights = [
+        weight
+        for node, count in zip(holders, target_counts, strict=True)
+        for weight in _rest_weights(document, node, count, findings)
+    ]
+    flat = [each for mesh in sources.values() for each in mesh]
+    return Drawn(
+        replace(nodes, meshes=node_meshes, morph_weights=np.array(weights, np.float32)),
+        records,
+        geometry,
+        draws,
+        source_vertices=np.concatenate([np.zeros(0, np.int32), *(each.order for each in flat)], dtype=np.int32),
+        influence_sets=np.array([each.influence_sets for each in flat], np.int32),
+        weight_slacks=[_weight_slack(each) for each in flat],
+        given_normals=np.array(["NORMAL" in each.streams for each in flat], np.bool_),
+    )
+
+
+def check_drawn_size(geometry: Geometry, draws: Draws) -> None:
+    primitives = geometry.primitives
+    vertices = primitives.vertex_counts[draws.primitives].astype(np.int64)
+    for what, amounts, limit in (
+        ("vertices", vertices, limits.MAX_DRAWN_VERTICES),
+        ("triangles", primitives.triangle_counts[draws.primitives], limits.MAX_DRAWN_TRIANGLES),
+        ("morph deltas", vertices * primitives.target_counts[draws.primitives], limits.MAX_DRAWN_MORPH_DELTAS),
+    ):
+        if (total := int(amounts.sum(dtype=np.int64))) > limit:
+            raise OverLimit("/nodes", f"{what} are drawn, counting each instance", total, limit)
+
+
+def _holders(document: Document, nodes: Nodes, findings: list[Finding]) -> list[int]:
+    """The nodes of the scene that have a mesh."""
+    holders, outside, inside = [], [], in_scene(nodes).tolist()
+    for index, node in enumerate(document.nodes):
+        if node.mesh >= 0 and not inside[index]:
+            outside.append(index)
+        elif node.mesh >= 0:
+            with noting(findings):
+                check_reference(node.mesh, len(document.meshes), f"/nodes/{index}/mesh", "mesh")
+                if node.skin >= 0:
+                    check_reference(node.skin, len(document.skins), f"/nodes/{index}/skin", "skin")
+                holders.append(index)
+    for first in outside[:1]:
+        name = document.nodes[first].name or ""
+        message = f"{len(outside)} nodes outside the scene lose their meshes; the first is {label('node', first, name)}"
+        make, hint = info if holders else warning, "If they should be drawn, put them in the scene or use --scene."
+        findings.append(make("NODE_OUTSIDE_SCENE", f"/nodes/{first}", message, hint, count=len(outside), name=name))
+    return holders
+
+
+def _record(document: Document, index: int, kept: list[SourcePrimitive], findings: list[Finding]) -> Mesh:
+    mesh, pointer = document.meshes[index], f"/meshes/{index}"
+    counts = {len(each.targets) for each in kept}
+    if max(counts) > limits.MAX_MORPH_TARGETS:
+        raise OverLimit(pointer, "morph targets in one mesh", max(counts), limits.MAX_MORPH_TARGETS)
+    if len(counts) > 1:
+        message = (
+            f"the primitives of {label('mesh', index, mesh.name)} have from {min(counts)} to {max(counts)} morph "
+            "targets; those that one lacks do not move it"
+        )
+        findings.append(
+            warning("MESH_PRIMITIVES_UNEQUAL_TARGETS_COUNT", pointer, message, EXPORT_AGAIN, name=mesh.name or "")
+        )
+    return Mesh(index, max(counts), mesh.name, carried(mesh.extras, f"{pointer}/extras"))
+
+
+def _rest_weights(document: Document, index: int, count: int, findings: list[Finding]) -> tuple[float, ...]:
+    node = document.nodes[index]
+    weights = node.weights or document.meshes[node.mesh].weights
+    if weights and len(weights) != count:
+        code, pointer = "MESH_INVALID_WEIGHTS_COUNT", f"/meshes/{node.mesh}/weights"
+        if node.weights:
+            code, pointer = "NODE_WEIGHTS_INVALID", f"/nodes/{index}/weights"
+        message = f"there are {len(weights)} rest weights for {count} morph targets; a missing one counts as 0"
+        findings.append(warning(code, pointer, message, EXPORT_AGAIN))
+    return (weights + (0.0,) * count)[:count]
+
+
+def _weight_slack(primitive: SourcePrimitive) -> float:
+    in_bytes = primitive.influence_sets and primitive.streams["WEIGHTS_0"].values.itemsize == 1
+    return limits.BYTE_WEIGHT_SUM_SLACK if in_bytes else limits.WEIGHT_SUM_SLACK
+
+
+def _report_loose_vertices(
+    document: Document, sources: dict[int, list[SourcePrimitive]], findings: list[Finding]
+) -> None:
+    """Primitives may share one POSITION accessor, so a vertex is loose only if none of them uses it."""
+    users: dict[int, list[tuple[int, SourcePrimitive]]] = {}
+    for mesh, primitives in sources.items():
+        for each in primitives:
+            users.setdefault(each.record.attributes["POSITION"], []).append((mesh, each))
+    for sharing in users.values():
+        mesh, first = sharing[0]
+        total = len(first.streams["POSITION"].values)
+        if (
+            len(first.order) < total
+            and (loose := total - len(np.unique(np.concatenate([each.order for _, each in sharing])))) > 0
+        ):
+            name = document.meshes[mesh].name or ""
+            message = f"{loose:,} vertices of {label('mesh', mesh, name)} are in no triangle, and are left out"
+            pointer, hint = f"/meshes/{mesh}/primitives/{first.index}", "Nothing to do: they were never drawn."
+            findings.append(info("VERTICES_LEFT_OUT", pointer, message, hint, count=loose, name=name))

@@ -1,0 +1,191 @@
+"""The node hierarchy, its rest transforms and the selected scene."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...formats.arrays import Floats, Ints
+from ...formats.findings import Finding, error, info, warning
+from ...formats.limits import MAX_MAGNITUDE
+from ...formats.model import Nodes
+from ..hierarchy import add_nodes
+from ..refusal import EXPORT_AGAIN, Refusal, check_reference, label, noting
+from ..vectors import dot, normalized
+from .buffers import Unreadable, column
+from .document import carried
+from .matrices import is_sheared, rotation_and_scale, unshear
+from .schema import Document
+
+ROUNDING = 1e-6  # A squared length this near 1 is as close as float32 comes, so it is left alone.
+NOTICEABLE = 0.015  # A squared length further from 1 than 8-bit storage explains.
+
+
+def select_scene(document: Document, wanted: int | str | None) -> int | None:
+    """Return the scene's index, or None for a file that has none."""
+    if wanted is None:
+        if document.scene >= 0:
+            check_reference(document.scene, len(document.scenes), "/scene", "scene")
+        return max(document.scene, 0) if document.scenes else None
+    names = [scene.name for scene in document.scenes]
+    if isinstance(wanted, str) and wanted in names:
+        return names.index(wanted)
+    if str(wanted) in map(str, range(len(names))):
+        return int(wanted)
+    listed = ", ".join(label("scene", index, name) for index, name in enumerate(names)) or "none"
+    raise Refusal(
+        "SCENE_NOT_FOUND", "/scenes", f"there is no scene {wanted!r}; the file has {listed}", "Correct --scene."
+    )
+
+
+def read_nodes(document: Document, scene: int | None, findings: list[Finding]) -> Nodes:
+    """Return the nodes without meshes, which are attached once it is known which of them can be drawn."""
+    faults: list[Finding] = []
+    parents = _parents(document, faults)
+    roots = _roots(document, scene, parents, faults, findings) if not faults else parents
+    if faults:
+        findings += faults
+        raise Unreadable
+    records = document.nodes
+    values = np.array([node.translation + node.rotation + node.scale for node in records]).reshape(-1, 10)
+    _check_magnitude(document, np.arange(len(records)), values, findings)
+    transforms = values.astype(np.float32)
+    nodes = Nodes(
+        parents=parents,
+        meshes=np.full(len(records), -1, np.int32),
+        translations=transforms[:, :3],
+        rotations=_unit_rotations(document, transforms[:, 3:7], findings),
+        scales=transforms[:, 7:],
+        morph_weights=np.zeros(0, np.float32),
+        roots=roots,
+        names=[node.name for node in records],
+        extras={
+            at: carried(node.extras, f"/nodes/{at}/extras")
+            for at, node in enumerate(records)
+            if node.extras is not None
+        },
+    )
+    return _apply_matrices(document, nodes, findings)
+
+
+def _named(document: Document, node: int) -> str:
+    return label("node", node, document.nodes[node].name)
+
+
+def _parents(document: Document, faults: list[Finding]) -> Ints:
+    count = len(document.nodes)
+    children = column([child for node in document.nodes for child in node.children])
+    owners = np.arange(count).repeat([len(node.children) for node in document.nodes])
+    parents = np.full(count, -1, np.int32)
+    for at in np.flatnonzero(children >= count).tolist():
+        with noting(faults):
+            check_reference(int(children[at]), count, f"/nodes/{owners[at]}/children", "node")
+    owners, children = owners[children < count], children[children < count]
+    parents[children] = owners
+    for child in np.flatnonzero(np.bincount(children, minlength=count) > 1)[:1].tolist():
+        first, second = owners[children == child][:2].tolist()
+        message = f"{_named(document, child)} is a child of {_named(document, first)} and of {_named(document, second)}"
+        code = "DUPLICATE_ELEMENTS" if first == second else "NODE_PARENT_OVERRIDE"
+        faults.append(error(code, f"/nodes/{second}/children", message, EXPORT_AGAIN))
+    above = np.append(parents, -1)
+    for _ in range(count.bit_length()):  # Each step doubles the climb, so only a cycle fails to reach the top.
+        above = above[above]
+    if (above >= 0).any():
+        node = int(above[above >= 0].min())
+        message = f"{_named(document, node)} is its own ancestor"
+        faults.append(error("NODE_LOOP", f"/nodes/{node}", message, EXPORT_AGAIN, name=document.nodes[node].name or ""))
+    return parents
+
+
+def _roots(
+    document: Document, scene: int | None, parents: Ints, faults: list[Finding], findings: list[Finding]
+) -> Ints:
+    if scene is None:
+        return np.flatnonzero(parents < 0).astype(np.int32)
+    pointer, listed = f"/scenes/{scene}/nodes", document.scenes[scene].nodes
+    roots = list(dict.fromkeys(listed))
+    if len(roots) < len(listed):
+        findings.append(warning("DUPLICATE_ELEMENTS", pointer, "the scene lists a node twice", EXPORT_AGAIN))
+    with noting(faults):
+        check_reference(max(roots, default=0), len(parents) if roots else 1, pointer, "node")
+        for node in np.array(roots, np.int32)[parents[roots] >= 0][:1].tolist():
+            raise Refusal(
+                "SCENE_NON_ROOT_NODE", pointer, f"the scene lists {_named(document, node)}, which has a parent"
+            )
+    if others := len(document.scenes) - 1:
+        message = f"{label('scene', scene, document.scenes[scene].name)} is compiled, and {others} more left out"
+        findings.append(info("SCENE_LEFT_OUT", "/scenes", message, "--scene picks another.", count=others))
+    return np.array(roots, np.int32)
+
+
+def _check_magnitude(document: Document, ids: Ints, values: Floats, findings: list[Finding]) -> None:
+    if values.size and np.abs(values).max() > MAX_MAGNITUDE:
+        bad = ids[np.abs(values).max(axis=1) > MAX_MAGNITUDE]
+        message = f"the transform of {_named(document, bad[0])} has a value above {MAX_MAGNITUDE:g} in magnitude"
+        hint = "Move the model near the origin, or export it in larger units."
+        name = document.nodes[bad[0]].name or ""
+        findings.append(error("NUMERIC_BUDGET", f"/nodes/{bad[0]}", message, hint, count=len(bad), name=name))
+        raise Unreadable
+
+
+def _unit_rotations(document: Document, rotations: Floats, findings: list[Finding]) -> Floats:
+    wide = rotations.astype(np.float64)
+    squares = dot(wide, wide)
+    if (off := np.abs(squares - 1) > ROUNDING).any():
+        rotations[off] = normalized(wide[off])
+        rotations[squares == 0] = (0, 0, 0, 1)
+        for bad, make, outcome in (
+            (squares == 0, error, "which is no rotation"),
+            ((np.abs(squares - 1) > NOTICEABLE) & (squares > 0), warning, "and was normalised"),
+        ):
+            for node in np.flatnonzero(bad)[:1].tolist():
+                message = f"the rotation of {_named(document, node)} has length {squares[node] ** 0.5:.3g}, {outcome}"
+                findings.append(
+                    make("ROTATION_NON_UNIT", f"/nodes/{node}/rotation", message, EXPORT_AGAIN, count=bad.sum())
+                )
+    return rotations
+
+
+def _apply_matrices(document: Document, nodes: Nodes, findings: list[Finding]) -> Nodes:
+    ids = np.array([at for at, node in enumerate(document.nodes) if node.matrix], np.int64)
+    if not ids.size:
+        return nodes
+    values = np.array([document.nodes[at].matrix for at in ids.tolist()])
+    _check_magnitude(document, ids, values, findings)
+    matrices = values.reshape(-1, 4, 4).transpose(0, 2, 1)
+    for node in ids[np.abs(matrices[:, 3] - (0, 0, 0, 1)).max(axis=1) > 1e-5][:1].tolist():
+        message = f"the matrix of {_named(document, node)} does not end in the row 0 0 0 1; it may be transposed"
+        findings.append(error("NODE_MATRIX_NON_TRS", f"/nodes/{node}/matrix", message, EXPORT_AGAIN))
+    own = np.concatenate([nodes.translations[ids], nodes.rotations[ids], nodes.scales[ids] - 1], axis=1)
+    for node in ids[(own != (0, 0, 0, 0, 0, 0, 1, 0, 0, 0)).any(axis=1)][:1].tolist():
+        message = f"{_named(document, node)} has both a matrix and a translation, rotation or scale; the matrix is used"
+        findings.append(warning("NODE_MATRIX_TRS", f"/nodes/{node}", message, EXPORT_AGAIN))
+    linear = matrices[:, :3, :3]
+    nodes.translations[ids] = matrices[:, :3, 3]
+    nodes.rotations[ids], nodes.scales[ids] = rotation_and_scale(linear)
+    sheared = is_sheared(linear)
+    return _keep_shear(document, nodes, ids[sheared], linear[sheared], findings) if sheared.any() else nodes
+
+
+def _keep_shear(document: Document, nodes: Nodes, ids: Ints, linear: Floats, findings: list[Finding]) -> Nodes:
+    """A shear is a scale between two rotations, so an added parent holds it exactly."""
+    animated = {
+        channel.target.node
+        for clip in document.animations
+        for channel in clip.channels
+        if channel.target.path != "weights"
+    }
+    hint = "Apply the object's transform, or clear its parent's non-uniform scale, and export again."
+    for node in sorted(animated.intersection(ids.tolist()))[:1]:
+        message = f"{_named(document, node)} is animated, and its matrix has a shear that keys cannot express"
+        findings.append(error("ANIMATION_CHANNEL_TARGET_NODE_MATRIX", f"/nodes/{node}/matrix", message, hint))
+    message = f"the matrix of {_named(document, ids[0])} has a shear, which an added parent node keeps"
+    findings.append(warning("NODE_MATRIX_NON_TRS", f"/nodes/{ids[0]}/matrix", message, hint, count=len(ids)))
+    outer, inner = unshear(linear)
+    added = np.arange(len(nodes), len(nodes) + len(ids))
+    nodes = add_nodes(nodes, nodes.parents[ids], ["rigc shear"] * len(ids))
+    nodes.translations[added] = nodes.translations[ids]
+    nodes.rotations[added], nodes.scales[added] = rotation_and_scale(outer)
+    nodes.translations[ids], nodes.rotations[ids], nodes.scales[ids] = 0, rotation_and_scale(inner)[0], 1
+    stand_ins = np.arange(len(nodes), dtype=np.int32)
+    stand_ins[ids] = nodes.parents[ids] = added
+    return replace(nodes, roots=stand_ins[nodes.roots])

@@ -1,0 +1,171 @@
+"""Checks one primitive's accessors and finds its data, without copying a vertex."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...formats.arrays import Array, Ints
+from ...formats.findings import Finding, error, info, warning
+from ..refusal import EXPORT_AGAIN, Refusal, check_reference, label, noting, pointer_to
+from ..vertex_order import order_for_cache
+from .accessors import BYTE, FLOAT, NORMALIZED, SHORT, UNSIGNED_BYTE, UNSIGNED_SHORT, Accessors
+from .schema import Document, Primitive
+from .topology import TRIANGLES, check_corners, read_triangles
+
+_UNSIGNED = (UNSIGNED_BYTE, UNSIGNED_SHORT)
+_SHARES = (FLOAT, UNSIGNED_BYTE + NORMALIZED, UNSIGNED_SHORT + NORMALIZED)
+_DIRECTIONS = (FLOAT, BYTE + NORMALIZED, SHORT + NORMALIZED)
+_COORDINATES = (*_SHARES, *_DIRECTIONS, *_UNSIGNED, BYTE, SHORT)  # As KHR_mesh_quantization allows.
+
+
+class _Rule(NamedTuple):
+    types: tuple[str, ...]
+    formats: tuple[int, ...]
+    words: str
+
+
+_UV = _Rule(("VEC2",), _COORDINATES, "VEC2 of float, byte or short")
+_ATTRIBUTES = {
+    "POSITION": _Rule(("VEC3",), _COORDINATES, "VEC3 of float, byte or short"),
+    "NORMAL": _Rule(("VEC3",), _DIRECTIONS, "VEC3 of float, or of normalized byte or short"),
+    "TANGENT": _Rule(("VEC4",), _DIRECTIONS, "VEC4 of float, or of normalized byte or short"),
+    "TEXCOORD_0": _UV,
+    "TEXCOORD_1": _UV,
+    "COLOR_0": _Rule(("VEC3", "VEC4"), _SHARES, "VEC3 or VEC4 of float, or of normalized unsigned byte or short"),
+}
+_INFLUENCES = {
+    "JOINTS": _Rule(("VEC4",), _UNSIGNED, "VEC4 of unsigned byte or short"),
+    "WEIGHTS": _Rule(("VEC4",), _SHARES, "VEC4 of float, or of normalized unsigned byte or short"),
+}
+_DELTAS = {"POSITION": _ATTRIBUTES["POSITION"], "NORMAL": _ATTRIBUTES["NORMAL"], "TANGENT": _ATTRIBUTES["NORMAL"]}
+_INFLUENCE_NAME = re.compile(r"(JOINTS|WEIGHTS)_(0|[1-9][0-9]?)")
+
+
+class Stream(NamedTuple):
+    values: Array  # (source vertices, width), in the accessor's component type.
+    normalized: bool
+
+
+@dataclass(frozen=True)
+class SourcePrimitive:
+    index: int
+    record: Primitive
+    triangles: Ints  # In cache order, numbered as `order` is.
+    order: Ints  # The source vertex behind each vertex that is kept.
+    streams: dict[str, Stream]
+    targets: list[dict[str, Stream]]
+    influence_sets: int
+
+
+class PrimitiveReader:
+    def __init__(self, document: Document, accessors: Accessors, findings: list[Finding]) -> None:
+        self._document, self._accessors, self._findings = document, accessors, findings
+
+    def read(self, mesh: int, index: int, *, skinned: bool) -> SourcePrimitive | None:
+        """Return None, after a finding, if the primitive is faulty or has nothing to draw."""
+        record, pointer = self._document.meshes[mesh].primitives[index], f"/meshes/{mesh}/primitives/{index}"
+        name = self._document.meshes[mesh].name or ""
+        subject = f"primitive {index} of {label('mesh', mesh, name)}"
+        if record.mode < TRIANGLES or "POSITION" not in record.attributes:
+            code, what = "MESH_PRIMITIVE_NO_POSITION", "has no positions"
+            if record.mode < TRIANGLES:
+                code, what = "PRIMITIVE_LEFT_OUT", "draws points" if record.mode == 0 else "draws lines"
+            hint = "Only triangles are compiled. Turn off loose edges and points in the exporter, or give them faces."
+            self._findings.append(warning(code, pointer, f"{subject} {what}, and is left out", hint, name=name))
+            return None
+        faults: list[Finding] = []
+        primitive = None
+        with noting(faults):
+            primitive = self._read(record, index, pointer, subject, name, skinned, faults)
+        self._findings += faults
+        return primitive
+
+    def _read(
+        self, record: Primitive, index: int, pointer: str, subject: str, name: str, skinned: bool, faults: list[Finding]
+    ) -> SourcePrimitive | None:
+        accessors = self._accessors
+        if record.material >= 0:
+            check_reference(record.material, len(self._document.materials), f"{pointer}/material", "material")
+        rules, sets = self._choose_attributes(record, pointer, subject, name, skinned)
+        wanted = [("attributes", key, record.attributes[key], rule) for key, rule in rules.items()]
+        for target, deltas in enumerate(record.targets):
+            wanted += [
+                (f"targets/{target}", key, at, _DELTAS[key])
+                for key, at in deltas.items()
+                if key in _DELTAS and key in rules
+            ]
+        for place, key, accessor, rule in wanted:
+            with noting(faults):
+                accessors.check(accessor, f"{pointer}/{place}/{key}")
+                if not accessors.has_format(accessor, rule.types, rule.formats):
+                    message = f"{key} of {subject} is {accessors.describe(accessor)}; it must be {rule.words}"
+                    code = "MESH_PRIMITIVE_ATTRIBUTES_ACCESSOR_INVALID_FORMAT"
+                    raise Refusal(code, f"{pointer}/{place}/{key}", message, name=name)
+        if faults:
+            return None
+
+        triangles, unpacked = None, {}
+        if record.extensions and "KHR_draco_mesh_compression" in record.extensions:
+            from .draco import decode_primitive
+
+            triangles, unpacked = decode_primitive(record, accessors, pointer)
+        streams: dict[str, dict[str, Stream]] = {}
+        for place, key, accessor, _ in wanted:
+            values = unpacked[key] if place == "attributes" and key in unpacked else accessors.rows(accessor)
+            streams.setdefault(place, {})[key] = Stream(values, accessors.records[accessor].normalized)
+        count = len(streams["attributes"]["POSITION"].values)
+        for place, key, _, _ in wanted:
+            if (own := len(streams[place][key].values)) != count:
+                code = "MESH_PRIMITIVE_UNEQUAL_ACCESSOR_COUNT"
+                if place != "attributes":
+                    code = "MESH_PRIMITIVE_MORPH_TARGET_INVALID_ATTRIBUTE_COUNT"
+                message = f"{key} of {subject} has {own:,} elements, and POSITION has {count:,}"
+                faults.append(error(code, f"{pointer}/{place}/{key}", message, EXPORT_AGAIN, name=name))
+        if triangles is None:
+            triangles = read_triangles(record, count, accessors, pointer, self._findings)
+        check_corners(triangles, count, pointer)
+        if faults or not len(triangles):
+            return None
+        position = accessors.records[record.attributes["POSITION"]]
+        if not (len(position.min) and len(position.max)):
+            code, message = "MESH_PRIMITIVE_POSITION_ACCESSOR_WITHOUT_BOUNDS", f"{subject} has no POSITION min and max"
+            self._findings.append(warning(code, f"{pointer}/attributes/POSITION", message, EXPORT_AGAIN, name=name))
+        # Corners that will be welded or given flat normals are put in order after that.
+        triangles, order = order_for_cache(triangles, sort_triangles=record.indices >= 0 and "NORMAL" in rules)
+        targets = [streams.get(f"targets/{target}", {}) for target in range(len(record.targets))]
+        return SourcePrimitive(index, record, triangles, order, streams["attributes"], targets, sets)
+
+    def _choose_attributes(
+        self, record: Primitive, pointer: str, subject: str, name: str, skinned: bool
+    ) -> tuple[dict[str, _Rule], int]:
+        """Return the attributes to read, and how many influence sets are among them."""
+        rules = {key: rule for key, rule in _ATTRIBUTES.items() if key in record.attributes}
+        if "NORMAL" not in rules:
+            rules.pop("TANGENT", None)  # glTF has tangents ignored where normals are made.
+        influences = {key: match for key in record.attributes if (match := _INFLUENCE_NAME.fullmatch(key))}
+        sets = (len(influences) + 1) // 2 if skinned else 0
+        if skinned:
+            expected = {f"{kind}_{number}" for kind in _INFLUENCES for number in range(sets)}
+            if set(influences) != expected:
+                message = f"{subject} has {', '.join(sorted(influences))} but no {min(expected - set(influences))}"
+                raise Refusal("MESH_PRIMITIVE_JOINTS_WEIGHTS_MISMATCH", f"{pointer}/attributes", message, name=name)
+            rules |= {key: _INFLUENCES[match[1]] for key, match in influences.items()}
+            if not sets:
+                message = f"{subject} is under a skin but has no joints or weights, so it follows its node rigidly"
+                hint = "Give the mesh weights, or remove its armature modifier."
+                self._findings.append(warning("NODE_SKIN_WITH_NON_SKINNED_MESH", pointer, message, hint, name=name))
+        elif influences:
+            message = f"{subject} has joints and weights but no node gives it a skin, so they are left out"
+            hint = "If the mesh should deform, bind it to its armature."
+            self._findings.append(warning("NODE_SKINNED_MESH_WITHOUT_SKIN", pointer, message, hint, name=name))
+        dropped = [key for key in record.attributes if key not in rules and key not in influences]
+        morphed = {key for deltas in record.targets for key in deltas if key not in _DELTAS or key not in rules}
+        if dropped or morphed:
+            listed = ", ".join([*dropped, *(f"{key} of its morph targets" for key in sorted(morphed))])
+            hint = "An artifact holds one colour set and two UV sets, and morphs positions, normals and tangents."
+            make, count = warning if morphed else info, len(dropped) + len(morphed)
+            place = pointer + (pointer_to("attributes", dropped[0]) if dropped else "/targets")
+            self._findings.append(
+                make("ATTRIBUTE_LEFT_OUT", place, f"left out of {subject}: {listed}", hint, count=count, name=name)
+            )
+        return rules, sets

@@ -1,0 +1,49 @@
+"""How a reader gives up on one part of a source and lets the others go on."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..formats.findings import Finding, error
+
+EXPORT_AGAIN = "The exporter wrote invalid glTF: export the model again, with a current exporter."
+
+
+class Refusal(Exception):
+    """Carries an error finding up to whoever can skip the faulty part."""
+
+    def __init__(self, code: str, pointer: str, message: str, hint: str = EXPORT_AGAIN, *, name: str = "") -> None:
+        super().__init__(message)
+        self.finding = error(code, pointer, message, hint, name=name)
+
+
+class OverLimit(Refusal):
+    """A resource limit is passed, so nothing more may be read."""
+
+    def __init__(self, pointer: str, what: str, amount: int, limit: int) -> None:
+        hint = "Split the model over several files. If the file is small, it is damaged."
+        super().__init__("RESOURCE_LIMIT", pointer, f"{amount:,} {what}; the limit is {limit:,}", hint)
+
+
+@contextmanager
+def noting(findings: list[Finding]) -> Iterator[None]:
+    """Note a refusal and carry on after the block, so that one run reports every fault."""
+    try:
+        yield
+    except OverLimit:
+        raise
+    except Refusal as refusal:
+        findings.append(refusal.finding)
+
+
+def check_reference(index: int, count: int, pointer: str, kind: str) -> None:
+    if not 0 <= index < count:
+        raise Refusal("UNRESOLVED_REFERENCE", pointer, f"there is no {kind} {index}: the file has {count}")
+
+
+def label(kind: str, index: int, name: str | None) -> str:
+    """How a message names a culprit: `joint 3 "hand.L"`."""
+    return f'{kind} {index} "{name}"' if name else f"{kind} {index}"
+
+
+def pointer_to(*steps: str | int) -> str:
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)

@@ -1,0 +1,60 @@
+"""Finds which flags would let a refused source compile, by trying them, and says so in the hints."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from ..formats.findings import Finding, Severity
+from ..formats.model import Model
+from .files import Files
+from .gltf.buffers import Unreadable
+from .options import CompileOptions
+from .pipeline import valid_model
+from .refusal import Refusal
+
+_LIMITS = frozenset({"SKIN_JOINT_LIMIT", "MODEL_SKIN_LIMIT", "MODEL_JOINT_LIMIT"})
+_WIDE_MAY_MEND = _LIMITS | {"POSE_SINGULAR", "SKIN_MIXED_ORIENTATION"}
+_FIT_MAY_MEND = _LIMITS | {
+    "ACCESSOR_ANIMATION_INPUT_NON_INCREASING",
+    "ACCESSOR_INVALID_FLOAT",
+    "ACCESSOR_INVALID_IBM",
+    "ACCESSOR_JOINTS_INDEX_DUPLICATE",
+    "ACCESSOR_JOINTS_INDEX_OOB",
+    "ACCESSOR_WEIGHTS_NEGATIVE",
+    "ACCESSOR_WEIGHTS_NON_NORMALIZED",
+    "DUPLICATE_ELEMENTS",
+    "EXTRA_INFLUENCE_SET",
+    "IBM_SINGULAR",
+    "NODE_SKIN_NO_SCENE",
+    "SKIN_NO_COMMON_ROOT",
+    "SKIN_SKELETON_INVALID",
+}
+
+
+def rescuing_flags(
+    data: bytes, options: CompileOptions, files: Files, clips: Sequence[Model], findings: Sequence[Finding]
+) -> tuple[str, ...]:
+    codes = {finding.code for finding in findings if finding.severity is Severity.ERROR}
+    can_fit, can_widen = not options.fit, options.profile != "wide"
+
+    def compiles(**changes: object) -> bool:
+        try:
+            valid_model(data, replace(options, **changes), files, clips, [])
+        except (Refusal, Unreadable, MemoryError):
+            return False
+        return True
+
+    flags = []
+    if can_fit and codes <= _FIT_MAY_MEND and compiles(fit=True):
+        flags.append("--fit")
+    if can_widen and codes <= _WIDE_MAY_MEND and compiles(profile="wide"):
+        flags.append("--profile wide")
+    both = can_fit and can_widen and codes <= _FIT_MAY_MEND | _WIDE_MAY_MEND
+    if not flags and both and compiles(fit=True, profile="wide"):
+        flags.append("--fit --profile wide")
+    return tuple(flags)
+
+
+def with_rescue_hints(findings: Sequence[Finding], flags: Sequence[str]) -> list[Finding]:
+    offer = f" Or compile with {' or '.join(flags)}." if flags else ""
+    return [replace(each, hint=each.hint + offer) if each.severity is Severity.ERROR else each for each in findings]
