@@ -19,7 +19,6 @@ MANIFEST_NAME = "manifest.json"
 MANIFEST_FAMILY = "rigc-manifest."
 MANIFEST_FORMAT = f"{MANIFEST_FAMILY}1"
 ARTIFACT_SUFFIX = ".rig"
-IMAGES_FOLDER = "images"
 
 _IMAGE_NAME = re.compile(r"[0-9a-f]{64}(\.[a-z0-9]{1,8})?")
 _UNSAFE_PART = re.compile(r"(^|/)\.{0,2}(/|\Z)|\0" + (r"|[\\:]" if os.name == "nt" else ""))
@@ -75,6 +74,7 @@ class Entry(Outcome, frozen=True):
     root: str  # The source folder that the build was given; for a single file, its own folder.
     options: dict[str, Any]  # The fields of CompileOptions that differ from their defaults.
     content: Content | None = None  # None if no job ran to its end, so that the next build tries again.
+    named: bool = False  # The build was given this very file, and did not search `root`.
     clips: tuple[Input, ...] = ()
     asset_root: str | None = None
     build: str | None = None  # The compiler's exact build.

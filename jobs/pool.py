@@ -37,6 +37,8 @@ _ENVIRONMENT = {
     "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
     "MALLOC_ARENA_MAX": "1",
 }
+# Ctrl-C goes to the terminal's process group. Workers stay out of it, and the parent decides what follows.
+_OWN_GROUP: dict[str, Any] = {"creationflags": 0x200} if os.name == "nt" else {"process_group": 0}
 _BOOT = (
     f"import os, sys; sys.path[:] = sys.argv[1].split(os.pathsep); import {protocol.__name__} as w; "
     "w.serve(sys.argv[2:])"
@@ -44,7 +46,7 @@ _BOOT = (
 _HINTS = {
     "WORKER_CRASHED": "Run it again. If the system killed the worker for its memory, lower -j.",
     "WORKER_TIMEOUT": "Raise --timeout, or pass 0 for no limit.",
-    "WORKER_OUT_OF_MEMORY": "Lower -j, or use a machine with more memory.",
+    "OUT_OF_MEMORY": "Lower -j, or use a machine with more memory.",
     "WORKER_FAILED": "This is a fault in rigc. Please report it, with the file if you can.",
 }
 
@@ -74,6 +76,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=_ENVIRONMENT | dict(os.environ),
+            **_OWN_GROUP,
         )
         self.tasks: deque[int] = deque()  # The first is running.
         self.ready = False
@@ -136,12 +139,15 @@ class WorkerPool:
         `function` is a module's top-level function. An OptionError or SetupError from it ends the whole run.
         """
         waiting = deque(range(len(tasks)))
+        for worker in [worker for worker in self._workers if worker.process.poll() is not None]:
+            self._workers.remove(worker)  # It died while idle, and no task is to blame.
+            worker.kill()
         try:
             while waiting or any(worker.tasks for worker in self._workers):
                 self.start(len(waiting) + sum(bool(worker.tasks) for worker in self._workers))
                 self._hand_out(function, tasks, waiting)
                 try:
-                    worker, message = self._events.get(timeout=_POLL_SECONDS)
+                    worker, message = self._events.get(timeout=min(_POLL_SECONDS, self.timeout or _POLL_SECONDS))
                 except Empty:
                     pass
                 else:
@@ -172,7 +178,7 @@ class WorkerPool:
         if kind == protocol.RAISED:
             raise value
         if kind == protocol.NO_MEMORY:
-            value = WorkerFailure("WORKER_OUT_OF_MEMORY", "the worker ran out of memory on this file")
+            value = WorkerFailure("OUT_OF_MEMORY", "the worker ran out of memory on this file")
         elif kind == protocol.FAILED:
             value = WorkerFailure("WORKER_FAILED", f"rigc failed on this file: {value}")
         yield worker.tasks.popleft(), value

@@ -1,9 +1,13 @@
 """Tells whether a manifest entry still describes the files on disk."""
 
 import os
+from collections.abc import Iterable
 
-from ..formats.manifest import IMAGES_FOLDER, Content, Entry, StrPath, resolve
+from ..compiler.files import FileProblem
+from ..formats.layout import IMAGE_FOLDER
+from ..formats.manifest import Content, Entry, StrPath, Unreadable, resolve
 from .hashes import FileHashes
+from .inputs import locate_external, read_external
 
 
 class Freshness:
@@ -35,10 +39,20 @@ class Freshness:
         if not self.hashes.matches(path, entry.sha256, entry.file_bytes):
             return _describe("the artifact", path)
         for name in entry.images:
-            path = os.path.join(self.output, IMAGES_FOLDER, name)
+            path = os.path.join(self.output, IMAGE_FOLDER, name)
             if not self.hashes.matches(path, name.partition(".")[0]):
                 return _describe(f"its image {name}", path)
         return None
+
+    def prefetch(self, entries: Iterable[tuple[Entry, str]]) -> None:
+        """Hash, side by side, the sources and artifacts that checking each (entry, source folder) would read."""
+        files: list[tuple[str, int | None]] = []
+        for entry, root in entries:
+            if entry.content:
+                files.append((os.path.join(root, entry.source), entry.content.size))
+            if entry.artifact:
+                files.append((os.path.join(self.output, entry.artifact), entry.file_bytes))
+        self.hashes.prefetch(files)
 
     def resolve(self, stored: str) -> str:
         if stored not in self._resolved:
@@ -50,12 +64,13 @@ class Freshness:
             return _describe(label, model)
         for name, sha256 in content.files.items():
             path = os.path.join(os.path.dirname(model), name)
-            if self.hashes.remembered(path) != sha256 and not (
-                _is_allowed(model, name, root, asset_root) and self.hashes.matches(path, sha256)
-            ):
-                return _describe(name, path)
+            if self.hashes.remembered(path) == sha256:  # The very file that passed the fence when it was hashed.
+                continue
+            located = locate_external(model, name, root, asset_root)
+            if located is None or not self.hashes.matches(path if os.path.exists(path) else located, sha256):
+                return _describe(name, located or path)
         for name, unreadable in content.unreadable.items():
-            if _problem_code(model, name, root, asset_root) != unreadable.code:
+            if _problem(model, name, root, asset_root) != unreadable:
                 return f"{name} has changed"
         return None
 
@@ -64,21 +79,9 @@ def _describe(label: str, path: str) -> str:
     return f"{label} has changed" if os.path.exists(path) else f"{label} is missing"
 
 
-def _is_allowed(model: str, name: str, root: str, asset_root: str | None) -> bool:
-    from .inputs import FileProblem, locate_external
-
-    try:
-        locate_external(model, name, root, asset_root)
-    except FileProblem:
-        return False
-    return True
-
-
-def _problem_code(model: str, name: str, root: str, asset_root: str | None) -> str | None:
-    from .inputs import FileProblem, read_external
-
+def _problem(model: str, name: str, root: str, asset_root: str | None) -> Unreadable | None:
     try:
         read_external(model, name, root, asset_root)
     except FileProblem as problem:
-        return problem.code
+        return Unreadable(problem.code, problem.message)
     return None

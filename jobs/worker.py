@@ -33,7 +33,6 @@ def receive(pipe: IO[bytes]) -> bytes | None:
 
 
 def serve(preload: list[str]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent decides what follows.
     requests, answers = _take_pipes()
     inbox: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()

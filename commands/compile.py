@@ -1,0 +1,136 @@
+"""rigc compile."""
+
+import contextlib
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .compile_flags import compile_flags
+from .reporting import Reporting, report_options
+
+if TYPE_CHECKING:
+    from ..jobs.build import BuildRequest
+    from ..jobs.config import Config
+    from ..jobs.pool import WorkerPool
+
+_INTERRUPTED = 130  # As shells report Ctrl-C.
+_COMPILER = "rigc.compiler.api"
+
+clips_option = click.option(
+    "--clips",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    help="Measure errors on this file's clips too. May be repeated.",
+)
+asset_root_option = click.option(
+    "--asset-root",
+    type=click.Path(exists=True, file_okay=False),
+    help="Also let URIs reach files in this folder.",
+)
+
+
+@click.command("compile")
+@click.argument("sources", metavar="[SRC]...", nargs=-1)
+@click.option("-o", "--output", metavar="OUT", help="The folder for the artifacts and manifest.json.")
+@compile_flags
+@clips_option
+@asset_root_option
+@click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Worker processes.  [default: one a core]")
+@click.option("--force", is_flag=True, help="Compile everything, changed or not.")
+@click.option("--cache", type=click.Path(file_okay=False), help="Share results with other checkouts through this.")
+@click.option("--watch", is_flag=True, help="Keep running, and build again whenever a source changes.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0),
+    default=600,
+    metavar="SECONDS",
+    help="Give up on a file after this long; 0 is no limit.  [default: 600]",
+)
+@click.option("--scheduler", metavar="tcp://HOST:PORT", help="Compile on this Dask cluster.")
+@report_options()
+def command(reporting: Reporting, jobs: int | None, watch: bool, timeout: float, **typed: Any) -> None:
+    """Compile glTF models into checked artifacts.
+
+    SRC/a/b.glb becomes OUT/a/b.rig, listed in OUT/manifest.json. Only what has changed is compiled, and one bad file
+    never stops the others. SRC and OUT may come from rigc.toml; flags win over it.
+
+    \b
+    Examples:
+      rigc compile models -o out --fit
+      rigc compile models -o out --tolerance 0.5mm --cache ~/.cache/rigc
+    """
+    from ..jobs.pool import WorkerPool
+
+    # With a cache, a worker loads the compiler at its first miss, and perhaps never.
+    preload = [] if typed["cache"] or reporting.config.cache else [_COMPILER]
+    status = _INTERRUPTED
+    with WorkerPool(jobs, timeout=timeout, preload=preload) as pool:
+        try:
+            status = _watch(reporting, typed, pool) if watch else _build(reporting, typed, pool)
+        except KeyboardInterrupt:
+            click.echo("rigc: interrupted; the next run will finish the build", err=True)
+    click.get_current_context().exit(status)
+
+
+def _build(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> int:
+    from ..jobs.build import build
+    from ..jobs.gate import check_budgets
+
+    request = _request(reporting.config, typed)
+    report = build(request, pool)
+    whole = not typed["sources"]
+    return reporting.show(check_budgets(report, reporting.config, output=Path(request.output), whole=whole))
+
+
+def _watch(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> int:
+    """Ends with Ctrl-C, and gives the last build's status. No error ends it, since the next save may mend that."""
+    from ..formats.errors import RigcError
+    from ..formats.text import printable
+    from ..jobs.config import load_config
+    from ..jobs.watch import rounds
+
+    status = _INTERRUPTED
+    config_file = reporting.config.path
+    extra = [*typed["clips"], *([str(config_file)] if config_file else [])]
+    with contextlib.suppress(KeyboardInterrupt):
+        for _ in rounds(lambda: _request(reporting.config, typed), extra):
+            status = _INTERRUPTED
+            try:
+                if config_file:
+                    reporting.config = load_config(config_file)
+                status = _build(reporting, typed, pool)
+                typed["force"] = False
+            except (RigcError, OSError) as error:
+                click.echo(f"rigc: {printable(str(error))}", err=True)
+                status = 2
+            click.echo("Watching for changes. Press Ctrl-C to stop.", err=True)
+    return status
+
+
+def _request(config: "Config", typed: dict[str, Any]) -> "BuildRequest":
+    """Lay what was typed over rigc.toml."""
+    from ..jobs.build import BuildRequest
+    from ..jobs.plan import Recipe
+
+    def setting(name: str) -> str | None:
+        value = typed[name] or getattr(config, name)
+        return os.fspath(value) if value else None
+
+    sources, output = typed["sources"] or tuple(map(os.fspath, config.sources)), setting("output")
+    if not sources:
+        raise click.UsageError("Name a file or folder to compile, or set `sources` in rigc.toml.")
+    if not output:
+        raise click.UsageError("Name an output folder with -o, or set `output` in rigc.toml.")
+    return BuildRequest(
+        sources,
+        output,
+        recipe_for=lambda source: Recipe(config.options_for(source.name, typed["flags"]), typed["clips"]),
+        excluded=lambda source: config.excludes(source.name),
+        asset_root=setting("asset_root"),
+        cache=setting("cache"),
+        force=typed["force"],
+        scheduler=typed["scheduler"],
+        on_wait=lambda: click.echo("Waiting for another build into the same folder.", err=True),
+    )

@@ -1,0 +1,85 @@
+"""rigc job."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .compile import asset_root_option, clips_option
+from .compile_flags import compile_flags
+from .reporting import Reporting, report_options
+
+_FILE = click.Path(dir_okay=False)
+_EXISTING_FILE = click.Path(exists=True, dir_okay=False)
+_depfile_option = click.option("--depfile", type=_FILE, help="List the files that were read, as a Makefile rule.")
+
+
+@click.group("job")
+def command() -> None:
+    """Write or run a single job file, for Make, Ninja or Bazel.
+
+    A job holds the hashes of a model's files and the options. With those files it gives the same artifact anywhere.
+
+    \b
+    Example:
+      rigc job write models/knight.glb -o build/knight.job --fit --depfile build/knight.d
+      rigc job run build/knight.job -o build/knight.rig
+    """
+
+
+@command.command()
+@click.argument("source", type=_EXISTING_FILE)
+@click.option("-o", "--output", type=_FILE, required=True, help="The job file to write.")
+@compile_flags
+@clips_option
+@asset_root_option
+@_depfile_option
+def write(
+    source: str, output: str, flags: dict[str, Any], clips: tuple[str, ...], asset_root: str | None, depfile: str | None
+) -> None:
+    """Hash a model and its files into an asset-job.6. Options come from the flags alone, never from rigc.toml.
+
+    \b
+    Example:
+      rigc job write models/knight.glb -o build/knight.job --fit --depfile build/knight.d
+    """
+    from ..compiler.options import CompileOptions
+    from ..jobs.job_file import write_job
+
+    _write_depfile(depfile, output, write_job(source, output, CompileOptions(**flags), clips, asset_root))
+
+
+@command.command()
+@click.argument("job_file", metavar="JOB", type=_EXISTING_FILE)
+@click.option("-o", "--output", type=_FILE, required=True, help="The artifact to write.")
+@click.option("--source", type=_EXISTING_FILE, help="Where the model is, if not where the job says.")
+@asset_root_option
+@_depfile_option
+@report_options()
+def run(
+    job_file: str, output: str, source: str | None, asset_root: str | None, depfile: str | None, reporting: Reporting
+) -> None:
+    """Compile a job, in this process. Inputs that no longer have the job's hashes are refused.
+
+    \b
+    Example:
+      rigc job run build/knight.job -o build/knight.rig
+    """
+    from ..formats.results import Report
+    from ..jobs.job_file import run_job_file
+
+    result, inputs = run_job_file(job_file, output, source, asset_root)
+    _write_depfile(depfile, output, [job_file, *inputs])
+    reporting.finish(Report("compile", (result,)))
+
+
+def _write_depfile(depfile: str | None, target: str, inputs: list[str]) -> None:
+    from ..jobs.atomic import write_atomically
+    from ..jobs.depfile import depfile_text
+
+    try:
+        if depfile:
+            write_atomically(depfile, depfile_text(target, inputs))
+    except BaseException:
+        Path(target).unlink(missing_ok=True)  # Without its dependencies, Make would hold it to be up to date for ever.
+        raise

@@ -1,0 +1,103 @@
+"""Decides, for each source and each earlier entry, whether it is kept, compiled, refused or dropped."""
+
+import functools
+import os
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from ..compiler.options import CompileOptions
+from ..formats.findings import error
+from ..formats.manifest import Entry, artifact_name, relative
+from .discovery import Discovery, Source
+from .hashes import signature
+from .job import changed_options
+from .output_folder import OutputFolder, folded
+from .stale import Freshness
+from .task import Place, Site, Task, failed
+
+
+class Recipe(NamedTuple):
+    options: CompileOptions
+    clips: Sequence[str] = ()  # Files whose clips are test poses too.
+
+
+class Plan(NamedTuple):
+    settled: dict[Source, Entry]  # Unchanged, or refused for its name.
+    tasks: list[tuple[Source, Task]]  # Largest first, so that no worker is left with a long task at the end.
+    others: list[Entry]  # From earlier builds of sources that this one does not cover.
+
+
+def make_plan(found: Discovery, recipe_for: Callable[[Source], Recipe], folder: OutputFolder, site: Site) -> Plan:
+    place = functools.cache(lambda path: Place(os.path.abspath(path), relative(site.output, path)))
+    stored_options = functools.cache(changed_options)
+    claims: dict[str, list[Source]] = {}
+    for source in found.sources:
+        claims.setdefault(folded(artifact_name(source.name)), []).append(source)
+    earlier = {} if site.force else {entry.source: entry for entry in folder.entries if entry.content}
+    asset_root = site.asset_root.stored if site.asset_root else None
+
+    plan = Plan({}, [], [entry for entry in folder.entries if _outlives(entry, found, claims, folder.freshness)])
+    candidates = []
+    for rivals in claims.values():
+        for source in rivals:
+            recipe = recipe_for(source)
+            clips, named = tuple(map(place, recipe.clips)), source.root not in found.folders
+            task = Task(site, place(source.root), source.name, recipe.options, clips, named)
+            entry = earlier.get(source.name)
+            if refusal := _refuse_name(source, rivals, task):
+                plan.settled[source] = refusal
+            elif (
+                entry
+                and (entry.build, entry.options) == (site.build, stored_options(task.options))
+                and [clip.path for clip in entry.clips] == [clip.stored for clip in task.clips]
+                and entry.asset_root == asset_root
+            ):
+                candidates.append((source, task, entry))
+            else:
+                plan.tasks.append((source, task))
+
+    folder.freshness.prefetch([(entry, source.root) for source, _, entry in candidates])
+    for source, task, entry in candidates:
+        if (entry.root, entry.named) != (task.root.stored, task.named):
+            entry = msgspec.structs.replace(entry, root=task.root.stored, named=task.named)
+        if folder.freshness.source_change(entry) or folder.freshness.artifact_change(entry):
+            plan.tasks.append((source, task))
+        else:
+            plan.settled[source] = entry
+    plan.tasks.sort(key=lambda pair: -(signature(pair[0].location) or (0,))[0])
+    return plan
+
+
+def _outlives(entry: Entry, found: Discovery, claims: dict[str, list[Source]], freshness: Freshness) -> bool:
+    """A build of single files leaves the rest alone; a build of folders also drops what is gone or now excluded."""
+    if folded(artifact_name(entry.source)) in claims:
+        return False
+    if not found.folders or found.unreadable:  # A source that cannot be seen has not been removed.
+        return True
+    root = freshness.resolve(entry.root)
+    return root not in found.folders and os.path.exists(os.path.join(root, entry.source))
+
+
+def _refuse_name(source: Source, rivals: list[Source], task: Task) -> Entry | None:
+    whole = f"{task.root.stored}/{source.name}"
+    if not whole.isascii() and as_text(whole) != whole:
+        message = f"the path {as_text(source.path)} is not valid Unicode, so no manifest can hold it"
+        finding = error("SOURCE_NAME_INVALID", "", message, "Rename the file or its folder.")
+    elif len(rivals) > 1:
+        # Sources in different folders can share a name, and only then does it take their paths to tell them apart.
+        distinct = len({rival.name for rival in rivals}) == len(rivals)
+        names = " and ".join(as_text(rival.name if distinct else rival.path) for rival in rivals)
+        message = f"{names} would share the artifact {artifact_name(source.name)}"
+        hint = "Rename or exclude all but one. Names must differ in more than their suffix and letter case."
+        finding = error("ARTIFACT_NAME_CLASH", "", message, hint)
+    else:
+        return None
+    root = task.root._replace(stored=as_text(task.root.stored))
+    return failed(task._replace(name=as_text(source.name), root=root), finding).entry
+
+
+def as_text(path: str) -> str:
+    """The path with each byte that is not Unicode replaced."""
+    return path.encode(errors="replace").decode()

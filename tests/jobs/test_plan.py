@@ -1,0 +1,79 @@
+import os
+import sys
+
+import pytest
+
+from rigc.jobs.pool import WorkerPool
+from support.builds import codes, model, statuses
+
+
+@pytest.mark.parametrize("names", [("a.glb", "a.gltf"), ("Hero.glb", "hero.vrm"), ("cafe\u0301.glb", "caf\u00e9.vrm")])
+def test_sources_that_would_share_an_artifact_are_both_refused_by_name(builds, names):
+    builds.write(names[0])
+    builds.write("other.glb")
+    builds.build()
+    rival = builds.write(names[1])
+    refused = [asset for asset in builds.build().assets if asset.status == "refused"]
+    assert [codes(asset) for asset in refused] == [["ARTIFACT_NAME_CLASH"]] * 2
+    assert all(name in asset.findings[0].message for name in names for asset in refused)
+    assert builds.artifacts() == ["other.rig"]
+    rival.unlink()
+    assert statuses(builds.build()) == {names[0]: "compiled", "other.glb": "cached"}
+
+
+def test_one_name_in_two_source_folders_is_told_apart_by_path(builds):
+    paths = [builds.write(f"{folder}/a.glb") for folder in ("x", "y")]
+    report = builds.build(*(path.parent for path in paths))
+    assert all(str(path) in report.assets[0].findings[0].message for path in paths)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names themselves")
+def test_a_name_that_is_not_unicode_gets_a_finding(builds):
+    builds.write(os.fsdecode(b"caf\xe9.glb"))
+    builds.write(os.fsdecode(b"caf\xe8.gltf"))
+    builds.write("fine.glb")
+    assert [codes(asset) for asset in builds.build().assets] == [["SOURCE_NAME_INVALID"]] * 2 + [[]]
+    assert builds.artifacts() == ["fine.rig"]
+
+
+def test_building_one_file_or_another_folder_leaves_the_rest_alone(builds):
+    first, second = builds.write("a.glb"), builds.write("b.glb")
+    builds.build()
+    second.unlink()
+    assert statuses(builds.build(first)) == {"a.glb": "cached"}
+    assert builds.artifacts() == ["a.rig", "b.rig"]
+    builds.build(builds.write("../props/c.glb").parent)
+    assert builds.artifacts() == ["a.rig", "c.rig"]
+    builds.assert_manifest_is_true()
+
+
+def test_a_source_that_is_now_excluded_is_dropped(builds):
+    builds.write("a.glb")
+    builds.write("wip.glb")
+    builds.build()
+    builds.build(excluded=lambda source: source.name == "wip.glb")
+    assert builds.artifacts() == ["a.rig"]
+
+
+def test_a_folder_that_cannot_be_listed_is_an_error_and_costs_no_artifact(builds, monkeypatch):
+    builds.write("locked/a.glb")
+    builds.build()
+    scandir = os.scandir
+
+    def refuse(path):
+        if path == str(builds.source / "locked"):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refuse)
+    assert "FOLDER_UNREADABLE" in codes(builds.build())
+    assert builds.artifacts() == ["locked/a.rig"]
+
+
+def test_the_largest_source_starts_first(builds, monkeypatch):
+    for name, length in (("a", 10), ("b", 300), ("c", 100)):
+        builds.write(f"{name}.glb", model("x" * length))
+    order, run = [], WorkerPool.run
+    monkeypatch.setattr(WorkerPool, "run", lambda pool, call, tasks: order.extend(tasks) or run(pool, call, tasks))
+    builds.build()
+    assert [task.name for task in order] == ["b.glb", "c.glb", "a.glb"]
