@@ -1,6 +1,5 @@
 """What the commands share: finding rigc.toml, the output options, printing a report, and the exit status."""
 
-import os
 from collections.abc import Callable, Mapping
 from functools import wraps
 from pathlib import Path
@@ -11,12 +10,23 @@ import click
 if TYPE_CHECKING:
     from ..formats.results import Report
     from ..jobs.config import Config
+    from ..reports.terminal import Style
 
 Command = Callable[..., None]
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 # Each format with the file suffix that stands for it.
 REPORT_FORMATS = {"text": ".txt", "json": ".json", "sarif": ".sarif", "junit": ".xml", "github": ""}
+
+PATHS = click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True, readable=False))
+workers_option = click.option(
+    "-j",
+    "--jobs",
+    "workers",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Worker processes.  [default: one for each core]",
+)
 
 
 def config_options(command: Command) -> Command:
@@ -115,7 +125,6 @@ class Reporting:
         from ..jobs.gate import grade
         from ..reports.baseline import read_baseline
         from ..reports.summary import summarise
-        from ..reports.terminal import stdout_style
         from ..reports.text_output import report_text
 
         baseline = read_baseline(self.baseline) if self.baseline else None
@@ -123,7 +132,7 @@ class Reporting:
         if self.output_file or self.format_name != "text":
             emit(self._formatted(report, note), self.output_file)
         if self.output_file or self.format_name == "text":
-            emit(report_text(report, stdout_style(), verbosity=self.verbosity, note=note))
+            emit(report_text(report, style_for(None), verbosity=self.verbosity, note=note))
         return 1 if summarise(report).errors else 0
 
     def _formatted(self, report: "Report", note: str) -> str:
@@ -141,6 +150,12 @@ class Reporting:
         return report_junit(report) if self.format_name == "junit" else report_github(report, note)
 
 
+def style_for(file: Path | None) -> "Style":
+    from ..reports.terminal import PLAIN, stdout_style
+
+    return PLAIN if file else stdout_style()
+
+
 def emit(text: str, file: Path | None = None) -> None:
     """Print a result, or write it aside and rename it into place."""
     if file is None or str(file) == "-":
@@ -150,10 +165,6 @@ def emit(text: str, file: Path | None = None) -> None:
     if file.is_symlink() or (file.exists() and not file.is_file()):  # A rename would replace /dev/stdout itself.
         file.write_bytes(data)
         return
-    file.parent.mkdir(parents=True, exist_ok=True)
-    aside = file.with_name(f".{file.name}.{os.getpid()}.tmp")
-    try:
-        aside.write_bytes(data)
-        aside.replace(file)
-    finally:
-        aside.unlink(missing_ok=True)
+    from ..jobs.atomic import write_atomically
+
+    write_atomically(file, data)

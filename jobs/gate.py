@@ -13,7 +13,7 @@ from ..reports.sizes import counted
 from .config import Config
 
 # The errors that say nothing against an artifact's validity, and so the only ones that a project may lower.
-POLICY_PREFIXES = ("BUDGET_", "REQUIRED_", "SKELETON_", "OUTPUT_")
+POLICY_PREFIXES = ("BUDGET_", "REQUIRED_", "SKELETON_", "OUTPUT_MISSING", "OUTPUT_STALE", "OUTPUT_UNLISTED")
 _KEPT = "It stays an error whatever [severity] says, because the file is not valid."
 
 

@@ -74,7 +74,7 @@ MEASURES = {
 
 def asset_overruns(asset: AssetResult, limits: Limits) -> list[Finding]:
     """One error for each limit that an asset with a census exceeds."""
-    return [_overrun(key, value, limit) for key, limit in limits.items() if (value := MEASURES[key].of(asset)) > limit]
+    return [overrun(key, value, limit) for key, limit in limits.items() if (value := MEASURES[key].of(asset)) > limit]
 
 
 def folder_overruns(assets: Sequence[AssetResult], limits: Limits) -> list[Finding]:
@@ -86,11 +86,11 @@ def folder_overruns(assets: Sequence[AssetResult], limits: Limits) -> list[Findi
         if (value := measure.over(assets)) > limit:
             largest = sorted(assets, key=measure.of, reverse=True)[:3]
             names = ", ".join(f"{a.source or a.artifact} ({measure.show(measure.of(a))})" for a in largest)
-            findings.append(_overrun(key, value, limit, " of all assets", f"; the largest: {names}"))
+            findings.append(overrun(key, value, limit, " of all assets", f"; the largest: {names}"))
     return findings
 
 
-def _overrun(key: str, value: float, limit: float, scope: str = "", culprits: str = "") -> Finding:
+def overrun(key: str, value: float, limit: float, scope: str = "", culprits: str = "") -> Finding:
     measure = MEASURES[key]
     message = (
         f"{measure.label}{scope}: {measure.show(value)} is {measure.show(value - limit)} over the budget"

@@ -1,6 +1,7 @@
-"""Byte counts and plurals, as people type and read them."""
+"""Byte counts, plurals and lists, as people type and read them."""
 
 import re
+from collections.abc import Sequence
 
 from ..formats.errors import OptionError
 
@@ -27,3 +28,8 @@ def format_size(count: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(names: Sequence[str], most: int = 5) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + rest

@@ -18,6 +18,13 @@ Located = tuple[AssetResult | None, Finding]
 
 def report_text(report: Report, style: Style = PLAIN, *, verbosity: int = 0, note: str = "") -> str:
     """`verbosity` is -1 for errors alone and 1 for everything; `note` joins the summary line."""
+    summary = summarise(report)
+    look = "error" if summary.errors else "warning" if summary.warnings else "good"
+    last = style.paint(terminal_text(summary_line(summary, note)), look)
+    return "\n".join(filter(None, [findings_text(report, style, verbosity=verbosity), f"{last}\n"]))
+
+
+def findings_text(report: Report, style: Style, *, verbosity: int) -> str:
     groups: dict[tuple[bool, str], list[Located]] = {}
     for asset, finding in all_findings(report) if verbosity >= 0 else ():
         if finding.severity is not Severity.ERROR:
@@ -25,10 +32,7 @@ def report_text(report: Report, style: Style = PLAIN, *, verbosity: int = 0, not
     blocks = [list(_code_block(groups[key], style, verbosity > 0)) for key in sorted(groups)]
     blocks += [list(_file_block(_title(asset), asset.findings, style)) for asset in report.assets if asset.findings]
     blocks.append(list(_file_block(WHOLE_RUN, report.findings, style)))
-    summary = summarise(report)
-    look = "error" if summary.errors else "warning" if summary.warnings else "good"
-    blocks.append([style.paint(terminal_text(summary_line(summary, note)), look)])
-    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+    return "\n".join("\n".join(block) + "\n" for block in blocks if block)
 
 
 def _title(asset: AssetResult) -> str:

@@ -1,0 +1,105 @@
+"""rigc inspect"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .compile_flags import compile_flags
+from .reporting import FILE, PATHS, config_options, emit, format_options, style_for, workers_option
+
+if TYPE_CHECKING:
+    from ..jobs.config import Config
+
+_FORMATS = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md"}
+_FOLDER_TABLES = ("files", "repeated-textures", "repeated-clips")
+_FILE_TABLES = ("summary", "joints", "influences", "clips", "materials", "textures", "sections")
+
+
+@click.command("inspect")
+@PATHS
+@click.option("--sort", default="name", metavar="COLUMN", help="Order files by a figure, largest first: gpu_bytes.")
+@click.option("--detail", is_flag=True, help="Describe each file of a folder in full, as is done for a single file.")
+@click.option(
+    "--table",
+    type=click.Choice(_FOLDER_TABLES + _FILE_TABLES),
+    metavar="NAME",
+    help=f"Print one table: {', '.join(_FOLDER_TABLES)}; or for one file {', '.join(_FILE_TABLES)}.",
+)
+@format_options(_FORMATS, "-o")
+@click.option("--html", "page_file", type=FILE, help="Also write one offline page with pictures, budgets and findings.")
+@click.option("--clip", metavar="NAME", help="The clip that the page previews.  [default: a walk, run or idle]")
+@click.option("--no-pictures", is_flag=True, help="Leave the pictures out of the page.")
+@workers_option
+@config_options
+@compile_flags
+def command(
+    paths: tuple[str, ...],
+    sort: str,
+    detail: bool,
+    table: str | None,
+    format_name: str,
+    output_file: Path | None,
+    page_file: Path | None,
+    clip: str | None,
+    no_pictures: bool,
+    workers: int | None,
+    config: "Config",
+    flags: dict[str, Any],
+) -> None:
+    """Show what is in artifacts, output folders or sources.
+
+    One file is described in full: joints, influences, clips with their bounds, materials, textures and bytes by
+    section. A folder gets a table with totals, and the textures and clips that its files repeat.
+
+    \b
+    Examples:
+      rigc inspect out/hero.rig
+      rigc inspect out --sort gpu_bytes
+      rigc inspect out --html report.html
+    """
+    from ..formats.findings import has_error
+    from ..formats.results import Report
+    from ..jobs.inspection import Request, adapter_problem, inspect_all, page_of
+    from ..jobs.targets import default_paths, survey
+    from ..jobs.validate import nothing_found
+    from ..reports.baseline import read_baseline
+    from ..reports.census import sort_key, sorted_items
+    from ..reports.census_output import census_json, census_tables
+    from ..reports.text_output import findings_text
+
+    sort = sort_key(sort)
+    if table and format_name == "json":
+        raise click.UsageError("--table is for text, CSV and Markdown; JSON has every table")
+    found = survey(paths or default_paths(config), config, flags)
+    if table in _FILE_TABLES and len(found.targets) > 1:
+        raise click.UsageError(f"--table {table} is for one file, and the paths hold {len(found.targets):,}")
+    detail = detail or table in _FILE_TABLES or (len(paths) == len(found.targets) == 1 and Path(paths[0]).is_file())
+    no_adapter = adapter_problem() if page_file and not no_pictures else None
+    pictures = bool(page_file) and not (no_pictures or no_adapter)
+    bounds = detail and (table == "clips" or (table is None and format_name != "csv"))
+    items = inspect_all(found.targets, Request(bounds, bool(page_file), pictures, clip), workers)
+
+    if page_file:
+        from ..reports.html_output import census_html
+
+        notice = f"This page has no pictures: {no_adapter}" if no_adapter else ""
+        baseline = read_baseline(config.baseline) if config.baseline else None
+        page = page_of(found, items, config, flags, baseline, project=not paths)
+        title = ", ".join(Path(path).resolve().name for path in paths or default_paths(config))
+        emit(census_html(title, *page, config.folder_limits, notice), page_file)
+        click.echo(f"Wrote {page_file}. {notice}".rstrip(), err=True)
+
+    items = sorted_items(items, sort)
+    findings = (*found.findings, *([] if items else [nothing_found()]))
+    unread = Report("inspect", tuple(item.asset for item in items if item.details is None), findings)
+    if format_name == "json":
+        emit(census_json(items, findings, detail=detail), output_file)
+    else:
+        emit(
+            census_tables(items, format_name, style_for(output_file), detail=detail, sort=sort, only=table), output_file
+        )
+        if errors := findings_text(unread, style_for(None), verbosity=-1):
+            # Among plain text they are part of the result; they would spoil a table that a program reads.
+            click.echo(f"\n{errors}", nl=False, err=format_name != "text" or output_file is not None)
+    click.get_current_context().exit(1 if unread.assets or has_error(findings) else 0)

@@ -1,0 +1,56 @@
+"""rigc validate"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .compile_flags import compile_flags
+from .reporting import FILE, PATHS, Reporting, emit, report_options, workers_option
+
+_FOLDER = click.Path(exists=True, file_okay=False)
+
+
+@click.command("validate")
+@PATHS
+@click.option("--source", "source_root", type=_FOLDER, help="The sources of an output folder, if they have moved.")
+@click.option("--write-baseline", type=FILE, help="Accept the present findings, and list them in this file.")
+@workers_option
+@report_options("-o")
+@compile_flags
+@click.option("--asset-root", type=_FOLDER, help="Let a source's URIs reach any file in this folder.")
+@click.option("--clips", multiple=True, type=click.Path(exists=True, dir_okay=False), help="More test poses.")
+def command(
+    paths: tuple[str, ...],
+    source_root: str | None,
+    write_baseline: Path | None,
+    workers: int | None,
+    reporting: Reporting,
+    flags: dict[str, Any],
+    asset_root: str | None,
+    clips: tuple[str, ...],
+) -> None:
+    """Check artifacts, output folders or sources, without writing anything.
+
+    An artifact is read and checked in full. An output folder is also checked for missing, unlisted and stale
+    artifacts. A source is compiled in memory, with the flags of compile. All are held to the budgets of rigc.toml,
+    whose project is checked if no PATH is given.
+
+    \b
+    Examples:
+      rigc validate out
+      rigc validate models/hero.glb --fit
+      rigc validate --baseline known.json -o rigc.sarif
+    """
+    from ..jobs.gate import grade
+    from ..jobs.targets import default_paths, survey
+    from ..jobs.validate import validate
+    from ..reports.baseline import baseline_text
+
+    config = reporting.config
+    found = survey(paths or default_paths(config), config, flags, asset_root=asset_root, clips=clips)
+    report = validate(found, config, flags, project=not paths, source_root=source_root, workers=workers)
+    if write_baseline:
+        emit(baseline_text(grade(report, config)), write_baseline)
+        reporting.baseline = write_baseline
+    reporting.finish(report)

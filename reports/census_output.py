@@ -1,0 +1,62 @@
+"""The census as text, Markdown, CSV or JSON. schemas/census.json describes the JSON."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from .. import __version__
+from ..formats.findings import Finding
+from .census import FIGURES, Item, repeated_clips, repeated_textures, totals
+from .census_tables import detail_tables, files_table, repeat_tables, shown_figures
+from .json_output import json_text
+from .tables import Table, table_csv, table_markdown, table_text
+from .terminal import Style
+
+CENSUS_FORMAT = "rigc-census.1"
+_MOST_REPEATS = 10  # Rows, unless the table is asked for by name.
+
+
+def census_json(items: Sequence[Item], findings: Sequence[Finding], *, detail: bool) -> str:
+    assets = [
+        replace(asset, details={key: getattr(details, key) for key in details.__struct_fields__})
+        if detail and details
+        else asset
+        for asset, details, _ in items
+    ]
+    return json_text(
+        {
+            "schema": CENSUS_FORMAT,
+            "version": __version__,
+            "assets": assets,
+            "totals": totals(assets),
+            "repeated_textures": repeated_textures(items),
+            "repeated_clips": repeated_clips(items),
+            "findings": findings,
+        }
+    )
+
+
+def census_tables(
+    items: Sequence[Item], format_name: str, style: Style, *, detail: bool, sort: str, only: str | None
+) -> str:
+    """Files that could not be read are left out. `only` is the key of the one table to print."""
+    items = [item for item in items if item.details]
+    assets = [item.asset for item in items]
+    only = only or ("files" if format_name == "csv" else None)
+    tables = [t for item in items if detail and item.details for t in detail_tables(item.asset, item.details)]
+    if only or len(items) > 1 or not detail:
+        tables.append(files_table(assets, FIGURES if format_name == "csv" else shown_figures(assets, [sort])))
+        tables += [table if only else _shortened(table) for table in repeat_tables(items)]
+    if only:
+        tables = [table for table in tables if table.key == only]
+    if format_name == "csv":
+        return "".join(map(table_csv, tables))
+    tables = [table for table in tables if table.rows or only]
+    return "\n".join(table_markdown(t) if format_name == "markdown" else table_text(t, style) for t in tables)
+
+
+def _shortened(table: Table) -> Table:
+    if len(table.rows) <= _MOST_REPEATS:
+        return table
+    rest = f"and {len(table.rows) - _MOST_REPEATS:,} more: --table {table.key}"
+    return table._replace(rows=[*table.rows[:_MOST_REPEATS], [*[None] * (len(table.columns) - 1), rest]])

@@ -1,0 +1,155 @@
+"""How far the posed surface moved between two versions of a model."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from ..formats.arrays import Floats
+from ..formats.model import Model
+from ..runtime.skinning import DrawnVertices, matrix_table, palettes_of
+from .paired_poses import REST, Posed, PosePair, clip_pairs, probe_pairs, rest_pair
+from .skeleton import node_labels, skeleton_of
+
+Method = Literal["vertices", "surface", "nodes"]
+
+_POINTS_AT_ONCE = 250_000  # Vertices × poses.
+_TELLING_POSES = 6  # Besides the rest pose, for pairing two surfaces.
+_NOISE = 1e-9  # Metres. Distances are rounded to it, so that arithmetic alone never trips a limit of zero.
+
+
+class Motion(msgspec.Struct):
+    """Distances in metres; infinite if only one version has a surface, or a finite pose."""
+
+    distance: float
+    pose: str  # Where the distance is reached.
+    method: Method
+    rest: float
+    probes: float
+    clips: dict[str, float]  # For the clips that both versions have.
+
+
+class _Surface:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        # Exporters reorder nodes freely, and names put the same parts side by side again.
+        names = np.unique(np.array([name or "" for name in model.nodes.names], object), return_inverse=True)[1]
+        self.drawn = DrawnVertices(model, np.argsort(names[model.draws.nodes], kind="stable"))
+        self.triangles = self.drawn.triangles(np.zeros(len(model.draws), bool))
+
+    def points(self, posed: Posed) -> Floats:
+        """(vertices, poses, 3)"""
+        table = matrix_table(palettes_of(self.model, posed.worlds), posed.worlds)
+        return self.drawn.positions(table, posed.morph_weights).transpose(1, 0, 2)
+
+
+def measure_motion(old: Model, new: Model, clips: Sequence[tuple[str, int, int]], changed: set[str]) -> Motion:
+    """`clips` pairs the shared clips as (label, old index, new index), and `changed` labels those whose keys differ."""
+    same = _same_at_rest(old, new)
+    motion = Motion(0, REST, "vertices" if len(old.draws) else "nodes", 0, 0, {label: 0 for label, _, _ in clips})
+    clips = [clip for clip in clips if not same or clip[0] in changed]
+    if same and not clips:
+        return motion
+    if bool(len(old.draws)) != bool(len(new.draws)):
+        return Motion(math.inf, REST, "surface", math.inf, 0, {})
+    with np.errstate(over="ignore", invalid="ignore"):
+        motion.method, distances = _ruler(old, new) if len(old.draws) else ("nodes", _node_ruler(old, new))
+        for pair in chain([rest_pair(old, new)], clip_pairs(old, new, clips), () if same else probe_pairs(old, new)):
+            gaps = np.round(np.nan_to_num(distances(pair), nan=math.inf, posinf=math.inf), -int(math.log10(_NOISE)))
+            worst, place = float(gaps.max()), pair.label(int(gaps.argmax()))
+            if pair.clip is not None:
+                motion.clips[pair.clip] = max(motion.clips[pair.clip], worst)
+            elif place == REST:
+                motion.rest = worst
+            else:
+                motion.probes = max(motion.probes, worst)
+            if worst > motion.distance:
+                motion.distance, motion.pose = worst, place
+    return motion
+
+
+def _same_at_rest(old: Model, new: Model) -> bool:
+    def arrays(m: Model) -> Iterable[object]:
+        yield from (m.nodes.parents, m.nodes.translations, m.nodes.rotations, m.nodes.scales, m.nodes.morph_weights)
+        yield from (m.draws.nodes, m.draws.primitives, m.draws.skins, m.skins.joints, m.skins.inverse_binds)
+        g = m.geometry
+        yield from (g.primitives.vertex_counts, g.triangles, g.positions, g.joints, g.weights, g.morph_positions)
+
+    return node_labels(old) == node_labels(new) and all(map(np.array_equal, arrays(old), arrays(new)))
+
+
+def _node_ruler(old: Model, new: Model) -> Callable[[PosePair], Floats]:
+    a, b = skeleton_of(old).nodes, skeleton_of(new).nodes
+    before, after = np.array([(a[name], b[name]) for name in a if name in b], np.intp).reshape(-1, 2).T
+
+    def distances(pair: PosePair) -> Floats:
+        gaps: Floats = np.linalg.norm(pair.old.worlds[:, before, :3, 3] - pair.new.worlds[:, after, :3, 3], axis=2)
+        return gaps.max(axis=1) if len(before) else np.full(len(gaps), math.inf if a or b else 0)
+
+    return distances
+
+
+def _ruler(old: Model, new: Model) -> tuple[Method, Callable[[PosePair], Floats]]:
+    """A function from a pair of batches to the largest distance in each of their poses."""
+    a, b = _Surface(old), _Surface(new)
+    alike = np.array_equal(a.triangles, b.triangles) and _same_numbering(a, b)
+    gaps = (lambda p, q: _squares(p - q).max(axis=0)) if alike else _surface_gaps(a, b)
+    step = max(1, _POINTS_AT_ONCE // max(len(a.drawn.vertices), len(b.drawn.vertices)))
+
+    def distances(pair: PosePair) -> Floats:
+        parts = [slice(start, start + step) for start in range(0, len(pair.old.worlds), step)]
+        squares = [gaps(a.points(pair.old.take(part)), b.points(pair.new.take(part))) for part in parts]
+        roots: Floats = np.sqrt(np.concatenate(squares))
+        return roots
+
+    return "vertices" if alike else "surface", distances
+
+
+def _same_numbering(a: _Surface, b: _Surface) -> bool:
+    """Equal triangles say little if no two share a vertex: any order of the faces gives the same indices."""
+    rest = rest_pair(a.model, b.model)
+    before, after = a.points(rest.old)[:, 0], b.points(rest.new)[:, 0]
+    return np.array_equal(before, after) or not np.array_equal(np.sort(before, axis=0), np.sort(after, axis=0))
+
+
+def _surface_gaps(a: _Surface, b: _Surface) -> Callable[[Floats, Floats], Floats]:
+    from .surface_match import match_surface
+
+    before, after = _telling_poses(a, b)
+    forward, backward = match_surface(before, after, b.triangles), match_surface(after, before, a.triangles)
+
+    def gaps(p: Floats, q: Floats) -> Floats:
+        p, q = np.ascontiguousarray(p), np.ascontiguousarray(q)
+        worst = [
+            np.minimum(*(_squares((m @ other.reshape(len(other), -1)).reshape(own.shape) - own) for m in matches))
+            for own, other, matches in ((p, q, forward), (q, p, backward))
+        ]
+        larger: Floats = np.maximum(worst[0].max(axis=0), worst[1].max(axis=0))
+        return larger
+
+    return gaps
+
+
+def _telling_poses(a: _Surface, b: _Surface) -> tuple[Floats, Floats]:
+    """The rest pose, then mixtures of all probes, in which any two parts that can move apart have done so."""
+    rest = rest_pair(a.model, b.model)
+    random = np.random.default_rng(0)
+    starts = a.points(rest.old), b.points(rest.new)
+    moves = [np.zeros((len(start), _TELLING_POSES, 3)) for start in starts]
+    for pair in probe_pairs(a.model, b.model):
+        shares = random.uniform(-0.5, 0.5, (_TELLING_POSES, len(pair.old.worlds)))
+        for surface, base, posed, start, move in zip((a, b), rest[1:3], pair[1:3], starts, moves, strict=True):
+            mixed = Posed(
+                *(still + np.tensordot(shares, moved - still, 1) for still, moved in zip(base, posed, strict=True))
+            )
+            move += surface.points(mixed) - start
+    before, after = (np.concatenate([start, start + move], axis=1) for start, move in zip(starts, moves, strict=True))
+    return np.nan_to_num(before), np.nan_to_num(after)
+
+
+def _squares(vectors: Floats) -> Floats:
+    squares: Floats = np.einsum("...x,...x->...", vectors, vectors)
+    return squares
