@@ -1,5 +1,6 @@
 """Animation clips, sampled as glTF defines them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,7 +29,7 @@ class Tracks:
         last = len(self.times) - 1
         before = (np.searchsorted(self.times, seconds, side="right") - 1).clip(0, last)
         if self.interpolation == "STEP":
-            return self.values[before]
+            return self.values.take(before, axis=0)
         after = np.minimum(before + 1, last)
         span = (self.times[after] - self.times[before])[:, None, None]
         t = ((seconds - self.times[before])[:, None, None] / np.where(span > 0, span, np.inf)).clip(0, 1)
@@ -48,6 +49,7 @@ class Tracks:
 class Clip:
     name: str | None
     tracks: tuple[Tracks, ...]
+    duration: float  # Seconds: the last key of any sampler, even one that drives nothing here.
 
     @property
     def key_times(self) -> Floats:
@@ -101,4 +103,8 @@ def read_clip(document: Document, index: int, target_counts: dict[int, int]) -> 
         tracks = (
             _tracks(path, kind, timelines[timeline], group) for (path, kind, timeline, _), group in groups.items()
         )
-        return Clip(animation.get("name"), tuple(tracks))
+        for unused in {sampler["input"] for sampler in animation.get("samplers", ())} - timelines.keys():
+            with suppress(SourceError):
+                timelines[unused] = read_accessor(document, unused, 1)[:, 0]
+        duration = max([0.0, *(float(times[-1]) for times in timelines.values() if len(times))])
+        return Clip(animation.get("name"), tuple(tracks), duration)

@@ -2,6 +2,7 @@
 
 import json
 import struct
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -46,8 +47,8 @@ def _split_glb(data: bytes) -> tuple[bytes, memoryview | None]:
 
 
 class Document:
-    def __init__(self, path: Path, root: Path | None = None) -> None:
-        """`root` is the folder that URIs must stay inside; by default, the file's own."""
+    def __init__(self, path: Path, roots: Sequence[Path] = ()) -> None:
+        """`roots` are the folders that URIs must stay inside; by default, the file's own."""
         data = read_file(path)
         text, self._binary = _split_glb(data) if data[:4] == b"glTF" else (data, None)
         try:
@@ -61,7 +62,7 @@ class Document:
             for name in self.json.get("extensionsRequired", ()):
                 if name not in _UNDERSTOOD and not name.startswith(_SURFACE_PREFIXES):
                     raise SourceError(f"the required extension {name} is unknown", code="EXTENSION_UNSUPPORTED")
-        self._folder, self._root = path.parent, root or path.parent
+        self._folder, self._roots = path.parent, roots or [path.parent]
         self._buffers: dict[int, memoryview] = {}
         self._views: dict[int, memoryview] = {}
         self._allowance = MAX_DECODED_BYTES * _WIDENING
@@ -87,7 +88,7 @@ class Document:
             raise SourceError("the file's arrays are too large once decoded")
 
     def read(self, uri: str) -> bytes:
-        data = read_uri(uri, self._folder, self._root)
+        data = read_uri(uri, self._folder, self._roots)
         self.reserve(len(data))
         return data
 

@@ -1,9 +1,10 @@
-"""Reads a source and the files that it names, and nothing outside the allowed folder."""
+"""Reads a source and the files that it names, and nothing outside the allowed folders."""
 
 import base64
 import os
 import re
 import stat
+from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
@@ -26,20 +27,20 @@ def read_file(path: Path) -> bytes:
         raise SourceError(f"{path.name} cannot be read: {reason}", code="VERIFY_SOURCE_MISSING") from error
 
 
-def locate(uri: str, folder: Path, root: Path) -> Path:
-    """The file that a relative URI names. Links are followed before the test, so none leads out of the root."""
+def locate(uri: str, folder: Path, roots: Sequence[Path]) -> Path:
+    """The file that a relative URI names. Links are followed before the test, so none leads out of the roots."""
     relative = unquote(uri).replace("\\", "/")
     if _SCHEME.match(uri) or relative.startswith("/") or "\0" in relative:
         raise SourceError(f"the URI {uri[:80]!r} is not a relative path", code="VERIFY_SOURCE_URI")
     path = Path(os.path.realpath(folder / relative))
-    if not path.is_relative_to(os.path.realpath(root)):
+    if not any(path.is_relative_to(os.path.realpath(root)) for root in roots):
         raise SourceError(f"the URI {uri[:80]!r} leads outside the source folder", code="VERIFY_SOURCE_URI")
     return path
 
 
-def read_uri(uri: str, folder: Path, root: Path) -> bytes:
+def read_uri(uri: str, folder: Path, roots: Sequence[Path]) -> bytes:
     if uri[:5].lower() != "data:":
-        return read_file(locate(uri, folder, root))
+        return read_file(locate(uri, folder, roots))
     header, _, payload = uri.partition(",")
     data = unquote_to_bytes(payload)
     return base64.b64decode(data + b"==") if header.lower().endswith(";base64") else data

@@ -17,6 +17,8 @@ class Hierarchy:
     names: list[str | None]
     parents: Ints  # -1 for a root.
     levels: list[Ints]  # The nodes at each depth, roots first.
+    has_mesh: Bools
+    is_matrix: Bools
     # A matrix node's parts are such that their product is the matrix, so `rotations` keeps any shear.
     translations: Floats  # (n, 3)
     rotations: Floats  # (n, 3, 3)
@@ -98,4 +100,5 @@ def read_hierarchy(document: Document) -> Hierarchy:
     if not all(np.isfinite(table).all() for table in (translations, rotations, scales)):
         raise SourceError("a node's transform is not finite, or its rotation is zero", "/nodes")
     names = [node.get("name") for node in nodes]
-    return Hierarchy(names, parents, _levels(children, parents), translations, rotations, scales)
+    has_mesh, is_matrix = (np.array([key in node for node in nodes], bool) for key in ("mesh", "matrix"))
+    return Hierarchy(names, parents, _levels(children, parents), has_mesh, is_matrix, translations, rotations, scales)

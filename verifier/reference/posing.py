@@ -80,5 +80,6 @@ def pose_draw(draw: Draw, poses: Poses, index: int = 0, tangents: Floats | None 
     if tangents is None or directions is None:
         return Surface(positions, normals, None)
     directions = (linear @ directions[:, :, None])[:, :, 0]
-    directions = unit(directions - normals * (directions * normals).sum(axis=1, keepdims=True))
+    across = directions - normals * (directions * normals).sum(axis=1, keepdims=True)
+    directions = np.where((lengths(across) > _CRUSHED * lengths(directions))[:, None], unit(across), np.nan)
     return Surface(positions, normals, np.hstack([directions, tangents[:, 3:] * sides]))

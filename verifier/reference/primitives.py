@@ -115,6 +115,7 @@ def read_primitive(document: Document, primitive: Object, target_count: int, *, 
     positions, morph_positions = attributes["POSITION"], _deltas(document, targets, "POSITION", rows)
     if not (np.isfinite(positions).all() and np.isfinite(morph_positions).all()):
         raise SourceError("a position is not finite")
+    normals: Floats
     if flat:
         document.reserve(morph_positions.size * 8)
         normals = _flat_normals(positions)

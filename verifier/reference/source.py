@@ -1,5 +1,6 @@
 """Everything that a source's scene draws and plays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,7 +62,7 @@ def _skin(document: Document, index: int) -> Skin:
         stored = read_accessor(document, skin["inverseBindMatrices"], 16)[: len(joints)].reshape(-1, 4, 4)
         if len(stored) < len(joints):
             raise SourceError("there are fewer inverse binds than joints")
-        finite = np.isfinite(stored).all(axis=(1, 2))
+        finite = np.asarray(np.isfinite(stored).all(axis=(1, 2)))
         matrices = stored.transpose(0, 2, 1)
         if not _is_affine(matrices[finite]) and _is_affine(stored[finite]):
             matrices = stored  # Written row by row, which is the only reading that gives them a meaning.
@@ -92,7 +93,7 @@ def _mesh(document: Document, index: int, skinned: bool) -> dict[int, Primitive]
 
 def _rest_weights(node: Object, mesh: Object, count: int) -> Floats:
     weights = np.zeros(count)
-    given = node.get("weights", mesh.get("weights", []))[:count]
+    given = (node.get("weights") or mesh.get("weights") or [])[:count]
     weights[: len(given)] = given
     return weights
 
@@ -136,9 +137,9 @@ def _named_joints(document: Document, node_count: int) -> Bools:
     return is_joint
 
 
-def read_source(path: Path, *, root: Path | None = None, scene: int | None = None, unit_scale: float = 1) -> Source:
-    """Raises SourceError. `root` is the folder that URIs must stay inside; `scene` None is the file's own choice."""
-    document = Document(path, root)
+def read_source(path: Path, *, roots: Sequence[Path] = (), scene: int | None = None, unit_scale: float = 1) -> Source:
+    """Raises SourceError. URIs must stay inside `roots`; `scene` None is the file's own choice."""
+    document = Document(path, roots)
     hierarchy = read_hierarchy(document)
     in_scene = hierarchy.below(_scene_roots(document, hierarchy, scene))
     draws, morph_weights = _draws(document, np.flatnonzero(in_scene).tolist())

@@ -47,7 +47,10 @@ def _image(document: Document, index: int) -> bytes:
 
 
 def read_surfaces(document: Document, used: set[int | None]) -> Surfaces:
-    materials, textures, samplers = ([{}] * len(document.items(kind)) for kind in ("materials", "textures", "samplers"))
+    empty: list[Object] = [{}]
+    materials, textures, samplers = (
+        empty * len(document.items(kind)) for kind in ("materials", "textures", "samplers")
+    )
     surfaces = Surfaces(materials, textures, samplers, [None] * len(document.items("images")))
     for index in sorted(material for material in used if material is not None):
         with reading(f"/materials/{index}"):

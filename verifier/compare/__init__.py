@@ -1,0 +1,1 @@
+"""Compares an artifact with the reference: structure, materials, vertices in every test pose, and frames."""

@@ -1,0 +1,106 @@
+"""Compares what no pose changes: triangles and their winding, and the stored normals, tangents, UVs and colours."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...formats.arrays import Bools, Floats
+from ...formats.findings import Finding, error
+from ...formats.materials import TextureSlot
+from ..reference.vectors import lengths
+from .allowance import Allowance
+from .hints import REPORT
+from .pairs import Links, Pair
+from .sides import OPTIONAL
+
+_NAMES = {"normals": "NORMAL", "tangents": "TANGENT", "uv0": "TEXCOORD_0", "uv1": "TEXCOORD_1", "colors": "COLOR_0"}
+_FLOAT32 = 2.0**-22  # Rounding, relative to the value.
+_STRAY_TANGENTS = 0.1  # The share of the area on which smoothing may turn a tangent away from its own triangle's.
+
+
+class Gap(NamedTuple):
+    label: str
+    sizes: Floats  # For each link; 0 where the source has no value.
+    wrong: Bools
+
+
+def _gap(label: str, before: Floats, after: Floats, bound: float) -> Gap:
+    with np.errstate(invalid="ignore"):
+        sizes = np.where(np.isfinite(before).all(axis=1), lengths(before - after), 0)
+        return Gap(label, sizes, sizes > bound + _FLOAT32 * np.nan_to_num(lengths(before)))
+
+
+def gaps(links: Links, allowance: Allowance) -> Iterator[Gap]:
+    source, artifact = links.sides
+    for name, bound in allowance.arrays.items():
+        if name not in source.arrays or name not in artifact.arrays:
+            continue
+        yield _gap(_NAMES[name], source.arrays[name][links.source], artifact.arrays[name][links.artifact], bound)
+        if name in source.deltas:
+            for target, (before, after) in enumerate(zip(source.deltas[name], artifact.deltas[name], strict=False)):
+                if before.any() or after.any():
+                    label = f"{_NAMES[name]} of morph target {target}"
+                    yield _gap(label, before[links.source], after[links.artifact], 2 * bound)
+
+
+def wrong_links(links: Links, allowance: Allowance) -> Bools:
+    wrong = np.zeros(len(links), bool)
+    for gap in gaps(links, allowance):
+        wrong |= gap.wrong
+    return wrong
+
+
+def _stray_share(links: Links, uv_set: str) -> float:
+    """The share of the area where made tangents point against the UVs' slope, or have the wrong hand."""
+    source, artifact = links.sides
+    corners = source.triangles[links.matches.source]
+    edges, steps = (
+        values[corners[:, 1:]] - values[corners[:, :1]] for values in (source.positions, source.arrays[uv_set])
+    )
+    with np.errstate(invalid="ignore"):
+        spans = steps[:, 0, 0] * steps[:, 1, 1] - steps[:, 0, 1] * steps[:, 1, 0]
+        along = (edges[:, 0] * steps[:, 1, 1:] - edges[:, 1] * steps[:, 0, 1:]) * np.sign(spans)[:, None]
+        tangents = artifact.arrays["tangents"][links.matches.corners]
+        # glTF's V runs down the image and a normal map's green runs up it, hence the hand opposite to the span.
+        stray = (np.einsum("tck,tk->tc", tangents[..., :3], along) < 0) | (tangents[..., 3] * spans[:, None] > 0)
+        faces = np.cross(edges[:, 0], edges[:, 1])
+        facing = np.einsum("tck,tk->tc", source.arrays["normals"][corners], faces).min(axis=1) > 0
+        clear = facing & (np.abs(spans) > 1e-3 * lengths(steps).max(axis=1) ** 2)
+    areas = np.where(clear, lengths(faces), 0)
+    return float(areas @ stray.mean(axis=1) / (areas.sum() or 1))
+
+
+def check_attributes(pair: Pair, allowance: Allowance, normal_map: TextureSlot | None, mesh: str) -> Iterator[Finding]:
+    links, (source, artifact) = pair.links, pair.links.sides
+
+    def fault(code: str, message: str, count: int = 1) -> Finding:
+        return error(code, pair.draw.pointer, message, REPORT, count=count, name=mesh)
+
+    least, most, made = int(pair.matcher.has_area.sum()), len(source.triangles), len(artifact.triangles)
+    if not least <= made <= most:
+        yield fault("VERIFY_TRIANGLES", f"the source has {most:,} triangles and the artifact has {made:,}")
+    if flipped := len(np.unique(links.matches.source[links.matches.flipped])):
+        yield fault("VERIFY_WINDING", f"{flipped:,} of {most:,} triangles are wound the other way", flipped)
+
+    for name in OPTIONAL:
+        if name in source.arrays and name not in artifact.arrays:
+            yield fault("VERIFY_ATTRIBUTE", f"{_NAMES[name]} is missing from the artifact")
+        elif name == "colors" and name not in source.arrays and (artifact.arrays.get(name, np.ones(1)) != 1).any():
+            yield fault("VERIFY_ATTRIBUTE", "the artifact has vertex colours, and the source has none")
+    reported = set()
+    for gap in gaps(links, allowance):
+        kind = gap.label.rstrip("0123456789") if "morph" in gap.label else gap.label
+        if gap.wrong.any() and kind not in reported:
+            reported.add(kind)
+            count, total = links.count(gap.wrong), len(source.positions)
+            message = f"{gap.label} differs at {count:,} of {total:,} vertices, by up to {gap.sizes.max():.3g}"
+            yield fault("VERIFY_ATTRIBUTE", message, count)
+
+    if normal_map and "tangents" not in source.arrays and (uv_set := f"uv{normal_map.uv_set}") in source.arrays:
+        if "tangents" not in artifact.arrays:
+            yield fault("VERIFY_ATTRIBUTE", "the primitive has a normal map, but the artifact has no tangents for it")
+        elif (share := _stray_share(links, uv_set)) > _STRAY_TANGENTS:
+            yield fault(
+                "VERIFY_ATTRIBUTE", f"the tangents that were made disagree with the UVs on {share:.0%} of the area"
+            )

@@ -1,0 +1,103 @@
+"""Draws the artifact, skinned on the GPU, and the reference as static geometry, on the same stage."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...formats.arrays import Array, Floats
+from ...formats.findings import Finding
+from ...formats.model import Model
+from ...runtime.scene.objects import pose_objects
+from ...runtime.scene.presentation import DirectionalLight, MeshObject, Presentation
+from ...runtime.transforms import multiply
+from ..framing import as_vector, fit_camera, heading
+from ..renderer import Renderer
+from ..renderer.assets import Asset, Draw, Part
+from ..renderer.catalog import catalog_bytes
+from ..renderer.models import asset_of
+from .statue import ASSET, Statue
+from .surfaces import Posed
+from .trials import Instant
+
+SIDE = 256  # Pixels.
+# Azimuth and elevation in degrees. Every flat face shows its front to at least one of them.
+VIEWS = {"the front": (25.0, 20.0), "the left": (140.0, 35.0), "the right": (255.0, 25.0), "below": (200.0, -55.0)}
+
+_LIGHTS = (
+    DirectionalLight(as_vector(-heading(60, 50)), intensity=0.75),
+    DirectionalLight(as_vector(-heading(215, -20)), color=(0.8, 0.85, 1.0), intensity=0.35, shadows=False),
+)
+# It takes the model's shadow, and cannot be seen from below.
+_FLOOR = Asset(
+    [
+        Part(
+            np.array([[-2.0, 0, -2], [-2, 0, 2], [2, 0, 2], [2, 0, -2]]),
+            np.tile([0.0, 1, 0], (4, 1)),
+            np.array([[0, 1, 2], [0, 2, 3]]),
+            0,
+        )
+    ],
+    [Draw(0)],
+    [{"pbrMetallicRoughness": {"baseColorFactor": [0.6, 0.62, 0.66, 1], "metallicFactor": 0}}],
+)
+
+
+class Shot(NamedTuple):
+    instant: Instant
+    view: str
+    reference: Array
+    result: Array
+
+
+def verifying_renderer() -> Renderer:
+    """Raises SetupError without an adapter. Textures are compared by their bytes, so small ones do for the frames."""
+    return Renderer(shadow_size=2 * SIDE, texture_limit=2 * SIDE)
+
+
+def _placed(item: MeshObject, placement: Floats) -> MeshObject:
+    if item.palette is None:
+        return replace(item, transform=multiply(placement, item.transform))
+    return replace(item, palette=multiply(placement, item.palette))
+
+
+class Stage:
+    """Raises PresentationError for a model or a pose that is beyond even the wide profile."""
+
+    def __init__(self, renderer: Renderer, model: Model, statue: Statue) -> None:
+        self._renderer, self._model, self._statue = renderer, model, statue
+        self._assets = {"result": asset_of(model), ASSET: statue.asset, "floor": _FLOOR}
+        self._together = catalog_bytes(self._assets, renderer.profile) <= renderer.profile.gpu_bytes
+        self._admitted: set[str] = set()
+        self.findings: list[Finding] = []  # Images and materials that cannot be drawn.
+
+    def _admit(self, name: str) -> None:
+        if name not in self._admitted:
+            assets = self._assets if self._together else {key: self._assets[key] for key in (name, "floor")}
+            self._renderer.admit({})
+            self.findings = self._renderer.admit(assets)
+            self._admitted = set(assets)
+
+    def shoot(self, instant: Instant, posed: Sequence[Posed]) -> list[Shot]:
+        statue, vertices = self._statue.pose(instant.source_pose(), posed)
+        points = np.vstack([each.positions for each in vertices.values()] or [self._model.rest_bounds])
+        low, high = points.min(axis=0), points.max(axis=0)
+        # The stage is one unit across, so that float32 serves as well for a flea, or for a model far from the origin.
+        centre, scale = (low + high) / 2, 1 / (float(np.linalg.norm(high - low)) or 1)
+        placement = np.column_stack([np.eye(3), -centre]) * scale
+        vertices = {name: each._replace(positions=(each.positions - centre) * scale) for name, each in vertices.items()}
+        result = tuple(
+            _placed(item, placement) for item in pose_objects(self._model, instant.artifact_pose(), "result")
+        )
+
+        half = (high - centre) * scale + 0.02
+        floor = MeshObject("floor", "floor", 0, np.column_stack([np.eye(3), [0, -half[1], 0]]), casts_shadow=False)
+        cameras = [fit_camera((points - centre) * scale, *angles) for angles in VIEWS.values()]
+        empty = Presentation(cameras[0], lights=_LIGHTS, shadow_bounds=(as_vector(-half), as_vector(half)))
+        frames = []
+        for name, objects, own in ((ASSET, statue, vertices), ("result", result, None)):
+            self._admit(name)
+            presentation = replace(empty, objects=(floor, *objects))
+            frames.append(self._renderer.render_views(presentation, cameras, (SIDE, SIDE), vertices=own))
+        return [Shot(instant, *shot) for shot in zip(VIEWS, *frames, strict=True)]

@@ -1,0 +1,73 @@
+"""Source draws with the artifact's draws that were made from them, matched corner by corner."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...formats.arrays import Bools, Floats, Ints
+from ...formats.model import Model
+from ..reference.posing import Poses
+from ..reference.source import Draw
+from .allowance import Allowance
+from .matching import Matcher, Matches
+from .sides import Side, artifact_side, source_side
+
+
+class Links:
+    """The distinct pairs of a source vertex and an artifact vertex that some matched triangles make."""
+
+    def __init__(self, source: Side, artifact: Side, matches: Matches) -> None:
+        self.sides, self.matches = (source, artifact), matches
+        width = len(artifact.positions)
+        keys, inverse = np.unique(source.triangles[matches.source] * width + matches.corners, return_inverse=True)
+        self.source: Ints = keys // width
+        self.artifact: Ints = keys % width
+        self._corners = inverse.reshape(-1, 3)
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def rows_with(self, chosen: Bools) -> Bools:
+        """Which matches have one of the chosen links at a corner."""
+        return np.asarray(chosen[self._corners].any(axis=1))
+
+    def count(self, chosen: Bools) -> int:
+        """How many of the source's vertices the chosen links have."""
+        return len(np.unique(self.source[chosen]))
+
+    @cached_property
+    def partners(self) -> Ints:
+        """A vertex of the artifact for each of the source; -1 for one that only triangles without area use."""
+        partners = np.full(len(self.sides[0].positions), -1)
+        partners[self.source] = self.artifact
+        return partners
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    draw: Draw
+    rows: Ints  # The artifact's draws.
+    matcher: Matcher  # Instances of a mesh share this and their links.
+    links: Links
+    declared: Floats  # The allowance of each source vertex, in metres.
+
+
+def _rest_scale(side: Side, draw: Draw, rest: Poses) -> float:
+    """Metres for one unit of POSITION."""
+    palette = side.palettes(rest.worlds, draw.node)[0, side.reach[:, 3] > 0, :, :3]
+    return float(np.median(np.linalg.norm(palette, axis=1).max(axis=1))) if len(palette) else 0.0
+
+
+def match_draws(model: Model, draws: list[tuple[Draw, Ints]], rest: Poses, allowance: Allowance) -> list[Pair]:
+    shared: dict[object, tuple[Matcher, Links, Floats]] = {}
+    pairs = []
+    for draw, rows in draws:
+        key = (draw.primitive, draw.skin, model.draws.primitives[rows].tobytes(), model.draws.skins[rows].tobytes())
+        if key not in shared:
+            source, artifact = source_side(draw), artifact_side(model, rows)
+            error = allowance.tolerance / (_rest_scale(source, draw, rest) or 1)
+            matcher = Matcher(source, artifact, error, allowance.arrays)
+            shared[key] = matcher, Links(source, artifact, matcher.match()), allowance.declared(draw.primitive)
+        pairs.append(Pair(draw, rows, *shared[key]))
+    return pairs

@@ -1,0 +1,87 @@
+"""One source primitive and what the artifact made of it, in a common shape."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...formats.arrays import Floats, Ints, offsets_of, run_indices
+from ...formats.model import Attribute, Model
+from ..reference.source import Draw
+
+OPTIONAL = {"tangents": Attribute.TANGENTS, "uv0": Attribute.UV0, "uv1": Attribute.UV1, "colors": Attribute.COLORS}
+MORPHED = ("positions", "normals", "tangents")
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """Vertices before posing. A rigid side has one slot, which follows the node that draws it."""
+
+    triangles: Ints  # (t, 3)
+    arrays: dict[str, Floats]  # "positions", "normals", and those of OPTIONAL that it has.
+    deltas: dict[str, Floats]  # (targets, v, 3) for each of MORPHED.
+    slots: Ints  # (v, lanes): places in the palette.
+    weights: Floats  # (v, lanes)
+    joints: Ints | None  # The node of each slot; None if rigid.
+    inverse_binds: Floats  # (slots, 4, 4)
+
+    @property
+    def positions(self) -> Floats:
+        return self.arrays["positions"]
+
+    @cached_property
+    def reach(self) -> Floats:
+        """(slots, 4): the largest coordinates that each slot multiplies, then 1. Zeros for a slot without weight."""
+        used = np.zeros(len(self.inverse_binds), bool)
+        used[self.slots[self.weights > 0]] = True
+        return np.outer(used, np.append(np.abs(self.positions).max(axis=0), 1))
+
+    def palettes(self, worlds: Floats, node: int) -> Floats:
+        """(poses, slots, 3, 4) from (poses, nodes, 3 or 4, 4)."""
+        return worlds[:, [node] if self.joints is None else self.joints, :3] @ self.inverse_binds
+
+
+def _rigid(count: int) -> tuple[Ints, Floats, None, Floats]:
+    return np.zeros((count, 1), np.int64), np.ones((count, 1)), None, np.eye(4)[None]
+
+
+def source_side(draw: Draw) -> Side:
+    primitive, influences = draw.primitive, draw.primitive.influences
+    arrays = {name: getattr(primitive, name) for name in ("positions", "normals", *OPTIONAL)}
+    arrays = {name: values for name, values in arrays.items() if values is not None}
+    deltas = {name: getattr(primitive, f"morph_{name}") for name in MORPHED}
+    if draw.skin is None or influences is None:
+        return Side(primitive.triangles, arrays, deltas, *_rigid(len(primitive.positions)))
+    skin = draw.skin
+    return Side(
+        primitive.triangles, arrays, deltas, influences.joints, influences.weights, skin.joints, skin.inverse_binds
+    )
+
+
+def artifact_side(model: Model, draws: Ints) -> Side:
+    """The given draws end to end. All are skinned, or all are rigid."""
+    geometry, table = model.geometry, model.geometry.primitives
+    parts, skins = model.draws.primitives[draws], model.draws.skins[draws]
+    counts, targets = table.vertex_counts[parts], int(table.target_counts[parts[0]])
+    rows = run_indices(table.vertex_offsets[parts], counts)
+    starts = offsets_of(counts)
+    triangles = np.concatenate([geometry.triangles[table.triangles(part)] for part in parts]).astype(np.int64)
+    triangles += np.repeat(starts[:-1], table.triangle_counts[parts])[:, None]
+
+    shared = np.bitwise_and.reduce(table.attributes[parts])
+    names = ("positions", "normals", *(name for name, bit in OPTIONAL.items() if shared & bit))
+    arrays = {name: getattr(geometry, name)[rows].astype(np.float64) for name in names}
+    deltas = {name: np.broadcast_to(np.float32(0), (targets, len(rows), 3)) for name in MORPHED}
+    for name in MORPHED:
+        if targets and (stored := getattr(geometry, f"morph_{name}")) is not None:
+            deltas[name] = np.hstack([stored[table.morphs(part)].reshape(targets, -1, 3) for part in parts])
+    if geometry.joints is None or geometry.weights is None or skins[0] < 0:
+        return Side(triangles, arrays, deltas, *_rigid(len(rows)))
+
+    sizes = np.diff(model.skins.offsets)[skins]
+    entries = run_indices(model.skins.offsets[skins], sizes)
+    inverse_binds = np.tile(np.eye(4), (len(entries), 1, 1))
+    inverse_binds[:, :3] = model.skins.inverse_binds[entries]
+    slots = geometry.joints[rows] + np.repeat(offsets_of(sizes)[:-1], counts)[:, None]
+    weights = geometry.weights[rows].astype(np.float64)
+    return Side(triangles, arrays, deltas, slots, weights, model.skins.joints[entries], inverse_binds)

@@ -1,0 +1,116 @@
+"""Verifies one model against its source, by numbers and then by frames."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..formats.findings import Finding, error, has_error, warning
+from ..formats.model import Model
+from ..runtime.errors import PoseError
+from ..runtime.scene.presentation import PresentationError
+from .compare.hints import REPORT
+from .compare.motion import Worst
+from .compare.numeric import NumericComparison, furthest
+from .compare.pixels import MOST_PIXELS, failure_images, wrong_pixels
+from .compare.surfaces import pose_pairs
+from .compare.trials import ClipTrial
+from .reference.source import Source
+
+if TYPE_CHECKING:
+    from .compare.frames import Shot
+    from .renderer import Renderer
+
+_DRAWN_CLIPS = 2
+
+
+class Verdict(NamedTuple):
+    findings: tuple[Finding, ...]
+    details: dict[str, Any]  # docs/verify.md lists them.
+    images: dict[str, bytes]  # After a failure with a renderer: "reference", "result" and "difference", as PNG.
+
+    @property
+    def passed(self) -> bool:
+        return not has_error(self.findings)
+
+
+def _located(worst: Worst) -> dict[str, Any]:
+    trial, number = worst.instant or (None, 0)
+    return {
+        "distance": worst.distance,
+        "pose": str(worst.instant or "every pose"),
+        "clip": trial.clip if isinstance(trial, ClipTrial) else None,
+        "seconds": float(trial.seconds[number]) if isinstance(trial, ClipTrial) else None,
+    }
+
+
+def _details(numeric: NumericComparison) -> dict[str, Any]:
+    draws = numeric.subject.source.draws
+    influences = [draw.primitive.influences for draw in draws if draw.primitive.influences is not None]
+    return {
+        "poses": sum(trial.count for trial in numeric.trials),
+        "vertices": sum(len(draw.primitive.positions) for draw in draws),
+        "repaired_vertices": sum(int(each.crowded.sum()) for each in influences),
+        "undefined_vertices": sum(int(each.undefined.sum()) for each in influences),
+        "tolerance": numeric.allowance.tolerance,
+        "worst_vertex": _located(furthest([motion.sound for motion in numeric.motions])),
+        "worst_repaired_vertex": _located(furthest([motion.repaired for motion in numeric.motions])),
+        "worst_node": _located(numeric.nodes.worst),
+        "worst_normal_degrees": numeric.surfaces.worst_degrees,
+    }
+
+
+def _shoot(numeric: NumericComparison, renderer: "Renderer") -> tuple[list["Shot"], list[Finding]]:
+    from .compare.frames import Stage
+    from .compare.statue import Statue
+
+    subject, pairs, allowance = numeric.subject, numeric.pairs, numeric.allowance
+    stage = Stage(renderer, subject.model, Statue(subject, pairs, allowance, numeric.materials.shown_images()))
+    shots, findings = [], []
+    faulty = numeric.worst_fault.instant
+    for instant in dict.fromkeys([*([faulty] if faulty else []), *numeric.samples(_DRAWN_CLIPS)]):
+        try:
+            shots += stage.shoot(instant, pose_pairs(pairs, instant, allowance))
+        except (PoseError, PresentationError) as refusal:
+            hint = "Its vertices were still compared. Pass --no-render to compare nothing else."
+            findings.append(warning("VERIFY_UNDRAWABLE", "", f"{instant} was not drawn: {refusal.message}", hint))
+    renderer.admit({})
+    return shots, [*findings, *stage.findings]
+
+
+def _frame_findings(shots: Sequence["Shot"], counts: Sequence[int]) -> Iterator[Finding]:
+    if not shots:
+        hint = "The warnings say why. Pass --no-render to compare vertices alone."
+        yield error("VERIFY_NO_FRAMES", "", "the model has a mesh, but no frame of it could be compared", hint)
+    elif failed := sum(count > MOST_PIXELS for count in counts):
+        shot = shots[counts.index(max(counts))]
+        message = (
+            f"{failed} of {len(shots)} frames differ from the source; the worst, {shot.instant} seen from "
+            f"{shot.view}, has {max(counts):,} wrong pixels, and {MOST_PIXELS} are allowed"
+        )
+        yield error("VERIFY_FRAME", "", message, REPORT, count=failed)
+
+
+def verify_model(
+    source: Source, model: Model, *, renderer: "Renderer | None" = None, clips: Sequence[tuple[str, Source]] = ()
+) -> Verdict:
+    """Without a renderer no frames are compared. `clips` are further test poses: other sources, with their names."""
+    numeric = NumericComparison(source, model, clips)
+    findings, details = list(numeric.findings), _details(numeric)
+    if count := details["undefined_vertices"]:
+        message = f"{count:,} vertices have no usable weight in the source, so their positions were not measured"
+        hint = "Give them weights in the authoring tool; until then, look at where --fit has put them."
+        findings.append(warning("VERIFY_UNDEFINED_VERTICES", "", message, hint, count=count))
+
+    shots: list[Shot] = []
+    counts, images = [], {}
+    if renderer is not None and (source.draws or len(model.draws)):
+        shots, warnings = _shoot(numeric, renderer)
+        counts = [int(wrong_pixels(shot.reference, shot.result).sum()) for shot in shots]
+        findings += [*warnings, *_frame_findings(shots, counts)]
+    if shots and has_error(findings):
+        changed = [int((shot.reference != shot.result).any(axis=2).sum()) for shot in shots]
+        shot = shots[max(range(len(shots)), key=lambda number: (counts[number], changed[number]))]
+        images = failure_images(shot.reference, shot.result)
+        details["pictured"] = f"{shot.instant}, seen from {shot.view}"
+    return Verdict(
+        tuple(findings), details | {"frames": len(shots), "worst_frame_pixels": max(counts, default=0)}, images
+    )
