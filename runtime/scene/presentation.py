@@ -54,6 +54,7 @@ class MeshObject:
     mirrored: bool | None = None  # Whether the winding is reversed. None follows the matrices' determinants.
     tint: Vector = (1.0, 1.0, 1.0)
     emission: Vector = (0.0, 0.0, 0.0)
+    visible: bool = True  # If not, it still casts its shadow.
     casts_shadow: bool = True
     noise: Noise | None = None
     # Paint the summed weight of these places in the palette instead of the material. A rigid draw has place 0.

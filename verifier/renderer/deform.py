@@ -3,9 +3,7 @@
 import numpy as np
 
 from ...formats.arrays import Floats
-from ...runtime.skinning import _orthogonal as orthogonal
-from ...runtime.skinning import _turn as turn
-from ...runtime.skinning import _turn_normals as turn_normals
+from ...runtime.skinning import orthogonal, turn, turn_normals
 from ...runtime.transforms import determinants
 from .assets import Part, Vertices
 

@@ -96,6 +96,7 @@ class Batch:
         objects = [item for item in objects if _mesh_of(item, catalog)[0].variants]
         self.bounds = np.empty((len(objects), 2, 3))
         self.blended = np.zeros(len(objects), np.bool_)
+        self.visible = np.array([item.visible for item in objects], np.bool_)
         self.casts_shadow = np.array([item.casts_shadow for item in objects], np.bool_)
         self._records = np.zeros((len(objects), INSTANCE_BYTES // 16, 4), np.float32)
         self._palettes: list[Floats] = []

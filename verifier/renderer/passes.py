@@ -174,9 +174,9 @@ class FramePasses:
         opaque: list[int] = []
         blended: list[int] = []
         if (batch := self._batch) is not None:
-            seen = view.sees(batch.bounds)
+            seen = batch.visible & view.sees(batch.bounds)
             self.stats.drawn += int(seen.sum())
-            self.stats.culled += int((~seen).sum())
+            self.stats.culled += int((batch.visible & ~seen).sum())
             opaque = np.flatnonzero(seen & ~batch.blended).tolist()
             furthest_first = np.argsort(-(batch.bounds.sum(axis=1) @ view.axes[2]), kind="stable")
             blended = furthest_first[(seen & batch.blended)[furthest_first]].tolist()

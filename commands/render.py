@@ -1,0 +1,194 @@
+"""rigc render: a picture, a contact sheet or an animation of an artifact."""
+
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..formats.errors import OptionError
+from ..formats.text import printable
+
+if TYPE_CHECKING:
+    from ..verifier.studio import Look, Studio
+
+_KINDS = {".png": "PNG", ".webp": "WEBP", ".gif": "GIF"}
+_SHEET_FRAMES = 12
+_FRAMES_A_SECOND = 25
+_MOST_DEFAULT_FRAMES = 200
+_MOST_PIXELS = 400_000_000  # Over all frames, which are held until the file is encoded.
+
+
+def _size(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"(\d{1,4})(?:[xX×](\d{1,4}))?", text.strip())
+    size = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
+    if not all(16 <= side <= 8192 for side in size):
+        raise click.BadParameter(f"{text!r} is not a size such as 512 or 1280x720, with sides from 16 to 8192")
+    return size
+
+
+def _color(context: click.Context, option: click.Parameter, text: str) -> tuple[float, ...]:
+    from PIL import ImageColor
+
+    try:
+        return tuple(channel / 255 for channel in ImageColor.getrgb(text)[:3])
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a colour such as white or '#20242b'") from None
+
+
+def _finite(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise click.BadParameter(f"{value} is not a finite number")
+    return value
+
+
+@click.command("render", short_help="Draw an artifact as a picture, a contact sheet or an animation.")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The .png, .webp or .gif file to write.",
+)
+@click.option("--clip", metavar="NAME|INDEX", help="[default: the rest pose, or the first clip if time passes]")
+@click.option("--time", "seconds", type=float, metavar="SECONDS", callback=_finite, help="Draw this one instant.")
+@click.option("--loop", is_flag=True, help="Wrap a --time past the clip's end, instead of holding its last pose.")
+@click.option("--sheet", is_flag=True, help="Draw the clip as a contact sheet.")
+@click.option(
+    "--frames",
+    type=click.IntRange(1, 2000),
+    help=f"[default: {_SHEET_FRAMES} on a sheet, else {_FRAMES_A_SECOND} a second]",
+)
+@click.option(
+    "--size", metavar="W[xH]", callback=_size, help="Pixels in a frame.  [default: 768; animated 512; sheet 320]"
+)
+@click.option(
+    "--azimuth",
+    default=30.0,
+    show_default=True,
+    metavar="DEGREES",
+    callback=_finite,
+    help="From the front (+Z) towards +X.",
+)
+@click.option(
+    "--elevation",
+    default=15.0,
+    show_default=True,
+    type=click.FloatRange(-90, 90),
+    metavar="DEGREES",
+    callback=_finite,
+    help="Above the horizon.",
+)
+@click.option("--spin", is_flag=True, help="Take the camera once around the model.")
+@click.option("--bones", is_flag=True, help="Overlay the skeleton.")
+@click.option("--bounds", is_flag=True, help="Overlay the pose's bounds.")
+@click.option(
+    "--weights", metavar="JOINT", help="Paint a joint's weights from blue (0) to red (1). A name or a node index."
+)
+@click.option("--cpu-skinning", is_flag=True, help="Skin on the CPU instead of in the vertex shader.")
+@click.option("--noise", is_flag=True, help="Mottle the surface with noise sampled at the bind pose.")
+@click.option("--ground/--no-ground", default=True, show_default=True, help="Stand the model on a floor.")
+@click.option(
+    "--background", default="#edf0f2", show_default=True, metavar="COLOUR", callback=_color, help="A CSS colour."
+)
+def command(
+    file: Path,
+    output: Path,
+    clip: str | None,
+    seconds: float | None,
+    loop: bool,
+    sheet: bool,
+    frames: int | None,
+    size: tuple[int, int] | None,
+    weights: str | None,
+    noise: bool,
+    **look_options: Any,
+) -> None:
+    """Draw an artifact. The camera frames the posed model by itself.
+
+    A .png is one instant, or with --sheet a whole clip. A .webp or .gif is a looping animation unless --time or
+    --sheet is given; a model without clips turns on the spot. A model without a mesh is shown by its bones.
+
+    \b
+    Example:
+      rigc render out/explorer.rig -o explorer.png --clip wave --time 0.6
+      rigc render out/explorer.rig -o walk.png --clip walk --sheet --bones
+      rigc render out/explorer.rig -o walk.webp --clip walk
+    """
+    kind = _KINDS.get(output.suffix.lower())
+    if kind is None:
+        raise OptionError(f"the output must end in .png, .webp or .gif, not {output.name!r}")
+    if sheet and seconds is not None:
+        raise OptionError("--sheet draws a whole clip and --time one instant: give only one of them")
+    still = seconds is not None or (kind == "PNG" and not sheet)
+    if still and (frames is not None or look_options["spin"]):
+        raise OptionError(
+            "--frames and --spin need several frames: add --sheet, or write a .webp or .gif without --time"
+        )
+    if file.suffix.lower() in (".glb", ".gltf", ".vrm"):
+        raise OptionError(f"{file} is a source, and render takes an artifact: run rigc compile first")
+
+    from ..formats.reader import read_artifact
+    from ..jobs.atomic import write_atomically
+    from ..verifier.image_files import encode_still
+    from ..verifier.renderer import Renderer
+    from ..verifier.studio import Look, Studio
+
+    model = read_artifact(file).model
+    chosen = _name_or_index(clip, [record.name for record in model.clips.records])
+    if chosen is None and len(model.clips) and (seconds is not None or not (still or look_options["spin"])):
+        chosen = 0
+    side = 768 if still else 320 if sheet else 512
+    look = Look(
+        size or (side, side),
+        weights=_name_or_index(weights, model.nodes.names),
+        noise="bind" if noise else None,
+        samples=3 if still else 2,
+        **look_options,
+    )
+    with Renderer(shadow_size=2048 if max(look.size) > 1024 else 1024) as renderer:
+        studio = Studio(renderer, model)
+        for finding in studio.findings:
+            click.echo(printable(f"warning {finding.code}: {finding.message}. {finding.hint}"), err=True)
+        if still:
+            data, count = encode_still(studio.frames(look, chosen, [seconds or 0.0], loop)[0], kind), 1
+        else:
+            data, count = _sequence(studio, look, chosen, frames, sheet, kind)
+    write_atomically(output, data)
+    counted = "" if still else f"{count} frame{'s' * (count != 1)} of "
+    click.echo(printable(f"{output} ({counted}{look.size[0]}×{look.size[1]}, {len(data):,} bytes)"))
+
+
+def _name_or_index(text: str | None, names: Sequence[str | None]) -> int | str | None:
+    return int(text) if text is not None and text not in names and re.fullmatch(r"[0-9]{1,9}", text) else text
+
+
+def _sequence(
+    studio: "Studio", look: "Look", clip: int | str | None, count: int | None, sheet: bool, kind: str
+) -> tuple[bytes, int]:
+    """The file, and how many frames it shows."""
+    from dataclasses import replace
+
+    from ..verifier.image_files import contact_sheet, encode_animation, encode_still
+    from ..verifier.pictures import TURNTABLE_SECONDS, loop_times
+
+    duration = 0.0 if clip is None else studio.player.duration(clip)
+    look = replace(look, spin=look.spin or not duration)
+    length = duration or TURNTABLE_SECONDS
+    if look.spin and duration and not sheet:  # Whole rounds of the clip, so that the turn is not hurried.
+        length *= math.ceil(TURNTABLE_SECONDS / duration)
+    count = count or (_SHEET_FRAMES if sheet else min(max(round(length * _FRAMES_A_SECOND), 2), _MOST_DEFAULT_FRAMES))
+    if count * look.size[0] * look.size[1] > _MOST_PIXELS:
+        raise OptionError(
+            f"{count} frames of {look.size[0]}×{look.size[1]} are too many to hold: lower --frames or --size"
+        )
+    if not sheet:
+        return encode_animation(studio.frames(look, clip, loop_times(length, count), loop=True), length, kind), count
+    times = [duration * index / max(count - 1, 1) for index in range(count)]
+    labels = [f"{seconds:.2f} s" if duration else "" for seconds in times]
+    return encode_still(contact_sheet(studio.frames(look, clip, times), labels), kind), count
