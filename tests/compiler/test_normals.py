@@ -59,3 +59,15 @@ def test_given_tangents_are_ignored_without_normals():
     """glTF says so, since they belong to normals that are not there."""
     gltf = rigs.limb(NORMAL=None, normal_map=True, TANGENT=np.tile([0, 1.0, 0, 1], (81, 1)))
     assert np.abs(model_of(gltf).geometry.tangents[:, 1]).max() < 1e-6
+
+
+def test_flat_normals_follow_a_morph():
+    """glTF has flat normals made for each morph target. This one stands the triangle on its side, facing -Y."""
+    geometry = model_of(rigs.triangle(targets=[{"POSITION": [[0, 0, 0], [0, 0, 0], [0, -1, 1]]}])).geometry
+    assert geometry.morph_normals is not None
+    assert geometry.normals + geometry.morph_normals == pytest.approx(np.tile([0, -1, 0], (3, 1)), abs=1e-6)
+
+
+def test_a_zero_normal_alone_is_made_flat():
+    gltf = rigs.triangle(NORMAL=[[0, 0.6, 0.8], [0, 0, 0], [0, 0.6, 0.8]])
+    assert model_of(gltf).geometry.normals.ravel() == pytest.approx([0, 0.6, 0.8, 0, 0, 1, 0, 0.6, 0.8])

@@ -65,12 +65,16 @@ def test_a_matrix_node_keeps_its_matrix(scale, rotation):
     assert local_matrix(stored) == pytest.approx(matrix, abs=2e-6 * np.abs(scale).max())
 
 
-def test_a_sheared_matrix_is_kept_or_named():
-    gltf = rigs.triangle()
-    gltf.json["nodes"][0]["matrix"] = [1, 0, 0, 0, 2, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]
-    result = compiled(gltf)
-    assert "NODE_MATRIX_NON_TRS" in {finding.code for finding in result.findings}
-    assert not result.ok or model_of(gltf).rest_bounds[1] == pytest.approx([2, 1, 0], abs=1e-5)
+@pytest.mark.parametrize("seed", range(4))
+def test_sheared_matrices_are_kept_with_a_warning(seed):
+    outer, inner = matrices = np.tile(np.eye(4), (2, 1, 1))
+    matrices[:, :3] = np.random.default_rng(seed).normal(size=(2, 3, 4))
+    gltf = Gltf()
+    parent = gltf.node(matrix=outer.T.ravel())
+    gltf.node(parent=parent, matrix=inner.T.ravel(), mesh=gltf.mesh(gltf.primitive(POINTS[1:4])))
+    finding_of(compiled(gltf), "NODE_MATRIX_NON_TRS", "warning")
+    expected = (np.column_stack([POINTS[1:4], np.ones(3)]) @ (outer @ inner).T)[:, :3]
+    assert model_of(gltf, collision=True).collision.vertices == pytest.approx(expected, abs=1e-5)
 
 
 def test_a_child_may_come_before_its_parent_and_share_its_name():

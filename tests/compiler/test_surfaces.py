@@ -45,6 +45,22 @@ def test_an_image_is_known_by_its_bytes_and_not_by_its_label():
     assert model_of(gltf).surfaces.images[0].info.mime_type == "image/png"
 
 
+@pytest.mark.parametrize(
+    "data",
+    [
+        encode_image(shapes.ripples(64)),
+        encode_image(shapes.ripples(64), "WEBP"),
+        encode_image(shapes.ripples(64), "JPEG"),
+        encode_image(shapes.ripples(64), "JPEG", exif=b"Exif\0\0" + encode_image(PIXELS, "JPEG")),
+    ],
+    ids=["png", "webp", "jpeg", "jpeg with a thumbnail"],
+)
+def test_a_cut_off_image_is_refused(data):
+    gltf = rigs.crate()
+    gltf.json["textures"][0]["source"] = gltf.image(data[:-40])
+    assert refusal(gltf, "IMAGE_UNEXPECTED_EOS").pointer == "/images/1"
+
+
 def test_bytes_that_are_no_image_are_refused():
     gltf = rigs.crate()
     gltf.json["textures"][0]["source"] = gltf.image(b"not an image at all")

@@ -33,6 +33,16 @@ def test_a_shuffled_grid_comes_out_in_cache_order(shuffled):
     assert triangle_set(corners(model, "positions")) == triangle_set(shuffled["positions"][shuffled["indices"]])
 
 
+@pytest.mark.parametrize("form", ["no normals", "no indices"])
+def test_a_mesh_that_is_welded_is_ordered_afterwards(shuffled, form):
+    if form == "no normals":
+        del shuffled["NORMAL"]
+    else:
+        indices = shuffled.pop("indices").ravel()
+        shuffled = {name: values[indices] for name, values in shuffled.items()}
+    assert misses_per_triangle(model_of(rigs.triangle(**shuffled)).geometry.triangles) < 0.75
+
+
 def test_vertices_are_in_the_order_of_first_use(shuffled):
     _, first_uses = np.unique(model_of(rigs.triangle(**shuffled)).geometry.triangles, return_index=True)
     assert (np.diff(first_uses) > 0).all()
@@ -41,7 +51,7 @@ def test_vertices_are_in_the_order_of_first_use(shuffled):
 def test_blended_triangles_keep_their_order_since_it_shows(shuffled):
     gltf = rigs.triangle(**shuffled, material=0)
     gltf.material(alphaMode="BLEND")
-    assert corners(model_of(gltf), "positions") == pytest.approx(shuffled["positions"][shuffled["indices"]])
+    assert np.allclose(corners(model_of(gltf), "positions"), shuffled["positions"][shuffled["indices"]])
 
 
 def test_more_vertices_than_sixteen_bits_can_number():

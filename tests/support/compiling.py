@@ -41,7 +41,7 @@ def refusal(source, code=None, **options):
     assert not result.ok
     assert result.artifact is None
     finding = finding_of(result, code) if code else next(f for f in result.findings if f.severity == "error")
-    assert finding.code != "INTERNAL_ERROR", finding
+    assert finding.code not in ("INTERNAL_ERROR", "READ_BACK_FAILED"), finding
     assert finding.message
     assert finding.hint
     return finding

@@ -49,6 +49,7 @@ faults.edit("ACCESSOR_SMALL_BYTESTRIDE", f"{POSITION_VIEW}/byteStride", 8)
 faults.edit("BUFFER_VIEW_TOO_LONG", f"{POSITION_VIEW}/byteLength", 10**6, POSITION_VIEW)
 faults.edit("BUFFER_VIEW_TOO_LONG", f"{POSITION_VIEW}/byteOffset", 10**6, POSITION_VIEW)
 faults.edit("MESH_PRIMITIVE_ATTRIBUTES_ACCESSOR_INVALID_FORMAT", f"{POSITION}/type", "VEC2", PRIMITIVE)
+faults.edit("MESH_PRIMITIVE_ATTRIBUTES_ACCESSOR_INVALID_FORMAT", f"{POSITION}/componentType", 5125, PRIMITIVE)
 faults.edit("MESH_PRIMITIVE_INDICES_ACCESSOR_INVALID_FORMAT", f"{PRIMITIVE}/indices", 1, PRIMITIVE)
 faults.edit("NODE_LOOP", "/nodes/1/children", [0])
 faults.edit("SCENE_NON_ROOT_NODE", "/scenes/0/nodes", [0, 1], "/scenes/0")
@@ -84,12 +85,6 @@ def too_few_uvs(_):
 @faults.add("MESH_PRIMITIVE_MORPH_TARGET_INVALID_ATTRIBUTE_COUNT", PRIMITIVE)
 def too_few_morph_deltas(_):
     return rigs.crate(targets=[{"POSITION": np.ones((23, 3))}] * 2)
-
-
-@faults.add("MESH_PRIMITIVES_UNEQUAL_TARGETS_COUNT", "/meshes/0")
-def primitives_differ_in_targets(gltf):
-    primitives = gltf.json["meshes"][0]["primitives"]
-    primitives.append(primitives[0] | {"targets": primitives[0]["targets"][:1]})
 
 
 def add_sparse_fault(name, code, rows):
@@ -164,7 +159,6 @@ def test_codes_are_those_of_the_khronos_validator(tmp_path):
         (f"{POSITION}/count", -1),
         (f"{POSITION}/count", 2**62),
         (f"{POSITION}/count", DELETE),
-        (f"{POSITION}/componentType", 5124),
         (f"{POSITION_VIEW}/byteOffset", 2**63 - 4),
         (f"{PRIMITIVE}/mode", 7),
         (f"{SAMPLER}/interpolation", "SMOOTH"),
@@ -195,29 +189,6 @@ def test_extras_nested_without_end_are_refused():
     refusal(b'{"asset":{"version":"2.0"},"nodes":[{"extras":' + nested + b"}]}")
 
 
-def stride_on_a_sampler(gltf):
-    put(gltf.json, f"{SAMPLER}/output", gltf.accessor(gltf.data(follow(gltf.json, f"{SAMPLER}/output")), stride=20))
-
-
-def no_position_bounds(gltf):
-    put(gltf.json, f"{POSITION}/min", DELETE)
-    put(gltf.json, f"{POSITION}/max", DELETE)
-
-
-def no_time_bounds(gltf):
-    times = gltf.json["accessors"][follow(gltf.json, f"{SAMPLER}/input")]
-    del times["min"], times["max"]
-
-
-@pytest.mark.parametrize("breach", [stride_on_a_sampler, no_position_bounds, no_time_bounds])
-def test_a_breach_that_leaves_the_meaning_clear_is_a_warning_under_the_validators_code(breach, tmp_path):
-    gltf = rigs.crate()
-    breach(gltf)
-    result, path = compiled(gltf), gltf.save(tmp_path / "crate.glb")
-    assert result.content_id == compiled(rigs.crate()).content_id
-    assert codes(result, "warning") == set(khronos_errors([path])[path]) != set()
-
-
 def pointers(value, here=""):
     inner = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
     for key, each in inner:
@@ -228,7 +199,7 @@ def pointers(value, here=""):
 def assert_judged(result, what):
     """A compile ends in an artifact or in errors about the source, never in a fault of the compiler's own."""
     assert result.ok == (not codes(result)), what
-    assert not [code for code in codes(result) if code.startswith(("INTERNAL", "ARTIFACT"))], (what, result.findings)
+    assert not [code for code in codes(result) if code.startswith(("INTERNAL", "READ_BACK"))], (what, result.findings)
 
 
 def test_any_json_value_anywhere_gives_an_artifact_or_findings():

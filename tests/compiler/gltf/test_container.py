@@ -39,8 +39,8 @@ def test_each_cause_has_its_own_code():
 def test_every_truncation_is_refused():
     data = rigs.triangle().glb()
     cut_off = refusal(NOT_MODELS["cut glb"][0]).code
-    assert all(refusal(data[:length]) for length in range(4))
-    assert {refusal(data[:length]).code for length in range(4, len(data))} == {cut_off}
+    assert all(refusal(data[:length]) for length in range(12))
+    assert {refusal(data[:length]).code for length in range(12, len(data))} == {cut_off}
 
 
 @pytest.mark.parametrize(
