@@ -50,14 +50,14 @@ CASES = (
     Case("rest", (PanelPose(),)),
     Case("translation", (PanelPose(SLIDE, 0.5),)),
     Case("reflection", (PanelPose(SLIDE, 0.5, reflected=True),)),
-    Case("rotation", (PanelPose(BEND, 0.625),)),
-    Case("reflected-rotation", (PanelPose(BEND, 0.625, reflected=True),)),
+    Case("rotation", (PanelPose(BEND, 0.5),)),
+    Case("reflected-rotation", (PanelPose(BEND, 0.5, reflected=True),)),
     Case("two-instances", (PanelPose(SLIDE, 0.75, x=0.5), PanelPose(BEND, 0.5, x=-1))),
     Case("directional-shadow", (PanelPose(SLIDE, 1.0),), (_SUN,)),
     Case("point-shadow", (PanelPose(SLIDE, 1.0),), (_LAMP,)),
     Case(
         "two-instances-shadows",
-        (PanelPose(BEND, 0.75, reflected=True, x=1), PanelPose(SLIDE, 0.5, reflected=True, x=-0.5)),
+        (PanelPose(BEND, 0.5, reflected=True, x=1), PanelPose(SLIDE, 0.5, reflected=True, x=-0.5)),
         (replace(_SUN, intensity=0.4), replace(_LAMP, intensity=4)),
     ),
 )

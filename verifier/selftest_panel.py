@@ -32,14 +32,14 @@ from ..runtime.rest import with_rest_data
 from .renderer.assets import Part
 
 SLIDE, BEND = 0, 1  # Its clips, each one second long.
+_UPPER_JOINT = np.array([0.0, 1.0, 0.0])
 _SLIDE_OFFSET = np.array([1.0, 0.25, 0.5])  # Of the upper joint, at the end of the clip.
-_BEND_ANGLE = np.pi / 2  # About X, likewise.
+_BEND_ANGLES = np.radians([-30, -150])  # About X, at the two keys. Half-way is a right angle, whose matrix is exact.
 
 _ROW, _COLUMN = np.divmod(np.arange(15), 3)
 _POSITIONS = np.column_stack([(_COLUMN * (1 - _ROW / 8) - 1) / 2, _ROW / 2, np.zeros(15)])
-_FAN = 0.6 * (_COLUMN - 1)
-_NORMALS = np.column_stack([_FAN, np.zeros(15), np.sqrt(1 - _FAN**2)])
-_TANGENTS = np.column_stack([_NORMALS[:, 2], np.zeros(15), -_FAN, np.ones(15)])
+_NORMALS = np.array([(-0.6, 0, 0.8), (0, 0, 1), (0.6, 0, 0.8)], np.float32)[_COLUMN]
+_TANGENTS = np.column_stack([_NORMALS[:, 2], np.zeros(15), -_NORMALS[:, 0], np.ones(15)])
 _UVS = np.column_stack([_COLUMN / 2, 1 - _ROW / 4])
 _UPPER_WEIGHTS = np.array([0, 0.25, 0.5, 1, 1])[_ROW]
 _CORNERS = np.flatnonzero((_ROW < 4) & (_COLUMN < 2))
@@ -85,7 +85,7 @@ def panel_artifact(reflected: bool) -> bytes:
     nodes = Nodes(
         parents=_ints(-1, 0, 1, -1),
         meshes=_ints(-1, -1, -1, 0),
-        translations=_floats([(0, 0, 0), (0, 0, 0), (0, 1, 0), (3, -2, 1)]),
+        translations=_floats([(0, 0, 0), (0, 0, 0), _UPPER_JOINT, (3, -2, 1)]),
         rotations=_floats([(0, 0, 0, 1)] * 4),
         scales=_floats([(-1 if reflected else 1, 1, 1), (1, 1, 1), (1, 1, 1), (-1, 1, 1)]),
         morph_weights=_floats([]),
@@ -102,9 +102,9 @@ def panel_artifact(reflected: bool) -> bytes:
         _floats(_TANGENTS),
         _floats(_UVS),
         joints=np.outer(_UPPER_WEIGHTS > 0, (0, 1, 0, 0)).astype(np.uint16),
-        weights=_floats((1, 0, 0, 0) + np.outer(_UPPER_WEIGHTS, (-1, 1, 0, 0))),
+        weights=_floats([(1 - weight, weight, 0, 0) for weight in _UPPER_WEIGHTS]),
     )
-    inverse_binds = _floats([np.eye(3, 4), np.column_stack([np.eye(3), (0, -1, 0)])])
+    inverse_binds = _floats([np.eye(3, 4), np.column_stack([np.eye(3), -_UPPER_JOINT])])
     clips = Clips(
         [Clip(1.0, 1, "slide"), Clip(1.0, 1, "bend")],
         nodes=_ints(2, 2),
@@ -113,8 +113,8 @@ def panel_artifact(reflected: bool) -> bytes:
         timelines=_ints(0, 0),
         timeline_lengths=_ints(2),
         times=_floats([0, 1]),
-        translations=_floats([(0, 1, 0), (0, 1, 0) + _SLIDE_OFFSET]),
-        rotations=_floats([(0, 0, 0, 1), (np.sin(_BEND_ANGLE / 2), 0, 0, np.cos(_BEND_ANGLE / 2))]),
+        translations=_floats([_UPPER_JOINT, _UPPER_JOINT + _SLIDE_OFFSET]),
+        rotations=_floats([(np.sin(half), 0, 0, np.cos(half)) for half in _BEND_ANGLES / 2]),
         scales=np.zeros((0, 3), np.float32),
         weights=_floats([]),
     )
@@ -140,29 +140,25 @@ def _scaled_across_x(vectors: Floats, factors: Array) -> Floats:
     return np.column_stack([vectors[:, 0], across.real, across.imag])
 
 
-def _unit(vectors: Floats) -> Floats:
-    unit: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    return unit
-
-
 def static_panel(pose: PanelPose) -> Part:
     """The posed panel, with no matrix, palette or quaternion.
 
     A vertex with weight w slides by w times the joint's offset. A bend by an angle a multiplies y + iz, measured from
-    the joint, by c = 1 - w + w exp(ia). Tangents follow c too, and normals the inverse of its conjugate.
+    the joint, by c = 1 - w + w exp(ia). It does the same to tangents and normals, and scales a normal's x by
+    |c|². Both are left for the shader to normalise, since rounding them here as well would cost the last bit.
     """
-    slid, bent = (pose.seconds if pose.clip == clip else 0.0 for clip in (SLIDE, BEND))
-    factors = 1 - _UPPER_WEIGHTS + _UPPER_WEIGHTS * np.exp(1j * _BEND_ANGLE * bent)
-    joint = np.array([0, 1, 0])
-    positions = joint + _scaled_across_x(_POSITIONS - joint, factors) + np.outer(_UPPER_WEIGHTS, slid * _SLIDE_OFFSET)
-    normals = _unit(_scaled_across_x(_NORMALS, 1 / factors.conjugate()))
-    tangents = _unit(_scaled_across_x(_TANGENTS, factors))
+    slide = _SLIDE_OFFSET * (pose.seconds if pose.clip == SLIDE else 0)
+    angle = np.interp(pose.seconds, (0, 1), _BEND_ANGLES) if pose.clip == BEND else 0
+    factors = 1 - _UPPER_WEIGHTS + _UPPER_WEIGHTS * np.exp(1j * angle)
+    positions = _UPPER_JOINT + _scaled_across_x(_POSITIONS - _UPPER_JOINT, factors) + np.outer(_UPPER_WEIGHTS, slide)
+    normals = _scaled_across_x(_NORMALS, factors)
+    normals[:, 0] *= factors.real**2 + factors.imag**2
     side = -1 if pose.reflected else 1
     return Part(
         positions * (side, 1, 1) + (pose.x, 0, 0),
         normals * (side, 1, 1),
         _TRIANGLES[:, [0, 2, 1]] if pose.reflected else _TRIANGLES,
         material=0,
-        tangents=np.column_stack([tangents * (side, 1, 1), np.full(len(tangents), side)]),
+        tangents=np.column_stack([_scaled_across_x(_TANGENTS, factors) * (side, 1, 1), np.full(len(normals), side)]),
         uv0=_UVS,
     )

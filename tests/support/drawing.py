@@ -1,5 +1,6 @@
 """A renderer for tests, and small things to draw with it."""
 
+import gc
 from functools import cache
 
 import numpy as np
@@ -75,3 +76,11 @@ def pixel(frame, x, y):
 
 def changed_pixels(first, second, threshold=0):
     return int((np.abs(first.astype(int) - second).max(axis=2) > threshold).sum())
+
+
+def live_gpu_objects():
+    """wgpu's own count of its objects in this process, which owes nothing to the renderer's bookkeeping."""
+    import wgpu
+
+    gc.collect()
+    return {kind: row["count"] for kind, row in wgpu.diagnostics.object_counts.get_dict().items() if row["count"]}
