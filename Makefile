@@ -1,17 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SHARED ?= $(or $(RIGC_SHARED),../shared)
+export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: demo test lint types
+.PHONY: demo test lint types wheel generated
 
 demo: .venv/installed
 	$(BIN)/rigc compile examples -o out
 	$(BIN)/rigc inspect out
 
 test: .venv/installed
-	$(BIN)/pytest -q -n 2
+	bash .ci/install-test-tools
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
-lint: .venv/installed types
+lint: types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 
@@ -19,6 +20,12 @@ lint: .venv/installed types
 types: .venv/installed
 	mkdir -p .venv/types && ln -sfn "$(CURDIR)" .venv/types/rigc
 	cd .venv/types && MYPYPATH=. ../bin/mypy --config-file rigc/pyproject.toml -p rigc
+
+generated: .venv/installed
+	$(BIN)/python -m examples.generate
+	$(BIN)/python -m golden.regenerate
+	$(BIN)/rigc selftest -o golden/frames
+	$(BIN)/python -m docs.generate_codes
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -57,7 +57,7 @@ def compile_model(
 ) -> CompileResult:
     """Compile a glTF file, given as a path, as bytes or as a pygltflib GLTF2. Bad input gives findings, not exceptions.
 
-    External files must lie under `asset_root`, or by default in the source's folder. For bytes they are named from
+    External files must lie under the source's folder or under `asset_root`. For bytes they are named from
     `asset_root`. `clips` are more sources, on whose clips repairs and tolerances are measured too.
     """
     try:
@@ -89,7 +89,7 @@ def compile_bytes(
             pass
         except MemoryError:
             hint = "Run fewer jobs at once with -j, or split the model."
-            findings.append(error("RESOURCE_LIMIT", "", "there is not enough memory to compile the model", hint))
+            findings.append(error("OUT_OF_MEMORY", "", "there is not enough memory to compile the model", hint))
         except ArtifactError as problem:
             findings.append(_read_back_finding(problem))
         else:
@@ -112,7 +112,7 @@ def _ordered(findings: Sequence[Finding]) -> tuple[Finding, ...]:
 
 
 def _read_back_finding(problem: ArtifactError) -> Finding:
-    if problem.code == "RESOURCE_LIMIT":
+    if problem.code in ("RESOURCE_LIMIT", "OUT_OF_MEMORY"):
         return error(problem.code, "", f"the artifact would be too large: {problem.message}", "Split the model.")
     hint = "This is a fault in rigc: please report it, with the model."
     return error("READ_BACK_FAILED", "", f"the reader refused the new artifact, which was not kept: {problem}", hint)
@@ -144,4 +144,4 @@ def _open(source: Source, asset_root: str | os.PathLike[str] | None) -> tuple[by
         folder = getattr(source, "_path", None) or asset_root  # pygltflib notes there where it loaded the file from.
     else:
         raise OptionError(f"a source is a path, bytes or a pygltflib GLTF2, not {type(source).__name__}")
-    return data, no_files if folder is None else FolderFiles(folder, asset_root or folder)
+    return data, no_files if folder is None else FolderFiles(folder, folder, asset_root or folder)

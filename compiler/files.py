@@ -24,6 +24,7 @@ _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 _HINTS = {
     "IO_ERROR": "Put the file where the model names it, or export as .glb with everything embedded.",
     "URI_REFUSED": "Export with relative paths or as .glb. --asset-root names a wider folder that files may come from.",
+    "OUT_OF_MEMORY": "Run fewer jobs at once with -j.",
     "RESOURCE_LIMIT": "Split the model over several files.",
 }
 
@@ -58,21 +59,21 @@ def uri_path(uri: str) -> str:
 
 
 class FolderFiles:
-    """Reads files named from `folder`, and none that lies outside `root` once links are followed."""
+    """Reads files named from `folder`, and none that lies outside all of `roots` once links are followed."""
 
-    def __init__(self, folder: str | os.PathLike[str], root: str | os.PathLike[str]) -> None:
+    def __init__(self, folder: str | os.PathLike[str], *roots: str | os.PathLike[str]) -> None:
         self._folder = folder
-        self._root = root
+        self._roots = roots
 
     def locate(self, path: str) -> Path:
-        root, found = Path(os.path.realpath(self._root)), []
+        roots, found = [os.path.realpath(root) for root in self._roots], []
         # macOS stores accents decomposed, so a name may reach the disk in another form than it has in the model.
         for spelling in dict.fromkeys([path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path)]):
             try:
                 target = Path(os.path.realpath(os.path.join(self._folder, spelling)))
             except ValueError:
                 raise FileProblem("URI_REFUSED", f'"{path}" is not a file name') from None
-            if not target.is_relative_to(root):
+            if not any(map(target.is_relative_to, roots)):
                 raise FileProblem("URI_REFUSED", f'"{path}" leads out of the source folder, so it was not opened')
             if os.path.exists(target):
                 return target
@@ -109,7 +110,7 @@ def read_source(path: str | os.PathLike[str], shown_as: str | None = None) -> by
     except OSError as problem:
         raise FileProblem("IO_ERROR", f'"{name}" cannot be read: {problem.strerror}') from None
     except MemoryError:
-        raise FileProblem("RESOURCE_LIMIT", f'there is not enough memory to read "{name}"') from None
+        raise FileProblem("OUT_OF_MEMORY", f'there is not enough memory to read "{name}"') from None
 
 
 class _Located(msgspec.Struct):

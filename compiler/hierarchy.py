@@ -33,7 +33,8 @@ def add_root(nodes: Nodes, name: str, scale: float = 1.0) -> Nodes:
 
 def at_or_below(parents: Ints, node: int) -> Bools:
     """Which nodes are `node` or descend from it."""
-    marked, above = np.arange(len(parents) + 1) == node, np.append(parents, -1)
+    marked: Bools = np.arange(len(parents) + 1) == node
+    above = np.append(parents, -1)
     while above.max() >= 0:
         marked, above = marked | marked[above], above[above]
     return marked[:-1]

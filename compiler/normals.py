@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..formats.arrays import Floats
+from ..formats.arrays import Floats, any_in_row
 from .parts import Part
 from .vectors import cross, normalized
 
@@ -10,7 +10,7 @@ from .vectors import cross, normalized
 def with_flat_normals(part: Part) -> Part:
     """Give each corner whose normal is zero its triangle's. The result has one vertex for each corner."""
     corners = part.expanded()
-    missing = ~corners.arrays["normals"].any(axis=1, keepdims=True)
+    missing = ~any_in_row(corners.arrays["normals"] != 0)[:, None]
     positions = corners.arrays["positions"].astype(np.float64)
     flat = _corner_normals(positions)
     flat[~flat.any(axis=1)] = (0, 0, 1)  # A triangle without area covers no pixel, so any direction serves.

@@ -45,10 +45,10 @@ class Part:
         """One vertex for each corner."""
         return self.select(self.triangles.ravel(), np.arange(self.triangles.size, dtype=np.uint32).reshape(-1, 3))
 
-    def welded(self) -> "Part":
+    def welded(self, *, sort_triangles: bool = True) -> "Part":
         """Merge the vertices that agree in everything, influences and morph deltas too, and put them in cache order."""
         twins = first_equal_rows(list(self.arrays.values()))
-        triangles, order = order_for_cache(twins[self.triangles])
+        triangles, order = order_for_cache(twins[self.triangles], sort_triangles=sort_triangles)
         return self.select(order, triangles)
 
 
@@ -56,7 +56,8 @@ def first_equal_rows(arrays: Sequence[Array]) -> Ints:
     """For each row, the first row whose bytes are the same in all of the arrays."""
     count = len(arrays[0])
     words = np.concatenate([np.ascontiguousarray(each).reshape(count, -1).view(np.uint32) for each in arrays], axis=1)
-    hashes = np.einsum("ij,j->i", words, np.cumprod(np.full(words.shape[1], _MIX)), dtype=np.uint64)
+    multipliers: Array = np.cumprod(np.full(words.shape[1], _MIX))
+    hashes = np.einsum("ij,j->i", words, multipliers, dtype=np.uint64)
     order = hashes.argsort()
     ordered = hashes[order]
     starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))

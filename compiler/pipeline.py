@@ -16,7 +16,7 @@ from .gltf.buffers import Unreadable
 from .gltf.meshes import check_drawn_size
 from .gltf.read import read_draft
 from .options import CompileOptions
-from .pose_rules import check_budgets, check_rest_pose, check_scale_keys
+from .pose_rules import check_borrowed_clips, check_budgets, check_rest_pose, check_scale_keys
 from .shading import complete_vertices
 from .skin_rules import check_skins
 from .weight_rules import check_weights, normalize_influences
@@ -27,6 +27,7 @@ def valid_model(
 ) -> tuple[Model, Floats]:
     """Return a model that passes every rule, and its rest world matrices. Raises Refusal or Unreadable."""
     draft = read_draft(data, options, files, findings)
+    findings += check_borrowed_clips(draft.model, clips)
     faults = [*check_skins(draft), *check_weights(draft)]
     if faults and options.fit:
         from .fit import repair

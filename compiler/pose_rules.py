@@ -1,6 +1,6 @@
 """The rules that bind poses: errors for the rest pose, and warnings for clips and budgets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from ..formats.census import Census
 from ..formats.findings import Finding, error, warning
 from ..formats.limits import MAX_MAGNITUDE, MIB, Profile
 from ..formats.model import Interpolation, Model, TrackPath
+from ..runtime.borrowing import match_nodes
 from ..runtime.transforms import determinants, is_singular, multiply
 from .draft import Draft
 from .hierarchy import at_or_above
@@ -93,8 +94,21 @@ def check_scale_keys(model: Model) -> Iterator[Finding]:
         )
         for clip, row, amount in zip(found.tolist(), rows[firsts].tolist(), amounts.tolist(), strict=True):
             node, name = int(clips.nodes[owners[row]]), clips.records[clip].name
-            message = f"in {label('clip', clip, name)}, the scale of {label('joint', node, nodes.names[node])} {fault} at {times[row]:.4g} s"
+            joint = label("joint", node, nodes.names[node])
+            message = f"in {label('clip', clip, name)}, the scale of {joint} {fault} at {times[row]:.4g} s"
             yield warning(code, f"/animations/{clip}", message, hint, count=amount, name=name or "")
+
+
+def check_borrowed_clips(model: Model, donors: Sequence[Model]) -> Iterator[Finding]:
+    """Warn where the clips of another file would be measured with tracks missing."""
+    for number, donor in enumerate(donors):
+        moved = np.unique(donor.clips.nodes)
+        if (stray := moved[match_nodes(model.nodes, donor.nodes)[moved] < 0]).size:
+            message = (
+                f"{len(stray)} of the {len(moved)} nodes that file {number + 1} of --clips moves have no partner of the "
+                f"same name; the first is {label('node', stray[0], donor.nodes.names[stray[0]])}"
+            )
+            yield warning("CLIPS_UNMATCHED", "", message, "Give both files the same bone names.", count=len(stray))
 
 
 def check_budgets(census: Census, profile: Profile) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from .normals import with_flat_normals
 from .parts import Part, join_parts, part_of
 from .refusal import OverLimit
 from .tangents import corner_tangents, uv_set_of
+from .vertex_order import is_blended
 
 _WORKING_BYTES = 256  # For each corner, besides its own data, while normals and tangents are made.
 
@@ -35,7 +36,8 @@ def complete_vertices(model: Model) -> Model:
         part = with_flat_normals(parts[primitive]) if lacks_normals[primitive] else parts[primitive]
         if (uvs := tangent_uvs[primitive]) is not None:
             part = _with_tangents(part, uvs)
-        parts[primitive] = part.welded()
+        blended = is_blended(model.surfaces.materials, int(primitives.materials[primitive]))
+        parts[primitive] = part.welded(sort_triangles=not blended)
     return replace(model, geometry=join_parts(primitives, range(len(parts)), parts))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..formats.arrays import Bools, Floats, Ints
+from ..formats.arrays import Bools, Floats, Ints, any_in_row
 from ..formats.findings import Finding, error
 from ..formats.limits import AFFINE_SLACK, MAX_MAGNITUDE
 from ..runtime.rest import in_scene, tree_roots
@@ -32,7 +32,7 @@ def joint_findings(draft: Draft, bad: Bools, code: str, key: str, fault: str, hi
         skin, span = skins.records[number], skins.span(number)
         nodes = skins.joints[span][bad[span]].tolist()
         message = (
-            f"{label('skin', skin.source_index, skin.name)} has {len(nodes)} {'joint' if len(nodes) == 1 else 'joints'} "
+            f"{label('skin', skin.source_index, skin.name)} has {len(nodes)} joint{'s' * (len(nodes) > 1)} "
             f"{fault}: {'' if len(nodes) == 1 else 'the first is '}{draft.node_label(nodes[0])}"
         )
         name = draft.model.nodes.names[nodes[0]] or skin.name or ""
@@ -48,8 +48,7 @@ def joint_tops(draft: Draft) -> Ints:
 
 
 def is_affine(last_rows: Floats) -> Bools:
-    affine: Bools = (np.abs(last_rows.astype(np.float64) - (0, 0, 0, 1)) <= AFFINE_SLACK).all(axis=1)
-    return affine
+    return ~any_in_row(~(np.abs(last_rows.astype(np.float64) - (0, 0, 0, 1)) <= AFFINE_SLACK))
 
 
 def _check_limits(draft: Draft) -> Iterator[Finding]:

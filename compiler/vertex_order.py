@@ -4,10 +4,16 @@ import meshopt
 import numpy as np
 
 from ..formats.arrays import Ints
+from ..formats.records import Json
 
 # The optimiser's time grows with the square of the triangles around one vertex.
 _MAX_VALENCE = 2_048
 _UNUSED = 0xFFFFFFFF
+
+
+def is_blended(materials: list[dict[str, Json]], material: int) -> bool:
+    """Blended triangles are seen in the order in which they are drawn, so that order must be kept."""
+    return material >= 0 and materials[material].get("alphaMode") == "BLEND"
 
 
 def order_for_cache(triangles: Ints, *, sort_triangles: bool = True) -> tuple[Ints, Ints]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..formats.arrays import Bools, Floats
+from ..formats.arrays import Bools, Floats, any_in_row
 from ..formats.findings import Finding, error, warning
 from ..formats.limits import MAX_MAGNITUDE
 from ..formats.materials import texture_slots
@@ -31,13 +31,13 @@ def check_vertices(draft: Draft, given_normals: Bools, findings: list[Finding]) 
     ):
         if values is not None and not np.isfinite(values).all():
             hint = "Look for zero-area faces and broken modifiers in the mesh, and export again."
-            for found in draft.culprits(~np.isfinite(values).all(axis=1)):
+            for found in draft.culprits(any_in_row(~np.isfinite(values))):
                 pointer, message = f"{found.pointer}/attributes/{key}", found.sentence(f"NaN or infinity in {key}")
                 findings.append(
                     error("ACCESSOR_INVALID_FLOAT", pointer, message, hint, count=found.amount, name=found.mesh_name)
                 )
     if _is_huge(geometry.positions):
-        huge = (np.isfinite(geometry.positions) & (np.abs(geometry.positions) > MAX_MAGNITUDE)).any(axis=1)
+        huge = any_in_row(np.isfinite(geometry.positions) & (np.abs(geometry.positions) > MAX_MAGNITUDE))
         for found in draft.culprits(huge):
             pointer, message = (
                 f"{found.pointer}/attributes/POSITION",

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..formats.arrays import Bools, Floats, Ints
+from ..formats.arrays import Bools, Floats, Ints, any_in_row
 from ..formats.findings import Finding, error
 from ..formats.model import Geometry
 from .draft import Draft
@@ -43,7 +43,7 @@ def weight_sums(weights: Floats) -> Floats:
 def find_weight_faults(draft: Draft, joints: Ints, weights: Floats) -> WeightFaults:
     counts, none = draft.model.geometry.primitives.vertex_counts, np.zeros(len(weights), np.bool_)
     sums, limits = weight_sums(weights), joint_limits(draft)
-    non_finite = none if np.isfinite(sums).all() else ~np.isfinite(weights).all(axis=1)
+    non_finite = none if np.isfinite(sums).all() else any_in_row(~np.isfinite(weights))
     slacks = np.where(draft.influence_sets > 0, draft.weight_slacks + _SUM_NOISE, np.inf).astype(np.float32)
     lanes, live = np.ascontiguousarray(joints.T), np.ascontiguousarray((weights > 0).T)
     duplicate = none.copy()
@@ -51,7 +51,7 @@ def find_weight_faults(draft: Draft, joints: Ints, weights: Floats) -> WeightFau
         duplicate |= ((lanes[gap:] == lanes[:-gap]) & live[gap:] & live[:-gap]).any(axis=0)
     return WeightFaults(
         non_finite=non_finite,
-        negative=none if weights.min() >= 0 else (weights < 0).any(axis=1) & ~non_finite,
+        negative=none if weights.min() >= 0 else any_in_row(weights < 0) & ~non_finite,
         unnormalized=(np.abs(sums - 1) > slacks.repeat(counts)) & ~non_finite,
         outside=lanes.max(axis=0) >= limits.astype(np.int32).repeat(counts),
         duplicate=duplicate,
@@ -109,10 +109,10 @@ def check_weights(draft: Draft) -> list[Finding]:
         crowded = np.count_nonzero(weights > 0, axis=1) > 4
         for found in draft.culprits((draft.influence_sets > 1).repeat(draft.model.geometry.primitives.vertex_counts)):
             span = draft.model.geometry.primitives.vertices(found.primitive)
-            own = np.zeros(len(crowded), np.bool_)
-            own[span] = crowded[span]
+            here = np.zeros(len(crowded), np.bool_)
+            here[span] = crowded[span]
             message = f"{found.first.partition(' of ')[2]} has JOINTS_1, though no vertex follows more than four joints"
-            if worst := next(draft.culprits(own), None):
+            if worst := next(draft.culprits(here), None):
                 message = worst.sentence("more than four joints, in JOINTS_1 or later")
             pointer, hint = (
                 f"{found.pointer}/attributes/JOINTS_1",

@@ -12,6 +12,11 @@ Bools = NDArray[np.bool_]
 Array = NDArray[Any]
 
 
+def any_in_row(marks: Bools) -> Bools:
+    rows: Bools = np.logical_or.reduce(marks, axis=1)
+    return rows
+
+
 def offsets_of(counts: Ints | list[int]) -> Ints:
     """Where each run starts, then the total: run i is offsets[i]:offsets[i + 1]."""
     offsets = np.zeros(len(counts) + 1, np.int64)

@@ -29,7 +29,7 @@ def parse_distance(text: str) -> Distance:
 
 def format_distance(metres: float) -> str:
     """Three significant digits in the largest unit that keeps the number at 1 or more."""
-    if metres >= 1000:
+    if metres >= 999.5:
         return f"{metres:,.0f} m"
     if metres >= 1 or metres == 0:
         return f"{metres:.3g} m"

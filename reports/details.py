@@ -6,7 +6,7 @@ import numpy as np
 from ..formats.materials import image_sources, texture_slots
 from ..formats.model import Artifact, Model
 from ..formats.records import Accuracy, Json, Repair
-from ..formats.writer.census import _texture_bytes as texture_bytes
+from ..formats.writer.census import image_gpu_bytes as texture_bytes
 from ..runtime.skinning import DrawnVertices
 from .fingerprints import clip_fingerprints
 from .skeleton import joint_nodes, node_labels

@@ -3,11 +3,15 @@
 BLAS rounds differently from one CPU to the next. These do not, so their results may be stored in an artifact.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from ..formats.arrays import Bools, Floats, Ints
 from ..formats.limits import SINGULAR_RATIO
-from ..formats.model import Nodes
+
+if TYPE_CHECKING:  # A scene of shapes alone loads no model code.
+    from ..formats.model import Nodes
 
 
 def compose(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
@@ -42,7 +46,7 @@ def accumulate(local: Floats, parents: Ints) -> Floats:
     return worlds
 
 
-def rest_worlds(nodes: Nodes) -> Floats:
+def rest_worlds(nodes: "Nodes") -> Floats:
     return accumulate(compose(nodes.translations, nodes.rotations, nodes.scales), nodes.parents)
 
 

@@ -35,9 +35,9 @@ class Channels:
         self._sampler_kinds = column([_INTERPOLATIONS[sampler.interpolation] for sampler in samplers])
         self.clips: Ints = np.arange(len(clips)).repeat(channel_counts)
         self.places: Ints = np.arange(len(channels)) - offsets_of(channel_counts)[self.clips]
-        self.nodes = column([channel.target.node for channel in channels])
+        self.nodes: Ints = column([channel.target.node for channel in channels])
         self.paths = column([_PATHS.get(channel.target.path, -1) for channel in channels])
-        self.samplers = column([channel.sampler for channel in channels]) + self.sampler_offsets[self.clips]
+        self.samplers: Ints = column([channel.sampler for channel in channels]) + self.sampler_offsets[self.clips]
 
     @property
     def inputs(self) -> Ints:

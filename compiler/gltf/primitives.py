@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...formats.arrays import Array, Ints
 from ...formats.findings import Finding, error, info, warning
 from ..refusal import EXPORT_AGAIN, Refusal, check_reference, label, noting, pointer_to
-from ..vertex_order import order_for_cache
+from ..vertex_order import is_blended, order_for_cache
 from .accessors import BYTE, FLOAT, NORMALIZED, SHORT, UNSIGNED_BYTE, UNSIGNED_SHORT, Accessors
 from .schema import Document, Primitive
 from .topology import TRIANGLES, check_corners, read_triangles
@@ -104,7 +104,8 @@ class PrimitiveReader:
         if faults:
             return None
 
-        triangles, unpacked = None, {}
+        triangles = None
+        unpacked: dict[str, Array] = {}
         if record.extensions and "KHR_draco_mesh_compression" in record.extensions:
             from .draco import decode_primitive
 
@@ -131,7 +132,10 @@ class PrimitiveReader:
             code, message = "MESH_PRIMITIVE_POSITION_ACCESSOR_WITHOUT_BOUNDS", f"{subject} has no POSITION min and max"
             self._findings.append(warning(code, f"{pointer}/attributes/POSITION", message, EXPORT_AGAIN, name=name))
         # Corners that will be welded or given flat normals are put in order after that.
-        triangles, order = order_for_cache(triangles, sort_triangles=record.indices >= 0 and "NORMAL" in rules)
+        sortable = (
+            record.indices >= 0 and "NORMAL" in rules and not is_blended(self._document.materials, record.material)
+        )
+        triangles, order = order_for_cache(triangles, sort_triangles=sortable)
         targets = [streams.get(f"targets/{target}", {}) for target in range(len(record.targets))]
         return SourcePrimitive(index, record, triangles, order, streams["attributes"], targets, sets)
 

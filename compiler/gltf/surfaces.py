@@ -137,5 +137,6 @@ def _is_cut_off(data: bytes, mime_type: str) -> bool:
     if mime_type == "image/png":
         return data.rfind(b"IEND") < 0
     if mime_type == "image/jpeg":
-        return data.rfind(b"\xff\xd9") < 0
+        end = data.rfind(b"\xff\xd9")
+        return end < 0 or end < data.find(b"\xff\xda", end) < len(data) - 2  # That end was a thumbnail's.
     return mime_type == "image/webp" and len(data) < 8 + int.from_bytes(data[4:8], "little")

@@ -42,7 +42,7 @@ def read_artifact(
     except OSError as error:
         raise ArtifactError("ARTIFACT_UNREADABLE", f"cannot read {error.filename}: {error.strerror}") from None
     except MemoryError:
-        raise ArtifactError("RESOURCE_LIMIT", "there is not enough memory to decode the artifact") from None
+        raise ArtifactError("OUT_OF_MEMORY", "there is not enough memory to decode the artifact") from None
 
 
 def _read_file(path: Path) -> bytes:

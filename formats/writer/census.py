@@ -12,7 +12,7 @@ def take_census(model: Model) -> Census:
     primitives = geometry.primitives
     vertices = primitives.vertex_counts.astype(np.int64)
     joint_counts = [skin.joint_count for skin in model.skins.records]
-    texture_bytes = sum(_texture_bytes(image.width, image.height) for image in images)
+    texture_bytes = sum(image_gpu_bytes(image.width, image.height) for image in images)
 
     def vertices_with(attributes: int) -> int:
         return int(vertices[primitives.attributes & attributes != 0].sum())
@@ -58,6 +58,7 @@ def take_census(model: Model) -> Census:
     )
 
 
-def _texture_bytes(width: int, height: int) -> int:
+def image_gpu_bytes(width: int, height: int) -> int:
+    """As RGBA8 with mips."""
     levels = range(max(width, height).bit_length())
     return 4 * sum(max(width >> level, 1) * max(height >> level, 1) for level in levels)
