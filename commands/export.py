@@ -7,6 +7,7 @@ import click
 
 from ..formats.errors import ArtifactError, OptionError, RigcError
 from ..formats.text import printable
+from .reporting import workers_option
 
 _Task = tuple[Path, Path, bool]  # The artifact, the file to write, and whether to compress.
 
@@ -21,8 +22,8 @@ _Task = tuple[Path, Path, bool]  # The artifact, the file to write, and whether 
     help="The .glb file to write, or the folder to write into.",
 )
 @click.option("--meshopt", is_flag=True, help="Compress geometry and clips without loss, with EXT_meshopt_compression.")
-@click.option("-j", "--jobs", type=click.IntRange(min=1), help="Worker processes for a folder.  [default: one a core]")
-def command(path: Path, output: Path, meshopt: bool, jobs: int | None) -> None:
+@workers_option
+def command(path: Path, output: Path, meshopt: bool, workers: int | None) -> None:
     """Write an artifact, or a folder of them, back to glTF as self-contained GLB files.
 
     Names, extras, materials, images, morphs and clip order are kept. Each animation's extras gain `clipBounds`, a box
@@ -41,7 +42,7 @@ def command(path: Path, output: Path, meshopt: bool, jobs: int | None) -> None:
     for folder, reason in unreadable:
         click.echo(printable(f"rigc: cannot list {folder}: {reason}"), err=True)
     failed = bool(unreadable)
-    with WorkerPool(jobs, preload=["rigc.runtime.export"]) as pool:
+    with WorkerPool(workers, preload=["rigc.runtime.export"]) as pool:
         alone = len(tasks) == 1 or pool.size == 1
         for index, result in enumerate(map(export_file, tasks)) if alone else pool.run(export_file, tasks):
             artifact, target = pairs[index]

@@ -10,8 +10,12 @@ from .hierarchy import Hierarchy, local_matrices
 from .interpolation import drift, interpolate
 from .tracks import Plan, TrackTables
 
-_BATCH_SLOTS = 16_384  # Nodes × poses in one batch: 2 MB of matrices, which stays in a processor's cache.
+_BATCH_SLOTS = 8_192  # Nodes × poses in one batch: 1 MB of matrices, which stays in a processor's cache.
 _PLANNED_SLOTS = 1_000_000  # Nodes × clips whose plans are kept.
+
+# glibc hands freed memory back to the kernel until it has seen one large block freed, and faulting a batch's arrays
+# in again costs more than computing them. This block is never touched, so it takes no memory itself.
+np.empty(30 << 20, np.uint8)
 
 
 class Locals(NamedTuple):

@@ -8,27 +8,40 @@ import numpy as np
 
 from ..formats.arrays import Floats, Ints, offsets_of, run_indices
 from ..formats.model import Model
-from .skinning import DrawnVertices
+from .skinning import first_matrices
 
 FLOAT32_PADDING = 16 * 2.0**-24  # The rounding of a float32 skinning shader, relative to the terms that it sums.
+_SLOTS = 2**16 + 1
 
 
 class InfluenceBoxes:
-    """One box for each draw and each matrix that moves it, in draw order and in the space of POSITION."""
+    """Boxes for each draw and each matrix that moves it, in draw order and in the space of POSITION.
 
-    def __init__(self, model: Model, drawn: DrawnVertices) -> None:
-        vertices, lanes = np.nonzero(drawn.weights > 0)
-        table_rows = len(model.skins.joints) + len(model.nodes)
-        owners = np.repeat(np.arange(len(model.draws)), np.diff(drawn.offsets))
-        keys = owners[vertices] * table_rows + drawn.matrices[vertices, lanes]
-        order = np.argsort(keys, kind="stable")
-        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-        self.draws, self.matrices = np.divmod(keys[order[starts]], max(table_rows, 1))
-        self._draw_starts = np.flatnonzero(np.diff(self.draws, prepend=-1))
-        centres, halves = _enclose(model.geometry.positions[drawn.vertices[vertices[order]]], starts)
-        self._centres = np.column_stack([centres, np.ones(len(starts))])
-        self._halves = np.column_stack([halves, np.zeros(len(starts))])
-        self.padding = FLOAT32_PADDING + float(np.abs(drawn.weights.sum(axis=1, dtype=np.float64) - 1).max(initial=0))
+    There is one for each such pair. With `octants` there are up to eight, which follow a rounded shape more closely.
+    """
+
+    def __init__(self, model: Model, *, octants: bool = False) -> None:
+        geometry, draws = model.geometry, model.draws
+        # A primitive's boxes are found once, however often it is drawn. Slot 0 serves rigid draws; slot j + 1, joint j.
+        owners = np.repeat(np.arange(len(geometry.primitives)), geometry.primitives.vertex_counts)
+        vertices = np.flatnonzero(np.bincount(draws.primitives[draws.skins < 0], minlength=len(owners))[owners])
+        keys, self.padding = owners[vertices] * _SLOTS, FLOAT32_PADDING
+        if geometry.joints is not None and geometry.weights is not None:
+            weighted, lanes = np.nonzero(geometry.weights > 0)
+            keys = np.concatenate([keys, owners[weighted] * _SLOTS + geometry.joints[weighted, lanes] + 1])
+            vertices = np.concatenate([vertices, weighted])
+            sums = geometry.weights.sum(axis=1, dtype=np.float64)
+            self.padding += float(np.abs(sums[sums > 0] - 1).max(initial=0))
+        keys, centres, halves = _boxes_by_key(keys, geometry.positions, vertices, octants)
+
+        skinned, first_keys = draws.skins >= 0, draws.primitives.astype(np.int64) * _SLOTS
+        starts = keys.searchsorted(first_keys + skinned)
+        counts = keys.searchsorted(first_keys + np.where(skinned, _SLOTS, 1)) - starts
+        boxes, self.draws = run_indices(starts, counts), np.repeat(np.arange(len(draws)), counts)
+        self.matrices = first_matrices(model)[self.draws] + np.maximum(keys[boxes] % _SLOTS - 1, 0)
+        self.draw_starts = offsets_of(counts)[:-1]
+        self._centres = np.column_stack([centres[boxes], np.ones(len(boxes))])
+        self._halves = np.column_stack([halves[boxes], np.zeros(len(boxes))])
         self.morphs = MorphReach(model) if model.geometry.morph_positions is not None else None
         self._padded_halves = self._padded(self._centres, self._halves)
 
@@ -44,16 +57,15 @@ class InfluenceBoxes:
         """The lowest and the highest corner of every box in world space, each (poses, boxes, 3)."""
         centres, halves = self.morphed(morph_weights)
         matrices = table.take(self.matrices, 1)
-        middles = np.einsum("...ij,...j->...i", matrices, centres)
-        reaches = np.einsum("...ij,...j->...i", np.abs(matrices), halves)
+        middles, reaches = transformed(matrices, centres), transformed(np.abs(matrices), halves)
         return middles - reaches, middles + reaches
 
     def of_draws(self, table: Floats, morph_weights: Floats) -> Floats:
         """(poses, draws, 2, 3)."""
         low, high = self.posed(table, morph_weights)
-        bounds = np.empty((len(table), len(self._draw_starts), 2, 3))
-        np.minimum.reduceat(low, self._draw_starts, axis=1, out=bounds[:, :, 0])
-        np.maximum.reduceat(high, self._draw_starts, axis=1, out=bounds[:, :, 1])
+        bounds = np.empty((len(table), len(self.draw_starts), 2, 3))
+        np.minimum.reduceat(low, self.draw_starts, axis=1, out=bounds[:, :, 0])
+        np.maximum.reduceat(high, self.draw_starts, axis=1, out=bounds[:, :, 1])
         return bounds
 
     def _padded(self, centres: Floats, halves: Floats) -> Floats:
@@ -91,13 +103,33 @@ class MorphReach:
         return sums
 
 
+def transformed(matrices: Floats, vectors: Floats) -> Floats:
+    """(poses, boxes, 3), from (poses, boxes, 3, 4) matrices and homogeneous vectors that may lack the first axis."""
+    if vectors.ndim == 3:
+        return (matrices @ vectors[..., None])[..., 0]
+    # Poses run fastest in memory, so that the product and the search for extremes both go along long rows.
+    return (matrices.transpose(1, 2, 0, 3) @ vectors[:, None, :, None])[..., 0].transpose(2, 0, 1)
+
+
 def around(low: Floats, high: Floats) -> Floats:
     """(poses, 2, 3): the box around (poses, n, 3) corners. Around nothing, it is the origin."""
     bounds = np.zeros((len(low), 2, 3))
     if low.shape[1]:
-        np.minimum.reduce(low, axis=1, out=bounds[:, 0])
-        np.maximum.reduce(high, axis=1, out=bounds[:, 1])
+        bounds[:, 0], bounds[:, 1] = np.minimum.reduce(low, 1), np.maximum.reduce(high, 1)
     return bounds
+
+
+def _boxes_by_key(keys: Ints, positions: Floats, vertices: Ints, octants: bool) -> tuple[Ints, Floats, Floats]:
+    """Group vertices by key: the keys in rising order, and each group's centre and half size."""
+    order = np.argsort(keys, kind="stable")
+    keys, vertices = keys[order], vertices[order]
+    starts, points = np.flatnonzero(np.diff(keys, prepend=-1)), positions[vertices]
+    centres, halves = _enclose(points, starts)
+    if not octants:
+        return keys[starts], centres, halves
+    above = points > np.repeat(centres.astype(np.float32), np.diff(starts, append=len(keys)), axis=0)
+    keys, centres, halves = _boxes_by_key(keys * 8 + above @ np.array([1, 2, 4]), positions, vertices, False)
+    return keys // 8, centres, halves
 
 
 def _enclose(points: Floats, starts: Ints) -> tuple[Floats, Floats]:

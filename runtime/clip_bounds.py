@@ -17,7 +17,7 @@ from .rig import Rig
 from .skinning import matrix_table, palettes_of
 from .trial_poses import key_instants
 
-_SLACK = 0.01  # Of the box's diagonal: an interval that sticks out no further is not cut again.
+_SLACK = 0.02  # Of the box's diagonal: an interval that sticks out no further is not cut again.
 _PIECES = 3  # Odd, so that one piece keeps the middle that has been sampled.
 _ROUNDS = 8
 _SPARE_INTERVALS = 512  # A round cuts at most this many for each clip, beyond as many as the clip has keys.
@@ -62,17 +62,17 @@ def _interval_boxes(rig: Rig, clips: Ints, middles: Floats, reach: Floats) -> Fl
     """(2, intervals, 2, 3): the box in the middle of each interval, and one that holds the whole interval."""
     animator, model = rig.animator, rig.model
     boxes = np.empty((2, len(clips), 2, 3))
-    step = max(1, min(animator.batch_size, 65_536 // (len(rig.boxes.matrices) + 1)))
+    step = max(1, min(animator.batch_size, 65_536 // (len(rig.fine_boxes.matrices) + 1)))
     for start in range(0, len(clips), step):
         part = slice(start, start + step)
         state = animator.instants(clips[part], middles[part])
         *drifts, morph_drifts = animator.drifts(clips[part], middles[part], reach[part])
         worlds, spreads = animator.worlds(state), _spreads(rig, state, *drifts)
         if len(model.draws):
-            low, high = rig.boxes.posed(matrix_table(palettes_of(model, worlds), worlds), state.weights[0])
+            low, high = rig.fine_boxes.posed(matrix_table(palettes_of(model, worlds), worlds), state.weights[0])
             travel = _vertex_travel(rig, spreads, state.weights[0], morph_drifts)
         else:
-            low = high = worlds[:, rig.in_scene, :3, 3]
+            low = high = worlds[..., :3, 3][:, rig.in_scene]
             present, furthest = spreads[:, :, rig.in_scene, 1]
             travel = furthest * (1 + FLOAT32_PADDING) - present
         boxes[0, part] = around(low, high)
@@ -100,7 +100,7 @@ def _spreads(rig: Rig, state: Locals, moves: Floats, turns: Floats, stretches: F
 
 def _vertex_travel(rig: Rig, spreads: Floats, morph_weights: Floats, morph_drifts: Floats) -> Floats:
     """(poses, boxes): the furthest that a point of each influence box travels."""
-    boxes, skins = rig.boxes, rig.model.skins
+    boxes, skins = rig.fine_boxes, rig.model.skins
     skinned = boxes.matrices < len(skins.joints)
     nodes = np.concatenate([skins.joints, np.arange(len(rig.model.nodes))])[boxes.matrices]
     to_node = square(np.concatenate([skins.inverse_binds, np.eye(3, 4)[None]]))[np.where(skinned, boxes.matrices, -1)]

@@ -27,6 +27,8 @@ _ROTATION_TERMS = 2.0 * np.array(
         [-1, -1, 0, 0, 0, 0, 0, 0, 0],
     ]
 )
+_IDENTITY = np.eye(3).reshape(9, 1)
+_MANY_POSES = 16
 _STEP_COST = 50  # The overhead of one array step, in matrix products.
 
 Steps = list[tuple[Ints, Ints]]  # Each step multiplies the matrices of some nodes by those of nodes above them.
@@ -36,12 +38,22 @@ def local_matrices(translations: Floats, rotations: Floats, scales: Floats) -> F
     """(poses, nodes, 4, 4) from (components, poses, nodes) arrays. Rotations must have unit length."""
     q = rotations.reshape(4, -1)
     linear = _ROTATION_TERMS @ (q.take(_LEFT, 0) * q.take(_RIGHT, 0))
-    linear[::4] += 1
+    linear += _IDENTITY
     entries = np.zeros((4, 4, q.shape[1]))
     np.multiply(linear.reshape(3, 3, -1), scales.reshape(3, -1), out=entries[:3, :3])
     entries[:3, 3] = translations.reshape(3, -1)
     entries[3, 3] = 1
-    return np.ascontiguousarray(entries.transpose(2, 0, 1)).reshape(*rotations.shape[1:], 4, 4)
+    return entries.reshape(4, 4, *rotations.shape[1:]).transpose(2, 3, 0, 1)
+
+
+def times_fixed(matrices: Floats, fixed: Floats) -> Floats:
+    """(poses, k, rows, 4) matrices times (k, 4, columns) ones that are the same in every pose."""
+    if len(matrices) < _MANY_POSES:
+        return matrices @ fixed
+    # One long product for each row, where there would be one tiny product for each pose.
+    product = np.empty((*matrices.shape[:3], fixed.shape[2]))
+    np.matmul(matrices.transpose(1, 2, 0, 3), fixed[:, None], out=product.transpose(1, 2, 0, 3))
+    return product
 
 
 def square(matrices: Floats) -> Floats:
@@ -73,13 +85,20 @@ class Hierarchy:
         return [(level, self._parents[level]) for level in levels[1:]]
 
     def accumulate(self, matrices: Floats) -> Floats:
-        """Turn (poses, nodes, k, k) local matrices into world matrices, in place.
+        """World matrices from (poses, nodes, k, k) local ones.
 
         Going level by level takes the fewest products, and doubling the ancestors covered takes the fewest steps.
         """
         poses, nodes = matrices.shape[:2]
         by_level = poses * nodes + _STEP_COST * self._depth
         by_doubling = poses * self._doubling_products + _STEP_COST * len(self._doublings)
-        for below, above in self._levels if by_level < by_doubling else self._doublings:
-            matrices[:, below] = matrices.take(above, 1) @ matrices.take(below, 1)
-        return matrices
+        steps = self._levels if by_level < by_doubling else self._doublings
+        if poses < _MANY_POSES:
+            worlds = matrices.swapaxes(0, 1).copy()
+            for below, above in steps:
+                worlds[below] = worlds.take(above, 0) @ worlds.take(below, 0)
+            return np.ascontiguousarray(worlds.swapaxes(0, 1))
+        worlds = matrices.transpose(1, 2, 3, 0).copy()  # With poses innermost, each term is one long row.
+        for below, above in steps:
+            worlds[below] = np.einsum("nijp,njkp->nikp", worlds.take(above, 0), worlds.take(below, 0))
+        return np.ascontiguousarray(worlds.transpose(3, 0, 1, 2))

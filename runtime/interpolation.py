@@ -6,18 +6,20 @@ from ..formats.arrays import Floats, Ints
 from ..formats.model import Interpolation, TrackPath
 from .tracks import Lanes, Segments, unit
 
-_SMALLEST_ANGLE = 1e-6  # Radians. Below this SLERP and NLERP agree to rounding, and the sines would vanish.
+_LARGEST_COSINE = 1 - 1e-12  # Above this SLERP and NLERP agree to rounding, and the sines would vanish.
 _SHORTEST_QUATERNION = 1e-12  # A cubic can pass through zero, where it has no direction.
 
 
 def blend_rotations(first: Floats, second: Floats, fractions: Floats | float, *, slerp: bool) -> Floats:
     """Shortest-path NLERP of (4, ...) unit quaternions; with `slerp`, at a constant angular speed."""
     cosines = np.einsum("i...,i...->...", first, second)
-    near, far = 1 - fractions, fractions
     if slerp:
-        angles = np.maximum(np.arccos(np.minimum(np.abs(cosines), 1)), _SMALLEST_ANGLE)
-        near, far = np.sin(near * angles), np.sin(far * angles)
-    return unit(first * near + second * np.where(cosines < 0, -far, far))
+        angles = np.arccos(np.minimum(np.abs(cosines), _LARGEST_COSINE))
+        covered = fractions * angles
+        near, far = np.sin(angles - covered), np.sin(covered)
+    else:
+        near, far = 1 - fractions, fractions
+    return unit(first * near + second * np.copysign(far, cosines))
 
 
 def lengths(values: Floats) -> Floats:

@@ -12,6 +12,10 @@ from .transforms import determinants, is_singular
 
 _FLOAT32_MAGNITUDE = 1e30  # Under any profile: beyond this, a matrix entry times a position is no float32.
 _CUBED_COLUMN = 3**1.5  # A column's length cubed is at most this times its largest entry cubed.
+# The six terms of a determinant. For the few matrices of one pose, gathering them is the fastest way.
+_TERM_ROWS = np.arange(3)[:, None]
+_TERM_COLUMNS = np.array([[0, 1, 2, 0, 1, 2], [1, 2, 0, 2, 0, 1], [2, 0, 1, 1, 2, 0]])
+_TERM_SIGNS = np.array([1.0, 1, 1, -1, -1, -1])
 
 
 class Fault(NamedTuple):
@@ -30,18 +34,17 @@ class OrientationRules:
         self._ruled = 0 if model.profile.any_orientation else len(joints)
         self._skins = np.searchsorted(skins.offsets, joints, "right") - 1
         self._box_rows = np.searchsorted(self._rows, boxes.matrices)
-        self._draw_starts = np.flatnonzero(np.diff(boxes.draws, prepend=-1))
+        self._draw_starts = boxes.draw_starts
         self._rest_signs = np.sign(determinants(rest_table[0, self._rows[: self._ruled]]))
 
     def first_fault(self, table: Floats) -> Fault | None:
         """The earliest fault among the poses of a `matrix_table`."""
         matrices = table.take(self._rows, 1)
         largest = np.abs(matrices).max(initial=0)
-        ruled = matrices[:, : self._ruled]
-        if largest <= MAX_MAGNITUDE and (
-            not ruled.size
-            or (determinants(ruled) * self._rest_signs).min() > SINGULAR_RATIO * _CUBED_COLUMN * largest**3
-        ):
+        entries = matrices[:, : self._ruled].transpose(2, 3, 0, 1)[_TERM_ROWS, _TERM_COLUMNS]
+        terms = entries[0] * entries[1] * entries[2]
+        volumes = (_TERM_SIGNS @ terms.reshape(6, -1)).reshape(terms.shape[1:]) * self._rest_signs
+        if largest <= MAX_MAGNITUDE and volumes.min(initial=np.inf) > SINGULAR_RATIO * _CUBED_COLUMN * largest**3:
             return None  # Clear of every limit by a test that is cheaper, and stricter, than the rules themselves.
         return self._diagnose(matrices)
 

@@ -17,6 +17,7 @@ from .borrowing import borrow_clips, check_rigs_match
 from .clip_bounds import bounds_of_clips
 from .collision import place_collision
 from .errors import PoseError, SelectionError
+from .hierarchy import times_fixed
 from .interpolation import blend_rotations
 from .names import checked_index
 from .pose import Pose, Poses
@@ -56,12 +57,22 @@ class ModelSkeletonPlayer:
 
     def sample(self, clip_index: int | str | None = None, seconds: float = 0.0, loop: bool = False) -> Pose:
         """The pose of a clip, chosen by index or name, or the rest pose for None. Raises PoseError."""
-        times = _times(seconds, 0)
-        return self._sample(clip_index, times[None], loop)[0]
+        clip = None if clip_index is None else self.clip_index(clip_index)
+        times = self._wrapped(clip, _times(seconds, 0)[None], loop)
+        return _only_pose(self._rig, self._sample(clip, times), clip, times.item())
 
     def sample_many(self, clip: int | str | None, times: ArrayLike, loop: bool = False) -> Poses:
         """`sample` at each of the times, far faster. If one instant is refused, nothing is returned."""
-        return self._sample(clip, _times(times, 1), loop)
+        index = None if clip is None else self.clip_index(clip)
+        seconds, step = self._wrapped(index, _times(times, 1), loop), self._rig.animator.batch_size
+        arrays = first = self._sample(index, seconds[:step])
+        if len(seconds) > step:
+            arrays = [np.empty((len(seconds), *array.shape[1:])) for array in first]
+            for start in range(0, len(seconds), step):
+                batch = self._sample(index, seconds[start : start + step]) if start else first
+                for array, part in zip(arrays, batch, strict=True):
+                    array[start : start + step] = part
+        return Poses(self._rig, index, seconds, *arrays)
 
     def blend(self, first: Pose, second: Pose, weight: float) -> Pose:
         """Mix local transforms and morph weights, rotations by the shortest path: `first` at 0, `second` at 1."""
@@ -71,7 +82,7 @@ class ModelSkeletonPlayer:
         mixed = Locals(*(start * (1 - weight) + end * weight for start, end in zip(a, b, strict=True)))
         rotations = blend_rotations(a.rotations, b.rotations, float(weight), slerp=self._rig.animator.slerp)
         arrays = self._publish(mixed._replace(rotations=rotations), None, np.zeros(1), "a blend")
-        return _poses(self._rig, arrays, None, np.zeros(1))[0]
+        return _only_pose(self._rig, arrays, None, 0.0)
 
     def with_clips(self, source: "Source | ModelSkeletonPlayer") -> "ModelSkeletonPlayer":
         """A player of this model with the clips of another, matched by node name. Raises RigMismatchError."""
@@ -103,19 +114,16 @@ class ModelSkeletonPlayer:
             raise SelectionError("this artifact has no collision triangles: compile it with --collision")
         return place_collision(self.model.collision, placement)
 
-    def _sample(self, clip: int | str | None, times: Floats, loop: bool) -> Poses:
+    def _wrapped(self, clip: int | None, times: Floats, loop: bool) -> Floats:
+        if not loop or clip is None:
+            return times
+        duration = self.model.clips.records[clip].duration
+        return times % duration if duration > 0 else np.zeros_like(times)
+
+    def _sample(self, clip: int | None, times: Floats) -> list[Floats]:
         animator = self._rig.animator
-        index = None if clip is None else self.clip_index(clip)
-        if loop and index is not None:
-            duration = self.model.clips.records[index].duration
-            times = times % duration if duration > 0 else np.zeros_like(times)
-        batches = []
-        for start in range(0, max(len(times), 1), animator.batch_size):
-            part = times[start : start + animator.batch_size]
-            state = animator.rest(len(part)) if index is None else animator.clip(index, part)
-            batches.append(self._publish(state, index, part, "the rest pose"))
-        arrays = batches[0] if len(batches) == 1 else [np.concatenate(each) for each in zip(*batches, strict=True)]
-        return _poses(self._rig, arrays, index, times)
+        state = animator.rest(len(times)) if clip is None else animator.clip(clip, times)
+        return self._publish(state, clip, times, "the rest pose")
 
     def _publish(self, state: Locals, clip: int | None, times: Floats, clipless: str) -> list[Floats]:
         """The arrays of `Poses`, if every pose passes the profile's rules."""
@@ -123,7 +131,7 @@ class ModelSkeletonPlayer:
         worlds = rig.animator.worlds(state)
         joint_worlds = worlds.take(self.model.skins.joints, 1)
         with np.errstate(over="ignore", invalid="ignore"):
-            palettes = joint_worlds @ rig.inverse_binds
+            palettes = times_fixed(joint_worlds, rig.inverse_binds)
             table = matrix_table(palettes, worlds)
             fault = rig.rules.first_fault(table)
         if fault is not None:
@@ -152,9 +160,8 @@ class ModelSkeletonPlayer:
         return Locals._make([*transforms, pose.morph_weights[None, None]])
 
 
-def _poses(rig: Rig, arrays: list[Floats], clip: int | None, times: Floats) -> Poses:
-    translations, rotations, scales, weights, worlds, joint_worlds, palettes, bounds = arrays
-    return Poses(rig, translations, rotations, scales, weights, worlds, joint_worlds, palettes, bounds, clip, times)
+def _only_pose(rig: Rig, arrays: list[Floats], clip: int | None, seconds: float) -> Pose:
+    return Pose(rig, clip, seconds, *[array[0] for array in arrays])
 
 
 def _times(seconds: ArrayLike, dimensions: int) -> Floats:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from .geometry import REFLECTION, PrimitiveGeometry
 from .names import checked_index
 from .rig import Rig
 from .skinning import DrawnVertices, Vertices, matrix_table
+
+Seconds = TypeVar("Seconds", float, Floats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +40,12 @@ class PoseObject:
 
 
 @dataclass(frozen=True, eq=False)
-class _PoseArrays:
+class _PoseArrays(Generic[Seconds]):
     """`Poses` has one more axis in front of each shape."""
 
     rig: Rig = field(repr=False)
+    clip: int | None  # None for the rest pose or a blend.
+    seconds: Seconds  # Within the clip, after looping.
     translations: Floats  # (nodes, 3), local.
     rotations: Floats  # (nodes, 4), local.
     scales: Floats  # (nodes, 3), local.
@@ -66,10 +71,7 @@ class _PoseArrays:
 
 
 @dataclass(frozen=True, eq=False)
-class Pose(_PoseArrays):
-    clip: int | None  # None for the rest pose or a blend.
-    seconds: float  # Within the clip, after looping.
-
+class Pose(_PoseArrays[float]):
     def positions(self, draw: int | None = None) -> Floats:
         """(n, 3) world positions of every drawn vertex in draw order, or of one draw's."""
         positions: Floats = self._drawn(draw).positions(self._table(), self.morph_weights[None])[0]
@@ -124,11 +126,8 @@ class Pose(_PoseArrays):
 
 
 @dataclass(frozen=True, eq=False)
-class Poses(_PoseArrays):
+class Poses(_PoseArrays[Floats]):
     """One clip at many times. Indexing gives a `Pose`, whose arrays are views of these."""
-
-    clip: int | None
-    seconds: Floats  # (poses,)
 
     def __len__(self) -> int:
         return len(self.seconds)
@@ -136,7 +135,7 @@ class Poses(_PoseArrays):
     def __getitem__(self, index: int) -> Pose:
         local = (self.translations[index], self.rotations[index], self.scales[index], self.morph_weights[index])
         matrices = (self.node_worlds[index], self.joint_worlds[index], self.palettes[index])
-        return Pose(self.rig, *local, *matrices, self.bounds[index], self.clip, float(self.seconds[index]))
+        return Pose(self.rig, self.clip, float(self.seconds[index]), *local, *matrices, self.bounds[index])
 
     def __iter__(self) -> Iterator[Pose]:
         return (self[index] for index in range(len(self)))

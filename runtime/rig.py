@@ -35,7 +35,11 @@ class Rig:
 
     @cached_property
     def boxes(self) -> InfluenceBoxes:
-        return InfluenceBoxes(self.model, self.drawn)
+        return InfluenceBoxes(self.model)
+
+    @cached_property
+    def fine_boxes(self) -> InfluenceBoxes:
+        return InfluenceBoxes(self.model, octants=True)
 
     @cached_property
     def rest_table(self) -> Floats:

@@ -17,7 +17,7 @@ from ..formats.limits import WIDE
 from ..formats.model import Model
 from .animator import Animator, Locals
 from .borrowing import borrow_clips
-from .hierarchy import square
+from .hierarchy import square, times_fixed
 from .names import Names
 from .tracks import TrackTables, pairs
 
@@ -43,7 +43,7 @@ class PoseBatch:
 
     def palettes(self, joints: Ints, inverse_binds: Floats) -> Floats:
         """(poses, joints, 3, 4), for joint node ids and their (joints, 3, 4) inverse binds."""
-        return self.worlds.take(joints, 1)[:, :, :3] @ square(inverse_binds)
+        return times_fixed(self.worlds.take(joints, 1)[:, :, :3], square(inverse_binds))
 
 
 def trial_poses(

@@ -154,7 +154,12 @@ def test_names_and_extras_survive_empty_values_too():
     assert (exported["extras"], exported["meshes"][0]["primitives"][0]["extras"]) == ([], 0)
     assert (exported["asset"]["copyright"], exported["asset"]["extras"]) == ("© me", EXTRAS)
     assert "extensionsUsed" not in exported
-    assert [node.name for node in pygltflib.GLTF2.load_from_bytes(data).nodes] == ["my nodes", "joint1", "limb"]
+
+
+def test_a_second_parser_reads_it():
+    parsed = pygltflib.GLTF2.load_from_bytes(export_glb(artifact_of(rigs.limb())))
+    assert [node.name for node in parsed.nodes] == ["joint0", "joint1", "limb"]
+    assert parsed.buffers[0].byteLength == len(parsed.binary_blob())
 
 
 @pytest.mark.parametrize("extras", [None, "a note"])

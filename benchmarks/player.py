@@ -1,0 +1,115 @@
+"""The time of one pose of kaykit_Knight.glb, against three.js's AnimationMixer, and how tight clip bounds are.
+
+python -m benchmarks.player [--runs 7] [--bounds]
+
+Both sides sample every clip at the same times and compute world matrices and palettes. rigc also checks orientation
+and computes bounds. Figures are CPU time for one pose: the mean over all clips, in the median run.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import time
+from dataclasses import replace
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import numpy as np
+
+import rigc
+from rigc.formats.limits import WIDE
+from rigc.runtime.clip_bounds import clip_bounds
+
+from .processes import ROOT
+from .workloads import CORPUS
+
+SINGLE_SAMPLES, BATCH_SAMPLES = 20, 240  # For each clip.
+THREE = """
+import fs from 'node:fs';
+import { AnimationMixer } from 'three';
+import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+const [file, samples, runs] = JSON.parse(process.argv[1]);
+const loader = new GLTFLoader().register(() => ({ name: 'no textures', loadTexture: async () => null }));
+const { scene, animations } = await loader.parseAsync(new Uint8Array(fs.readFileSync(file)).buffer, '');
+const mixer = new AnimationMixer(scene), skeletons = new Set(), costs = [];
+scene.traverse((object) => object.skeleton && skeletons.add(object.skeleton));
+for (let run = 0; run <= runs; run++) {
+  const start = process.cpuUsage();
+  for (const clip of animations) {
+    mixer.stopAllAction().clipAction(clip).play();
+    for (let sample = 0; sample < samples; sample++) {
+      mixer.setTime(clip.duration * (sample + 0.381) / samples);
+      scene.updateMatrixWorld(true);
+      for (const skeleton of skeletons) skeleton.update();
+    }
+  }
+  const { user, system } = process.cpuUsage(start);
+  costs.push((user + system) / 1e6 / samples / animations.length);
+}
+console.log(JSON.stringify(costs.slice(1)));
+"""
+
+
+def model_of(path):
+    for options in ({}, {"fit": True}, {"fit": True, "profile": "wide"}):
+        if (result := rigc.compile_model(path, rigc.CompileOptions(**options))).ok:
+            return rigc.read_artifact(result.artifact).model
+    raise SystemExit(f"{path} does not compile")
+
+
+def seconds_a_pose(player, samples, runs, play):
+    """The first run is left out on both sides: it builds rigc's tables and warms three.js's compiler."""
+    shares = (np.arange(samples) + 0.381) / samples
+    times = [shares * clip.duration for clip in player.model.clips.records]
+    costs = []
+    for _ in range(runs + 1):
+        start = time.process_time()
+        for clip, seconds in enumerate(times):
+            play(clip, seconds)
+        costs.append((time.process_time() - start) / samples / len(times))
+    return statistics.median(costs[1:])
+
+
+def speed(runs):
+    path = CORPUS / "kaykit_Knight.glb"
+    player = rigc.ModelSkeletonPlayer(model_of(path))
+
+    def one_by_one(clip, times):
+        for seconds in times.tolist():
+            player.sample(clip, seconds, True)
+
+    single = seconds_a_pose(player, SINGLE_SAMPLES, runs, one_by_one)
+    batched = seconds_a_pose(player, BATCH_SAMPLES, runs, player.sample_many)
+    command = ["node", "--input-type=module", "-e", THREE, json.dumps([str(path), BATCH_SAMPLES, runs])]
+    peer = statistics.median(json.loads(subprocess.check_output(command, cwd=ROOT / ".tools")))
+    print(f"{path.name}: {len(player.model.nodes)} nodes, {len(player.model.clips)} clips")
+    print(f"  three.js AnimationMixer {peer * 1e6:6.1f} µs")
+    for name, cost, goal in (("sample", single, 300), (f"sample_many of {BATCH_SAMPLES}", batched, 30)):
+        print(f"  {name:23} {cost * 1e6:6.1f} µs  {cost / peer:5.2f} times three.js  (goal: {goal} µs)")
+
+
+def tightness(samples=200):
+    ratios = []
+    for path in sorted(each for each in CORPUS.rglob("*") if each.suffix in (".glb", ".gltf", ".vrm")):
+        model = model_of(path)
+        player = rigc.ModelSkeletonPlayer(replace(model, profile=WIDE))  # So that no instant is refused.
+        for clip, (low, high) in enumerate(clip_bounds(model) if len(model.draws) else ()):
+            points = player.sample_many(clip, np.linspace(0, player.duration(clip), samples)).positions()
+            sampled = points.max(axis=0).max(axis=0) - points.min(axis=0).min(axis=0)
+            ratios.append((np.linalg.norm(high - low) / np.linalg.norm(sampled), path.name, clip))
+    print(f"clip bounds of {len(ratios)} clips, as a ratio of diagonals to the box of {samples} sampled poses")
+    print(f"  median {statistics.median(ratio for ratio, *_ in ratios):.3f}  (goal: 1.2)")
+    print("  worst  {:.3f}  (goal: 1.6), {} clip {}".format(*max(ratios)))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--bounds", action="store_true", help="measure clip bounds on the whole corpus instead")
+    arguments = parser.parse_args()
+    if arguments.bounds:
+        tightness()
+    else:
+        speed(arguments.runs)
