@@ -2,21 +2,23 @@
 
 import contextlib
 import os
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from .compile_flags import compile_flags
-from .reporting import Reporting, report_options
+from .reporting import Reporting, report_options, workers_option
 
 if TYPE_CHECKING:
     from ..jobs.build import BuildRequest
     from ..jobs.config import Config
+    from ..jobs.discovery import Source
     from ..jobs.pool import WorkerPool
 
 _INTERRUPTED = 130  # As shells report Ctrl-C.
-_COMPILER = "rigc.compiler.api"
 
 clips_option = click.option(
     "--clips",
@@ -31,13 +33,30 @@ asset_root_option = click.option(
 )
 
 
+def _with_pool(command: Callable[..., None]) -> Callable[..., None]:
+    """Pass `pool`. This runs before options and rigc.toml are read, so a first build's worker loads meanwhile."""
+
+    @wraps(command)
+    def with_pool(workers: int | None, timeout: float, **typed: Any) -> None:
+        from ..jobs.pool import WorkerPool
+
+        with WorkerPool(workers, timeout=timeout, preload=["rigc.jobs.task", "rigc.compiler.api"]) as pool:
+            first_build = typed["output"] and not os.path.exists(typed["output"])
+            if first_build and not (typed["cache"] or typed["scheduler"]):
+                pool.start(1)
+            command(pool=pool, **typed)
+
+    return with_pool
+
+
 @click.command("compile")
+@_with_pool
 @click.argument("sources", metavar="[SRC]...", nargs=-1)
 @click.option("-o", "--output", metavar="OUT", help="The folder for the artifacts and manifest.json.")
 @compile_flags
 @clips_option
 @asset_root_option
-@click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Worker processes.  [default: one a core]")
+@workers_option
 @click.option("--force", is_flag=True, help="Compile everything, changed or not.")
 @click.option("--cache", type=click.Path(file_okay=False), help="Share results with other checkouts through this.")
 @click.option("--watch", is_flag=True, help="Keep running, and build again whenever a source changes.")
@@ -50,7 +69,7 @@ asset_root_option = click.option(
 )
 @click.option("--scheduler", metavar="tcp://HOST:PORT", help="Compile on this Dask cluster.")
 @report_options()
-def command(reporting: Reporting, jobs: int | None, watch: bool, timeout: float, **typed: Any) -> None:
+def command(reporting: Reporting, pool: "WorkerPool", watch: bool, **typed: Any) -> None:
     """Compile glTF models into checked artifacts.
 
     SRC/a/b.glb becomes OUT/a/b.rig, listed in OUT/manifest.json. Only what has changed is compiled, and one bad file
@@ -61,16 +80,13 @@ def command(reporting: Reporting, jobs: int | None, watch: bool, timeout: float,
       rigc compile models -o out --fit
       rigc compile models -o out --tolerance 0.5mm --cache ~/.cache/rigc
     """
-    from ..jobs.pool import WorkerPool
-
-    # With a cache, a worker loads the compiler at its first miss, and perhaps never.
-    preload = [] if typed["cache"] or reporting.config.cache else [_COMPILER]
-    status = _INTERRUPTED
-    with WorkerPool(jobs, timeout=timeout, preload=preload) as pool:
-        try:
-            status = _watch(reporting, typed, pool) if watch else _build(reporting, typed, pool)
-        except KeyboardInterrupt:
-            click.echo("rigc: interrupted; the next run will finish the build", err=True)
+    if typed["cache"] or reporting.config.cache:
+        pool.preload = ["rigc.jobs.task"]  # A worker then loads the compiler at its first miss, and perhaps never.
+    try:
+        status = _watch(reporting, typed, pool) if watch else _build(reporting, typed, pool)
+    except KeyboardInterrupt:
+        click.echo("rigc: interrupted; the next run will finish the build", err=True)
+        status = _INTERRUPTED
     click.get_current_context().exit(status)
 
 
@@ -85,7 +101,7 @@ def _build(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> i
 
 
 def _watch(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> int:
-    """Ends with Ctrl-C, and gives the last build's status. No error ends it, since the next save may mend that."""
+    """Ends with Ctrl-C, and gives the last finished build's status. No error ends it: the next save may mend that."""
     from ..formats.errors import RigcError
     from ..formats.text import printable
     from ..jobs.config import load_config
@@ -96,7 +112,6 @@ def _watch(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> i
     extra = [*typed["clips"], *([str(config_file)] if config_file else [])]
     with contextlib.suppress(KeyboardInterrupt):
         for _ in rounds(lambda: _request(reporting.config, typed), extra):
-            status = _INTERRUPTED
             try:
                 if config_file:
                     reporting.config = load_config(config_file)
@@ -118,6 +133,9 @@ def _request(config: "Config", typed: dict[str, Any]) -> "BuildRequest":
         value = typed[name] or getattr(config, name)
         return os.fspath(value) if value else None
 
+    def recipe_for(source: "Source") -> Recipe:
+        return Recipe(config.options_for(config.name_for(source.name, source.path), typed["flags"]), typed["clips"])
+
     sources, output = typed["sources"] or tuple(map(os.fspath, config.sources)), setting("output")
     if not sources:
         raise click.UsageError("Name a file or folder to compile, or set `sources` in rigc.toml.")
@@ -126,7 +144,7 @@ def _request(config: "Config", typed: dict[str, Any]) -> "BuildRequest":
     return BuildRequest(
         sources,
         output,
-        recipe_for=lambda source: Recipe(config.options_for(source.name, typed["flags"]), typed["clips"]),
+        recipe_for=recipe_for,
         excluded=lambda source: config.excludes(source.name),
         asset_root=setting("asset_root"),
         cache=setting("cache"),

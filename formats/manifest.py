@@ -21,7 +21,8 @@ MANIFEST_FORMAT = f"{MANIFEST_FAMILY}1"
 ARTIFACT_SUFFIX = ".rig"
 
 _IMAGE_NAME = re.compile(r"[0-9a-f]{64}(\.[a-z0-9]{1,8})?")
-_UNSAFE_PART = re.compile(r"(^|/)\.{0,2}(/|\Z)|\0" + (r"|[\\:]" if os.name == "nt" else ""))
+# Searched for in a path with a slash added at each end.
+_UNSAFE_PART = re.compile(r"/\.{0,2}/|[\0\\:]" if os.name == "nt" else r"/\.{0,2}/|\0")
 
 StrPath = str | os.PathLike[str]
 
@@ -81,9 +82,9 @@ class Entry(Outcome, frozen=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        places = (self.root, self.asset_root or "", *(clip.path for clip in self.clips))
+        places = [self.root, self.asset_root or "", *[clip.path for clip in self.clips]]
         # Builds delete and replace what entries name, so an entry can name nothing but its own source's artifact.
-        if _UNSAFE_PART.search(self.source) or "\0" in "".join(places):
+        if _UNSAFE_PART.search(f"/{self.source}/") or "\0" in "".join(places):
             raise ValueError(f"{self.source!r} is not a path inside a source folder")
         if self.artifact is not None and self.artifact != artifact_name(self.source):
             raise ValueError(f"{self.artifact!r} is not the artifact of {self.source!r}")

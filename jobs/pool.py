@@ -108,7 +108,7 @@ class WorkerPool:
     def __init__(self, size: int | None = None, *, timeout: float | None = None, preload: Sequence[str] = ()) -> None:
         self.size = size or usable_cores()
         self.timeout = timeout or None  # Seconds for one task.
-        self._preload = preload
+        self.preload = preload
         self._workers: list[_Worker] = []
         self._events: SimpleQueue[tuple[_Worker, bytes | None]] = SimpleQueue()
         self._failed_starts = 0
@@ -122,7 +122,7 @@ class WorkerPool:
     def start(self, tasks: int) -> None:
         """Start as many workers as that many tasks can use. Call it early to have them load while you prepare."""
         while len(self._workers) < min(tasks, self.size):
-            self._workers.append(_Worker(self._preload, self._events))
+            self._workers.append(_Worker(self.preload, self._events))
 
     def close(self) -> None:
         workers, self._workers = self._workers, []
