@@ -86,7 +86,7 @@ def command(
         notice = f"This page has no pictures: {no_adapter}" if no_adapter else ""
         baseline = read_baseline(config.baseline) if config.baseline else None
         page = page_of(found, items, config, flags, baseline, project=not paths)
-        title = ", ".join(Path(path).resolve().name for path in paths or default_paths(config))
+        title = ", ".join(Path(path).resolve().name for path in paths or [(config.path or Path()).parent])
         emit(census_html(title, *page, config.folder_limits, notice), page_file)
         click.echo(f"Wrote {page_file}. {notice}".rstrip(), err=True)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from .compile import asset_root_option, clips_option
 from .compile_flags import compile_flags
 from .reporting import FILE, PATHS, Reporting, emit, report_options, workers_option
 
@@ -18,8 +19,8 @@ _FOLDER = click.Path(exists=True, file_okay=False)
 @workers_option
 @report_options("-o")
 @compile_flags
-@click.option("--asset-root", type=_FOLDER, help="Let a source's URIs reach any file in this folder.")
-@click.option("--clips", multiple=True, type=click.Path(exists=True, dir_okay=False), help="More test poses.")
+@clips_option
+@asset_root_option
 def command(
     paths: tuple[str, ...],
     source_root: str | None,

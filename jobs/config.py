@@ -53,6 +53,7 @@ class Config:
         self.folder_limits = _limits(document.get("folder_budget", {}))
         self.severity: Mapping[str, str] = document.get("severity", {})
         folders = [PurePath(source.replace("\\", "/")).as_posix() for source in _listed(document.get("sources", []))]
+        self._source_prefixes = [os.path.join(os.path.abspath(source), "") for source in self.sources]
         self._excluded = Globs(_listed(document.get("exclude", [])), folders)
         self._overrides: list[Table] = document.get("override", [])
         self.override_globs = [Globs(_listed(override["match"]), folders) for override in self._overrides]
@@ -62,6 +63,15 @@ class Config:
     def excludes(self, source: str) -> bool:
         """Whether to leave out a file or folder, named relative to its source folder with forward slashes."""
         return bool(self._excluded.globs) and self._excluded.match(source)
+
+    def name_for(self, source: str, path: str | None) -> str:
+        """The name that overrides match: relative to the project's source folder, even if a part of it was built."""
+        if self.override_globs and path:
+            path = os.path.abspath(path)
+            for prefix in self._source_prefixes:
+                if path.startswith(prefix):
+                    return path.removeprefix(prefix).replace(os.sep, "/")
+        return source
 
     def settings_for(self, source: str) -> Settings:
         return self._merged(self._matches(source))

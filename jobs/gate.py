@@ -10,7 +10,7 @@ from ..formats.results import AssetResult, Report
 from ..reports.baseline import RUN, Baseline, Key, file_of
 from ..reports.budgets import asset_overruns, folder_overruns
 from ..reports.sizes import counted
-from .config import Config
+from .config import Config, Settings
 
 # The errors that say nothing against an artifact's validity, and so the only ones that a project may lower.
 POLICY_PREFIXES = ("BUDGET_", "REQUIRED_", "SKELETON_", "OUTPUT_MISSING", "OUTPUT_STALE", "OUTPUT_UNLISTED")
@@ -25,7 +25,7 @@ def check_budgets(report: Report, config: Config, *, output: Path | None = None,
     """
     if config.path is None:
         return report
-    settings = [config.settings_for(file_of(asset)) for asset in report.assets]
+    settings = [settings_of(asset, config) for asset in report.assets]
     from_models: Mapping[int, Sequence[Finding]] = {}
     if output is not None and any(each.model_rules for each in settings):
         from .gate_memo import remembered_findings
@@ -50,7 +50,7 @@ def grade(
     assets = []
     for asset in report.assets:
         if asset.findings:
-            findings = grader.graded(file_of(asset), asset.findings, config.settings_for(file_of(asset)).severity)
+            findings = grader.graded(file_of(asset), asset.findings, settings_of(asset, config).severity)
             status = asset.status
             if status in ("passed", "failed"):
                 status = "failed" if has_error(findings) else "passed"
@@ -59,6 +59,10 @@ def grade(
         assets.append(asset)
     run = grader.graded(RUN, report.findings, config.severity)
     return replace(report, assets=tuple(assets), findings=(*run, *grader.baseline_note(assets)))
+
+
+def settings_of(asset: AssetResult, config: Config) -> Settings:
+    return config.settings_for(config.name_for(file_of(asset), asset.path))
 
 
 def _is_binding(finding: Finding) -> bool:

@@ -10,11 +10,11 @@ from ..formats.errors import RigcError, SetupError
 from ..formats.findings import Finding
 from ..formats.model import Artifact
 from ..formats.results import AssetResult
-from ..reports.baseline import Baseline, file_of
+from ..reports.baseline import Baseline
 from ..reports.census import Item, Pictures
 from ..reports.details import Details, details_of
 from .config import Config
-from .gate import grade
+from .gate import grade, settings_of
 from .loading import examine_all, load
 from .targets import Survey, Target
 from .validate import conclude, with_model_findings
@@ -75,7 +75,7 @@ def page_of(
         items[asset.details["item"]]._replace(asset=asset) if asset.details else Item(asset, None)
         for asset in report.assets
     ]
-    return Page(graded, report.findings, [config.settings_for(file_of(item.asset)).limits for item in graded])
+    return Page(graded, report.findings, [settings_of(item.asset, config).limits for item in graded])
 
 
 def adapter_problem() -> str | None:

@@ -6,14 +6,14 @@
 import os
 from collections.abc import Mapping, Sequence
 from enum import Enum, auto
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from ..compiler.options import CompileOptions
 from ..formats import manifest
 from ..formats.errors import OptionError
 from ..formats.findings import Finding, error
-from ..formats.limits import ARTIFACT_MAGIC
+from ..formats.layout import MAGIC
 from ..formats.manifest import ARTIFACT_SUFFIX, MANIFEST_FAMILY, MANIFEST_NAME, Entry, ManifestError
 from .config import Config, ModelRules
 from .discovery import SOURCE_SUFFIXES, Source, discover, is_inside
@@ -65,7 +65,7 @@ def kind_of(path: str) -> Kind:
     if name.endswith((ARTIFACT_SUFFIX, *SOURCE_SUFFIXES)):
         return Kind.ARTIFACT if name.endswith(ARTIFACT_SUFFIX) else Kind.SOURCE
     # For anything else the compiler has the better explanations.
-    return Kind.ARTIFACT if _start_of(path, len(ARTIFACT_MAGIC)) == ARTIFACT_MAGIC else Kind.SOURCE
+    return Kind.ARTIFACT if _start_of(path, len(MAGIC)) == MAGIC else Kind.SOURCE
 
 
 def file_target(path: str) -> Target:
@@ -99,19 +99,24 @@ def survey(
     outputs = [_read_output(path, *part) for path, part in search.outputs.items()]
     targets = []
     for output in outputs:
-        sources = {entry.artifact: entry.source for entry in output.entries}
-        targets += [Target(Kind.ARTIFACT, file, sources.get(file.name), file.name) for file in output.files]
+        entries, resolve = (
+            {entry.artifact: entry for entry in output.entries},
+            cache(partial(manifest.resolve, output.path)),
+        )
+        for file in output.files:
+            entry = entries.get(file.name)
+            name = (
+                config.name_for(entry.source, os.path.join(resolve(entry.root), entry.source)) if entry else file.name
+            )
+            rules = config.settings_for(name).model_rules
+            targets.append(Target(Kind.ARTIFACT, file, entry.source if entry else None, file.name, rules=rules))
     root = asset_root or config.asset_root
     for target in map(_loose_target, search.loose.values()):
         if target.source is not None:
             options = config.options_for(target.source, flags)
             target = target._replace(options=options, asset_root=root and os.path.abspath(root), clips=tuple(clips))
-        targets.append(target)
-    return Survey(
-        [t._replace(rules=config.settings_for(t.source or t.file.name).model_rules) for t in targets],
-        outputs,
-        search.findings,
-    )
+        targets.append(target._replace(rules=config.settings_for(target.file.name).model_rules))
+    return Survey(targets, outputs, search.findings)
 
 
 class _Search:

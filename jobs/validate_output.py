@@ -89,7 +89,8 @@ class OutputCheck:
         elif self.is_configured and not entry.named and self.config.excludes(entry.source):
             yield error("OUTPUT_STALE", "", f"{self.config.path} now excludes the source", _RECOMPILE)
         # A flag of the build wins over the file and leaves no trace, so only what is asked for by name is compared.
-        asked = {**(self.config.settings_for(entry.source).options if self.is_configured else {}), **self.flags}
+        settings = self.config.settings_for(self.config.name_for(entry.source, os.path.join(root, entry.source)))
+        asked = {**(settings.options if self.is_configured else {}), **self.flags}
         built = {name: entry.options.get(name, _DEFAULTS[name]) for name in asked}
         if differing := [name for name in asked if asked[name] != built[name]]:
             was, now = (", ".join(f"{name} = {_toml(side[name])}" for name in differing) for side in (built, asked))

@@ -43,7 +43,9 @@ def census_tables(
     items = [item for item in items if item.details]
     assets = [item.asset for item in items]
     only = only or ("files" if format_name == "csv" else None)
-    tables = [t for item in items if detail and item.details for t in detail_tables(item.asset, item.details)]
+    tables = []
+    for asset, details, _ in items if detail else ():
+        tables += detail_tables(asset, details, as_tree=format_name == "text") if details else []
     if only or len(items) > 1 or not detail:
         tables.append(files_table(assets, FIGURES if format_name == "csv" else shown_figures(assets, [sort])))
         tables += [table if only else _shortened(table) for table in repeat_tables(items)]

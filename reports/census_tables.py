@@ -66,10 +66,11 @@ def repeat_tables(items: Sequence[Item]) -> list[Table]:
     ]
 
 
-def detail_tables(asset: AssetResult, details: "Details") -> list[Table]:
+def detail_tables(asset: AssetResult, details: "Details", *, as_tree: bool) -> list[Table]:
+    """Lines that draw a tree need a fixed-width font; without `as_tree`, a column names each joint's parent."""
     return [
         Table("summary", asset.artifact or shown_name(asset), _FACTS, _facts(asset, details), headed=False),
-        _joints(details),
+        _joints(details, as_tree),
         _influences(details),
         _clips(details),
         _materials(details),
@@ -118,13 +119,15 @@ def _facts(asset: AssetResult, details: "Details") -> list[tuple[str, str]]:
     return [(fact, value) for fact, value in facts.items() if value]
 
 
-def _joints(details: "Details") -> Table:
+def _joints(details: "Details", as_tree: bool) -> Table:
     unused = set(details.unused_joints)
-    rows = [
-        [branch + joint.name, joint.node, joint.vertices, joint.clips, _joint_note(joint, joint.name in unused)]
-        for joint, branch in zip(details.joints, _branches(details.joints), strict=True)
-    ]
-    columns = [words("joint"), number("node", show=str), number("vertices"), number("clips"), words("note", "")]
+    names: dict[int | None, str] = {joint.node: joint.name for joint in details.joints}
+    rows = []
+    for joint, branch in zip(details.joints, _branches(details.joints), strict=True):
+        place = [branch + joint.name] if as_tree else [joint.name, names.get(joint.parent)]
+        rows.append([*place, joint.node, joint.vertices, joint.clips, _joint_note(joint, joint.name in unused)])
+    columns = [words("joint")] if as_tree else [words("joint"), words("parent")]
+    columns += [number("node", show=str), number("vertices"), number("clips"), words("note", "")]
     return Table("joints", f"Joints: {len(rows):,}, of which {len(details.unused_joints):,} unused", columns, rows)
 
 

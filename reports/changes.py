@@ -1,12 +1,13 @@
 """What changed between two versions of one artifact."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
 import msgspec
 import numpy as np
 
-from ..formats.materials import texture_slots
+from ..formats.materials import Material, Sampler, texture_slots
 from ..formats.model import Artifact, Model
 from ..formats.records import Json
 from .details import slot_image
@@ -80,7 +81,10 @@ def _material_changes(old: Model, new: Model) -> Iterator[Change]:
     yield from (Change("material", "removed", name) for name in before if name not in after)
     for name in filter(before.__contains__, after):
         was, now = before[name], after[name]
-        if fields := [key for key in {**was, **now} if was.get(key) != now.get(key)]:
+        fields = [key for key in {**was, **now} if not _alike(was.get(key), now.get(key))]
+        # A texture that came or went speaks for its own settings.
+        whole = tuple(f"{key}." for key in fields if was.get(key) is None or now.get(key) is None)
+        if fields := [key for key in fields if not key.startswith(whole)]:
             details = (f"{key} {_brief(was.get(key))} → {_brief(now.get(key))}" for key in fields)
             yield Change("material", "changed", name, "; ".join(details))
 
@@ -91,13 +95,16 @@ def _materials(model: Model) -> dict[str, dict[str, Json]]:
     labels = unique_labels("material", (material.get("name") for material in surfaces.materials))
     table = {}
     for label, material in zip(labels, surfaces.materials, strict=True):
-        fields = dict(_flattened(material, ()))
+        # Through their shapes, so that a default reads the same whether or not an exporter writes it out.
+        whole = msgspec.to_builtins(msgspec.convert(material, Material))
+        fields = dict(_flattened(whole | {"extras": material.get("extras")}, ()))
         for path, slot in texture_slots(material):
             del fields[(*path, "index")]
             image, sampler = slot_image(model, slot), surfaces.textures[slot["index"]].get("sampler")
             info = None if image is None else surfaces.images[image].info
             fields[path] = f"{info.width}×{info.height} {info.sha256[:12]}" if info else "no image"
-            fields.update(_flattened({} if sampler is None else surfaces.samplers[sampler], path))
+            wrapping = Sampler() if sampler is None else msgspec.convert(surfaces.samplers[sampler], Sampler)
+            fields.update(_flattened(msgspec.to_builtins(wrapping), path))
         table[label] = {
             ".".join(key for key in path if key not in ("pbrMetallicRoughness", "extensions")): value
             for path, value in fields.items()
@@ -107,18 +114,29 @@ def _materials(model: Model) -> dict[str, dict[str, Json]]:
 
 def _flattened(table: Mapping[str, Json], path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Json]]:
     for key, value in table.items():
-        if isinstance(value, dict) and (value or "extensions" not in path[-1:]):
+        if isinstance(value, dict):
+            if path[-1:] == ("extensions",):
+                yield (*path, key), True
             yield from _flattened(value, (*path, key))
         elif key != "name":
             yield (*path, key), value
 
 
+def _alike(was: Json, now: Json) -> bool:
+    """Exporters print the same float32 with more or fewer digits."""
+    if isinstance(was, list | tuple) and isinstance(now, list | tuple):
+        return len(was) == len(now) and all(map(_alike, was, now))
+    if isinstance(was, float) and isinstance(now, float):
+        return math.isclose(was, now, rel_tol=1e-6, abs_tol=1e-9)
+    return bool(was == now)
+
+
 def _brief(value: Json) -> str:
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return f"[{', '.join(map(_brief, value[:4]))}{', …' if value[4:] else ''}]"
-    if isinstance(value, bool | dict):
+    if isinstance(value, bool):
         return "off" if value is False else "on"
-    return "unset" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)[:60]
+    return "unset" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)[:60]
 
 
 def _mesh_changes(old: Model, new: Model) -> Iterator[Change]:

@@ -160,4 +160,6 @@ def _figure(key: str, old: float | None, new: float | None) -> str:
 
 
 def _distance(metres: float) -> str:
+    if 0 < metres < 1e-6:
+        return "under 0.001 mm"
     return format_distance(metres) if math.isfinite(metres) else "without bound"

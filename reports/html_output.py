@@ -102,6 +102,7 @@ def _row(item: Item, keys: Sequence[str], limits: Limits, pictured: bool) -> str
         bar = _bar(_BUDGET_OF.get(key), value, limits)
         cells.append(f'<td data-value="{-1 if value is None else value}">{COLUMNS[key].text(value)}{bar}</td>')
     name = _text(shown_name(asset))
+    folder, slash, file = name.rpartition("/")
     images = _image("still", "png", pictures.still) + _image("moving", "webp", pictures.moving)
     frame = f'<span class="frame">{images}</span>' if pictured else ""
     terms = [shown_name(asset), *(f.code for f in asset.findings)]
@@ -110,7 +111,7 @@ def _row(item: Item, keys: Sequence[str], limits: Limits, pictured: bool) -> str
         f'<tbody data-terms="{_text(" ".join(dict.fromkeys(terms)))}" data-errors="{counts[Severity.ERROR]}"'
         f' data-warnings="{counts[Severity.WARNING]}">'
         f'<tr class="asset"><th data-value="{name}"><button aria-expanded="false">{frame}'
-        f'<span class="name">{name}</span></button></th>'
+        f'<span class="name"><small>{folder}{slash}</small>{file}</span></button></th>'
         f'<td class="badges" data-value="{counts[Severity.ERROR] * 1_000_000 + counts[Severity.WARNING]}">{badges}</td>'
         f'{"".join(cells)}</tr><tr class="more" hidden><td colspan="{len(keys) + 2}">{_more(item)}</td></tr></tbody>'
     )

@@ -7,6 +7,7 @@ from typing import Literal
 
 import msgspec
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..formats.arrays import Floats
 from ..formats.model import Model
@@ -16,9 +17,10 @@ from .skeleton import node_labels, skeleton_of
 
 Method = Literal["vertices", "surface", "nodes"]
 
-_POINTS_AT_ONCE = 250_000  # Vertices × poses.
+_POINTS_AT_ONCE = 100_000  # Vertices × poses.
 _TELLING_POSES = 6  # Besides the rest pose, for pairing two surfaces.
-_NOISE = 1e-9  # Metres. Distances are rounded to it, so that arithmetic alone never trips a limit of zero.
+_ON_ANOTHER_VERTEX = 0.02  # Of the distance that a vertex seems to have gone.
+_DECIMALS = 9  # Of a metre. Distances are rounded, so that arithmetic alone never trips a limit of zero.
 
 
 class Motion(msgspec.Struct):
@@ -39,11 +41,22 @@ class _Surface:
         names = np.unique(np.array([name or "" for name in model.nodes.names], object), return_inverse=True)[1]
         self.drawn = DrawnVertices(model, np.argsort(names[model.draws.nodes], kind="stable"))
         self.triangles = self.drawn.triangles(np.zeros(len(model.draws), bool))
+        # Without morphs, posing is linear in the matrices' columns: one sparse product, many times faster per pose.
+        drawn = self.drawn
+        places = np.column_stack([model.geometry.positions[drawn.vertices], np.ones(len(drawn.vertices))])
+        factors = (drawn.weights[:, :, None] * places[:, None]).ravel()
+        columns = (4 * drawn.matrices[:, :, None] + np.arange(4)).ravel()
+        shape = len(places), 4 * (len(model.skins.joints) + len(model.nodes))
+        self._linear = csr_array((factors, columns, np.arange(len(places) + 1) * 4 * drawn.weights.shape[1]), shape)
+        self._linear.eliminate_zeros()
 
     def points(self, posed: Posed) -> Floats:
         """(vertices, poses, 3)"""
         table = matrix_table(palettes_of(self.model, posed.worlds), posed.worlds)
-        return self.drawn.positions(table, posed.morph_weights).transpose(1, 0, 2)
+        if posed.morph_weights.any():
+            return np.ascontiguousarray(self.drawn.positions(table, posed.morph_weights).transpose(1, 0, 2))
+        flat: Floats = self._linear @ table.transpose(1, 3, 0, 2).reshape(-1, 3 * len(table))
+        return flat.reshape(-1, len(table), 3)
 
 
 def measure_motion(old: Model, new: Model, clips: Sequence[tuple[str, int, int]], changed: set[str]) -> Motion:
@@ -58,7 +71,7 @@ def measure_motion(old: Model, new: Model, clips: Sequence[tuple[str, int, int]]
     with np.errstate(over="ignore", invalid="ignore"):
         motion.method, distances = _ruler(old, new) if len(old.draws) else ("nodes", _node_ruler(old, new))
         for pair in chain([rest_pair(old, new)], clip_pairs(old, new, clips), () if same else probe_pairs(old, new)):
-            gaps = np.round(np.nan_to_num(distances(pair), nan=math.inf, posinf=math.inf), -int(math.log10(_NOISE)))
+            gaps = np.round(np.nan_to_num(distances(pair), nan=math.inf, posinf=math.inf), _DECIMALS)
             worst, place = float(gaps.max()), pair.label(int(gaps.argmax()))
             if pair.clip is not None:
                 motion.clips[pair.clip] = max(motion.clips[pair.clip], worst)
@@ -96,7 +109,7 @@ def _ruler(old: Model, new: Model) -> tuple[Method, Callable[[PosePair], Floats]
     """A function from a pair of batches to the largest distance in each of their poses."""
     a, b = _Surface(old), _Surface(new)
     alike = np.array_equal(a.triangles, b.triangles) and _same_numbering(a, b)
-    gaps = (lambda p, q: _squares(p - q).max(axis=0)) if alike else _surface_gaps(a, b)
+    gaps = _vertex_gaps if alike else _surface_gaps(a, b)
     step = max(1, _POINTS_AT_ONCE // max(len(a.drawn.vertices), len(b.drawn.vertices)))
 
     def distances(pair: PosePair) -> Floats:
@@ -109,25 +122,35 @@ def _ruler(old: Model, new: Model) -> tuple[Method, Callable[[PosePair], Floats]
 
 
 def _same_numbering(a: _Surface, b: _Surface) -> bool:
-    """Equal triangles say little if no two share a vertex: any order of the faces gives the same indices."""
+    """Equal triangles say little where faces share no vertices, since any order of the faces gives the same indices.
+
+    Vertices have been numbered anew, and not moved, if most of those that went furthest lie on other old vertices.
+    """
     rest = rest_pair(a.model, b.model)
     before, after = a.points(rest.old)[:, 0], b.points(rest.new)[:, 0]
-    return np.array_equal(before, after) or not np.array_equal(np.sort(before, axis=0), np.sort(after, axis=0))
+    gaps = np.linalg.norm(after - before, axis=1)
+    furthest = gaps > gaps.max() / 2
+    if not furthest.any():
+        return True
+    from scipy.spatial import KDTree
+
+    return bool(np.median(KDTree(before).query(after[furthest])[0] / gaps[furthest]) > _ON_ANOTHER_VERTEX)
+
+
+def _vertex_gaps(p: Floats, q: Floats) -> Floats:
+    moves = p - q
+    squares: Floats = np.einsum("vpx,vpx->vp", moves, moves).max(axis=0)
+    return squares
 
 
 def _surface_gaps(a: _Surface, b: _Surface) -> Callable[[Floats, Floats], Floats]:
-    from .surface_match import match_surface
+    from .surface_match import SurfaceMatch
 
     before, after = _telling_poses(a, b)
-    forward, backward = match_surface(before, after, b.triangles), match_surface(after, before, a.triangles)
+    forward, backward = SurfaceMatch(before, after, b.triangles), SurfaceMatch(after, before, a.triangles)
 
     def gaps(p: Floats, q: Floats) -> Floats:
-        p, q = np.ascontiguousarray(p), np.ascontiguousarray(q)
-        worst = [
-            np.minimum(*(_squares((m @ other.reshape(len(other), -1)).reshape(own.shape) - own) for m in matches))
-            for own, other, matches in ((p, q, forward), (q, p, backward))
-        ]
-        larger: Floats = np.maximum(worst[0].max(axis=0), worst[1].max(axis=0))
+        larger: Floats = np.maximum(forward.largest_squares(p, q), backward.largest_squares(q, p))
         return larger
 
     return gaps
@@ -148,8 +171,3 @@ def _telling_poses(a: _Surface, b: _Surface) -> tuple[Floats, Floats]:
             move += surface.points(mixed) - start
     before, after = (np.concatenate([start, start + move], axis=1) for start, move in zip(starts, moves, strict=True))
     return np.nan_to_num(before), np.nan_to_num(after)
-
-
-def _squares(vectors: Floats) -> Floats:
-    squares: Floats = np.einsum("...x,...x->...", vectors, vectors)
-    return squares

@@ -11,12 +11,40 @@ _CHUNK = 4_096  # Vertices whose candidates are held at once.
 _SIZE_CLASSES = 5  # Each holds triangles a quarter as wide as the one before.
 
 
-def match_surface(points: Floats, vertices: Floats, triangles: Ints) -> list[csr_array]:
-    """Matrices that take a pose's `vertices` to the place on their surface of each of the `points`.
+class SurfaceMatch:
+    """Ties each of the `points` to places on the surface of the `vertices`. Both are (n, poses, 3), rest pose first.
 
-    Both are (n, poses, 3), with the rest pose first. The first matrix gives the nearest place at rest. The second
-    gives the place that stays nearest over all the poses, which tells apart surfaces that touch only at rest.
+    One place is the nearest at rest. The other stays nearest over all the poses, which tells apart surfaces that
+    touch only at rest. Both lie on the surface, so the lesser distance is never below the true one.
     """
+
+    def __init__(self, points: Floats, vertices: Floats, triangles: Ints) -> None:
+        self._at_rest, self._throughout = _match(points, vertices, triangles)
+
+    def largest_squares(self, points: Floats, vertices: Floats) -> Floats:
+        """For each of any poses, the squared distance of the point that is furthest from its places."""
+        flat = vertices.reshape(len(vertices), -1)
+        squares = _squared_gaps(self._throughout @ flat, points)
+        # The other place can only lower a distance, so only points that may still be the furthest need it.
+        leaders = np.unique(squares.argmax(axis=0))
+        floor = self._lesser(leaders, squares, points, flat).max(axis=0)
+        rivals = np.union1d(leaders, np.flatnonzero((squares > floor).any(axis=1)))
+        largest: Floats = self._lesser(rivals, squares, points, flat).max(axis=0)
+        return largest
+
+    def _lesser(self, rows: Ints, squares: Floats, points: Floats, flat: Floats) -> Floats:
+        lesser: Floats = np.minimum(squares[rows], _squared_gaps(self._at_rest[rows] @ flat, points[rows]))
+        return lesser
+
+
+def _squared_gaps(places: Floats, points: Floats) -> Floats:
+    gaps = places.reshape(points.shape)
+    gaps -= points
+    gaps *= gaps
+    return gaps[..., 0] + gaps[..., 1] + gaps[..., 2]
+
+
+def _match(points: Floats, vertices: Floats, triangles: Ints) -> list[csr_array]:
     incident = np.zeros(len(vertices), np.intp)
     incident[triangles.ravel()] = np.repeat(np.arange(len(triangles)), 3)
     at_rest, throughout = KDTree(vertices[:, 0]), KDTree(vertices.reshape(len(vertices), -1))
@@ -74,7 +102,9 @@ def _nearest(tree: KDTree, points: Floats, count: int) -> Ints:
 
 def _matrix(results: list[tuple[Ints, Floats]], columns: int) -> csr_array:
     corners, weights = (np.concatenate(parts).ravel() for parts in zip(*results, strict=True))
-    return csr_array((weights, corners, np.arange(0, len(corners) + 1, 3)), shape=(len(corners) // 3, columns))
+    matrix = csr_array((weights, corners, np.arange(0, len(corners) + 1, 3)), shape=(len(corners) // 3, columns))
+    matrix.eliminate_zeros()
+    return matrix
 
 
 def _dot(a: Floats, b: Floats) -> Floats:

@@ -9,8 +9,8 @@ from .sizes import counted
 from .summary import all_findings, shown_name, summarise, summary_line
 from .terminal import PLAIN, Style
 
-# Findings shown under one code without --verbose. Errors are never cut.
-SHOWN = {Severity.INFO: 3, Severity.WARNING: 10}
+# Lines under one heading without --verbose. Errors have a heading for each file, so no failed file goes unnamed.
+SHOWN = {Severity.INFO: 3, Severity.WARNING: 20, Severity.ERROR: 10}
 WHOLE_RUN = "(all files)"
 
 Located = tuple[AssetResult | None, Finding]
@@ -30,47 +30,51 @@ def findings_text(report: Report, style: Style, *, verbosity: int) -> str:
         if finding.severity is not Severity.ERROR:
             groups.setdefault((finding.severity is Severity.WARNING, finding.code), []).append((asset, finding))
     blocks = [list(_code_block(groups[key], style, verbosity > 0)) for key in sorted(groups)]
-    blocks += [list(_file_block(_title(asset), asset.findings, style)) for asset in report.assets if asset.findings]
-    blocks.append(list(_file_block(WHOLE_RUN, report.findings, style)))
+    files = [(asset.path or shown_name(asset), asset.findings) for asset in report.assets if asset.findings]
+    blocks += [list(_file_block(*file, style, verbosity > 0)) for file in [*files, (WHOLE_RUN, report.findings)]]
     return "\n".join("\n".join(block) + "\n" for block in blocks if block)
-
-
-def _title(asset: AssetResult) -> str:
-    return asset.path or shown_name(asset)
 
 
 def _code_block(group: list[Located], style: Style, everything: bool) -> Iterator[str]:
     first = group[0][1]
     files = len({id(asset) for asset, _ in group if asset})
-    spread = style.paint(f" in {counted(files, 'file')}" if files > 1 else "", "dim")
-    yield f"{style.paint(first.severity, first.severity)} {style.paint(terminal_text(first.code), 'bold')}{spread}"
-    shown = group if everything or len(group) <= SHOWN[first.severity] + 1 else group[: SHOWN[first.severity]]
-    for asset, finding in shown:
-        name = terminal_text(_title(asset) if asset else WHOLE_RUN)
-        place = f" {terminal_text(finding.pointer)}" if finding.pointer else ""
-        line = _wrapped(f"{name}{place}: {finding.message}", style, 2, hanging=4)
-        yield line.replace(name + place, name + style.paint(place, "dim"), 1)
-    if len(shown) < len(group):
-        yield style.paint(f"  and {len(group) - len(shown):,} more (--verbose lists them)", "dim")
-    for hint in dict.fromkeys(finding.hint for _, finding in shown if finding.hint):
-        yield style.paint(_wrapped(f"hint: {hint}", style, 2, hanging=6), "dim")
+    yield _heading(first, style) + style.paint(f" in {counted(files, 'file')}" if files > 1 else "", "dim")
+    if not everything and files > 1:  # A line for each file says more than many lines for the first few.
+        firsts: dict[int, Located] = {}
+        for asset, finding in group:
+            firsts.setdefault(id(asset or finding), (asset, finding))
+        shown = list(firsts.values())[: SHOWN[first.severity]]
+    else:
+        shown = group if everything else group[: SHOWN[first.severity]]
+    lines = [(f"{shown_name(asset)}: " if asset else "", finding) for asset, finding in shown]
+    yield from _lines(lines, len(group) - len(shown), style, 2)
 
 
-def _file_block(title: str, findings: Sequence[Finding], style: Style) -> Iterator[str]:
+def _file_block(title: str, findings: Sequence[Finding], style: Style, everything: bool) -> Iterator[str]:
     by_code: dict[str, list[Finding]] = {}
     for finding in findings:
         if finding.severity is Severity.ERROR:
             by_code.setdefault(finding.code, []).append(finding)
     if by_code:
         yield style.paint(terminal_text(title), "bold")
-    for code, group in by_code.items():
-        yield f"  {style.paint('error', 'error')} {style.paint(terminal_text(code), 'bold')}"
-        for finding in group:
-            place = f"{terminal_text(finding.pointer)}: " if finding.pointer else ""
-            yield _wrapped(place + finding.message, style, 4, hanging=2).replace(place, style.paint(place, "dim"), 1)
-        for hint in dict.fromkeys(finding.hint for finding in group if finding.hint):
-            yield style.paint(_wrapped(f"hint: {hint}", style, 4, hanging=6), "dim")
+    for group in by_code.values():
+        shown = group if everything else group[: SHOWN[Severity.ERROR]]
+        yield f"  {_heading(group[0], style)}"
+        yield from _lines([("", finding) for finding in shown], len(group) - len(shown), style, 4)
 
 
-def _wrapped(text: str, style: Style, indent: int, hanging: int) -> str:
-    return style.wrap(terminal_text(text), indent, hanging=hanging)
+def _heading(finding: Finding, style: Style) -> str:
+    return f"{style.paint(finding.severity, finding.severity)} {style.paint(terminal_text(finding.code), 'bold')}"
+
+
+def _lines(shown: Sequence[tuple[str, Finding]], left_out: int, style: Style, indent: int) -> Iterator[str]:
+    for lead, finding in shown:
+        place = terminal_text(f"[{finding.pointer}]") if finding.pointer else ""
+        line = style.wrap(f"{terminal_text(lead + finding.message)} {place}".rstrip(), indent, hanging=2)
+        yield line.removesuffix(place) + style.paint(place, "dim") if line.endswith(place) else line
+    if left_out:
+        yield style.paint(style.wrap(f"and {left_out:,} more (--verbose lists them)", indent), "dim")
+    for hint in dict.fromkeys(finding.hint for _, finding in shown if finding.hint):
+        yield style.wrap(f"hint: {terminal_text(hint)}", indent, hanging=6).replace(
+            "hint:", style.paint("hint:", "info"), 1
+        )

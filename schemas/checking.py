@@ -67,6 +67,8 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
 
     plain = {_plain(choice): choice for choice in choices}
     close = get_close_matches(_plain(word)[:200], plain, n=1)
+    # Exporters add prefixes, as in "Armature|Walk".
+    close = close or sorted((choice for choice in plain if len(word) > 2 and _plain(word) in choice), key=len)
     return plain[close[0]] if close else None
 
 
