@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from ..formats.errors import SetupError
+from ..formats.errors import OptionError, SetupError
 from ..formats.findings import Finding, warning
 from .compiler_build import compiler_build
 from .job import Product, run_job
@@ -74,9 +74,17 @@ def _land(tasks: list[Task], flight: _Flight, result: Product | WorkerFailure) -
 def _connect(address: str) -> Any:
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise SetupError("--scheduler needs Dask: pip install 'rigc[cluster]'") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Its tracebacks would repeat what is reported here.
+    try:
+        _, port = get_address_host_port(address)
+    except (ValueError, NotImplementedError):
+        port = 0
+    if not 0 < port < 1 << 16:
+        raise OptionError(f"{address!r} is not a scheduler's address: write tcp://HOST:PORT")
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)  # Their tracebacks would repeat what is reported here.
     warnings.filterwarnings("ignore", "Sending large graph")  # Scattered data would be lost with its worker.
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -39,7 +39,7 @@ def discover(
     """
     found = Discovery([], [], [])
     skipped = {os.path.realpath(folder) for folder in skip}
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(each) for each in paths):
         if os.path.isdir(path):
             root = os.path.realpath(path)
             prefix = "" if os.path.normpath(path) == "." else os.path.join(path, "")

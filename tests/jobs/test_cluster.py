@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from rigc.formats.errors import SetupError
+from rigc.formats.errors import OptionError, SetupError
 from rigc.jobs import cluster
 from rigc.jobs.pool import WorkerPool
 from support.builds import Project, bad_weights, codes, model, png, statuses, textured, wait_for
@@ -124,6 +124,15 @@ def test_a_worker_killed_midway_changes_no_byte(dask, builds, remote, monkeypatc
     assert dask.processes[1].wait(10) != 0
     assert list(statuses(report).values()).count("compiled") == 24
     assert remote.files() == builds.files()
+
+
+@pytest.mark.parametrize(
+    "address", ["tcp://127.0.0.1:x", "tcp://127.0.0.1", "tcp://127.0.0.1:99999", "odd://127.0.0.1:1"]
+)
+def test_a_malformed_address_is_wrong_usage(builds, address):
+    builds.write("a.glb")
+    with pytest.raises(OptionError, match="tcp://HOST:PORT"):
+        builds.build(scheduler=address)
 
 
 def test_a_scheduler_that_does_not_answer_is_a_setup_error(builds, monkeypatch):
