@@ -57,7 +57,7 @@ def compare_targets(
     assert result is not None
     if errors := (*_errors(was, "the old version"), *_errors(now, "the new version")):
         return result, (AssetDiff(name, "unreadable", findings=errors), (None, None))
-    figures = _differing(*({key: side and figure(side, key) for key in FIGURES} for side in (was, now)))
+    figures = _differing(*({key: figure(side, key) if side else None for key in FIGURES} for side in (was, now)))
     if before is None or after is None:
         return result, (AssetDiff(name, "added" if after else "removed", figures), (was, now))
     if before.content_id == after.content_id:

@@ -32,7 +32,7 @@ def remembered_findings(
     }
     stored = _read(path)
     memo = {key: stored[key] for key in keys.values() if key in stored}
-    failures = {}
+    failures: Memo = {}
     if new := {key: index for index, key in keys.items() if key not in memo}:
         from .loading import examine_all
         from .targets import file_target

@@ -110,11 +110,11 @@ def survey(
             )
             rules = config.settings_for(name).model_rules
             targets.append(Target(Kind.ARTIFACT, file, entry.source if entry else None, file.name, rules=rules))
-    root = asset_root or config.asset_root
+    root = os.path.abspath(folder) if (folder := asset_root or config.asset_root) else None
     for target in map(_loose_target, search.loose.values()):
         if target.source is not None:
             options = config.options_for(target.source, flags)
-            target = target._replace(options=options, asset_root=root and os.path.abspath(root), clips=tuple(clips))
+            target = target._replace(options=options, asset_root=root, clips=tuple(clips))
         targets.append(target._replace(rules=config.settings_for(target.file.name).model_rules))
     return Survey(targets, outputs, search.findings)
 

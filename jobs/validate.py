@@ -88,7 +88,7 @@ def _name_clashes(targets: Sequence[Target]) -> dict[str, list[Finding]]:
     for target in targets:
         if target.kind is Kind.SOURCE:
             claims.setdefault((target.file.root, folded(artifact_name(target.file.name))), []).append(target)
-    clashes = {}
+    clashes: dict[str, list[Finding]] = {}
     for rivals in claims.values():
         if len(rivals) > 1:
             names = " and ".join(rival.file.name for rival in rivals)

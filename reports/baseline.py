@@ -41,20 +41,12 @@ def file_of(asset: AssetResult | _Asset) -> str:
 
 def read_baseline(path: Path) -> Baseline:
     """Read a baseline, or the JSON report of an earlier run. Raises OptionError."""
-    from ..schemas import DocumentError, check_document, read_document
+    from ..schemas import DocumentError, load_document
 
     try:
-        document = read_document(path)
-        try:
-            loaded: _File | None = msgspec.convert(document, _File)
-        except msgspec.ValidationError:
-            loaded = None
-        # The schema's checker is slow on thousands of entries, so it is only asked to explain a refusal.
-        if loaded is None or loaded.schema != BASELINE_FORMAT:
-            check_document(document, "baseline", str(path))
+        loaded = msgspec.convert(load_document(path, "baseline"), _File)
     except DocumentError as error:
         raise OptionError(f"{error}. `rigc validate --write-baseline FILE` writes a baseline") from error
-    assert loaded is not None
     baseline: Baseline = {}
     for asset in [*loaded.assets, _Asset(findings=loaded.findings)]:
         for entry in asset.findings:

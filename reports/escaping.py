@@ -4,7 +4,8 @@ import re
 
 from ..formats.text import printable
 
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$#!@:]|(?<=www)\.", re.IGNORECASE)
+# An underscore inside a word means nothing, and a colon only makes a link or an emoji with what follows it.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.", re.IGNORECASE)
 
 
 def terminal_text(text: str) -> str:
@@ -17,7 +18,8 @@ def terminal_text(text: str) -> str:
 
 
 def markdown_text(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", printable(text))
+    """A code host finds @names and #numbers whatever the escapes, so a space of no width parts them."""
+    return re.sub(r"@(?=\w)|#(?=\d)", r"\g<0>&#8203;", _MARKDOWN.sub(r"\\\g<0>", printable(text)))
 
 
 def csv_text(text: str) -> str:

@@ -79,7 +79,7 @@ def _tile(label: str, value: str, budget: str = "", look: str = "") -> str:
 
 
 def _bar(key: str | None, value: float | None, limits: Limits) -> str:
-    if key not in limits or value is None:
+    if key is None or key not in limits or value is None:
         return ""
     limit = limits[key]
     share = value / limit if limit else float(value > 0)
@@ -106,7 +106,8 @@ def _row(item: Item, keys: Sequence[str], limits: Limits, pictured: bool) -> str
     images = _image("still", "png", pictures.still) + _image("moving", "webp", pictures.moving)
     frame = f'<span class="frame">{images}</span>' if pictured else ""
     terms = [shown_name(asset), *(f.code for f in asset.findings)]
-    terms += [row.name or "" for row in (*details.clips, *details.materials, *details.textures)] if details else []
+    for rows in (details.clips, details.materials, details.textures) if details else ():
+        terms += [row.name or "" for row in rows]
     return (
         f'<tbody data-terms="{_text(" ".join(dict.fromkeys(terms)))}" data-errors="{counts[Severity.ERROR]}"'
         f' data-warnings="{counts[Severity.WARNING]}">'

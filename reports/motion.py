@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -85,7 +85,7 @@ def measure_motion(old: Model, new: Model, clips: Sequence[tuple[str, int, int]]
 
 
 def _same_at_rest(old: Model, new: Model) -> bool:
-    def arrays(m: Model) -> Iterable[object]:
+    def arrays(m: Model) -> Iterable[Any]:
         yield from (m.nodes.parents, m.nodes.translations, m.nodes.rotations, m.nodes.scales, m.nodes.morph_weights)
         yield from (m.draws.nodes, m.draws.primitives, m.draws.skins, m.skins.joints, m.skins.inverse_binds)
         g = m.geometry

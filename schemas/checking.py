@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .documents import DocumentError, key_path, read_document
+from .quick_pass import passes
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -51,9 +52,14 @@ def load_document(path: Path, schema: str) -> Any:
 
 def check_document(document: Any, schema: str, name: str) -> None:
     """Raise DocumentError with the file `name`, each faulty key and its nearest valid spelling."""
+    if passes(document, load_schema(schema), load_schema(schema)):
+        return
     from jsonschema import Draft202012Validator
+    from referencing import Registry, Resource
 
-    errors = Draft202012Validator(load_schema(schema)).iter_errors(document)
+    # A reference such as "report.json#/$defs/finding" leads to another file of this folder, and nowhere else.
+    registry = Registry(retrieve=lambda uri: Resource.from_contents(load_schema(Path(uri).stem)))  # type: ignore[call-arg,var-annotated]
+    errors = Draft202012Validator(load_schema(schema), registry=registry).iter_errors(document)
     problems = list(dict.fromkeys(problem for error in errors for problem in _problems(error)))
     if len(problems) > MAX_PROBLEMS:
         problems[MAX_PROBLEMS:] = [f"and {len(problems) - MAX_PROBLEMS} more"]
