@@ -57,7 +57,7 @@ def _with_one_palette(frames: Sequence[Image.Image]) -> list[Image.Image]:
     """A palette for each frame would make still areas flicker."""
     chosen = frames[:: -(-len(frames) // _PALETTE_FRAMES)]
     strip = Image.fromarray(np.concatenate([np.asarray(frame)[::2, ::2] for frame in chosen]))
-    palette = strip.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
+    palette = strip.quantize(255, Image.Quantize.MEDIANCUT, kmeans=1)
     colors = np.array(palette.getpalette(), np.float32).reshape(-1, 3)
     # Pillow's own lookup drops the low bits of each channel, which shows as bands on a floor.
     nearest = np.full(1 << 24, -1, np.int16)

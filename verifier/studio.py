@@ -24,7 +24,7 @@ from .renderer.views import box_corners
 
 _ASSET = "model"
 _NOISE_CELLS = 45  # Along the model's diagonal.
-_KEY_TURN, _KEY_ELEVATION = -48.0, 54.0  # Degrees; the turn is from the camera.
+_KEY_TURN, _KEY_ELEVATION = -42.0, 52.0  # Degrees; the turn is from the camera.
 _FRAMED_POSES = 32  # The most whose vertices are looked at to place the camera.
 # A point that is furthest along one of these is on the outline from some side.
 _OUTLINE_DIRECTIONS = np.array([heading(around, above) for around in range(0, 180, 15) for above in range(-75, 91, 15)])
@@ -119,7 +119,7 @@ def _stage(points: Floats, look: Look, azimuth: float) -> Presentation:
     floor = Shape(
         "floor",
         (Plane(as_vector(np.array([center[0], low[1] - 1e-3 * size, center[2]]))),),
-        color=as_vector(0.74 * np.array(look.background) ** 2.2 + 0.02),
+        color=as_vector(0.72 * np.array(look.background) ** 2.2 + 0.02),
         roughness=1.0,
         casts_shadow=False,
         fade=0.95 * size,
@@ -130,10 +130,12 @@ def _stage(points: Floats, look: Look, azimuth: float) -> Presentation:
         fit_camera(framed, azimuth, look.elevation, look.size[0] / look.size[1], fill=0.86),
         shapes=(floor,) if look.ground else (),
         lights=(
-            DirectionalLight(as_vector(-key), (1.0, 0.96, 0.9), 0.72, softness=4),
-            DirectionalLight(as_vector(-heading(azimuth + 35, min(look.elevation, 8))), (1, 1, 1), 0.22, shadows=False),
+            DirectionalLight(as_vector(-key), (1.0, 0.96, 0.9), 0.86, softness=4),
+            DirectionalLight(as_vector(-heading(azimuth + 35, min(look.elevation, 8))), (1, 1, 1), 0.14, shadows=False),
             DirectionalLight(as_vector(-heading(azimuth + 135, 18)), (0.85, 0.92, 1.0), 0.4, shadows=False),
         ),
+        sky=(0.38, 0.40, 0.44),
+        bounce=(0.19, 0.18, 0.17),
         background=look.background,
         shadow_bounds=(as_vector(low - margin), as_vector(high + margin)),
     )

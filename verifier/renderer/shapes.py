@@ -60,7 +60,9 @@ def pack_shape(shape: Shape) -> PackedShape:
     if len(boxes) == len(solids):
         bounds = np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)])
     else:
-        reach = min(shape.fade or _ENDLESS, _ENDLESS)
+        reach = np.full(3, min(shape.fade or _ENDLESS, _ENDLESS))
+        if len(solids) == 1:  # A disc.
+            reach *= np.sqrt(np.maximum(1 - solids[0][1][1] ** 2, 0)) + 1e-6
         bounds = np.array([origin - reach, origin + reach])
     uniform = np.zeros((SHAPE_STRIDE // 16, 4), np.float32)
     uniform[:5, :3] = shape.color, shape.emission, *bounds, origin

@@ -29,7 +29,8 @@ class SurfaceLoader:
         self._owner, self._layout, self._limit = owner, layout, texture_limit
         self._images: dict[bytes | None, Gpu | str] = {}  # A texture view, or why there is none.
         self._samplers: dict[Sampling, Gpu] = {}
-        self._white = upload_texture(owner, [np.full((1, 1, 4), 255, np.uint8)])  # For the empty slots.
+        # A software adapter samples even a slot that the shader skips, so this one has the cheapest sampler.
+        self._empty_slot = [upload_texture(owner, [np.full((1, 1, 4), 255, np.uint8)]), owner.make("sampler")]
 
     def load(self, asset: Asset) -> tuple[list[Surface], list[Finding]]:
         """One surface for each material, then the default."""
@@ -56,7 +57,7 @@ class SurfaceLoader:
         for index, (material, views) in enumerate(materials):
             resources = [{"buffer": buffer, "offset": index * MATERIAL_BYTES, "size": MATERIAL_BYTES}]
             for slot, view in zip(material.slots, views, strict=True):
-                resources += [view or self._white, self._sampler(slot.sampling if view else Sampling())]
+                resources += [view, self._sampler(slot.sampling)] if view else self._empty_slot
             group = self._owner.bind_group(self._layout, resources)
             surfaces.append(Surface(group, material.double_sided, material.blended))
         return surfaces

@@ -148,6 +148,6 @@ def test_an_allocation_that_ends_at_any_step_leaks_nothing(renderer, monkeypatch
             break
         assert (renderer.resource_counts(), live_gpu_objects()) == before
         assert np.array_equal(renderer.render(scene(shown()), SIZE), frame)
-    # Ten buffers, two textures, a sampler and three bind groups; then nine buffer writes and five mip levels.
-    assert step == (16 if ending == "cancelled" else 30)
+    # Ten buffers, two textures, two samplers and three bind groups; then nine buffer writes and five mip levels.
+    assert step == (17 if ending == "cancelled" else 31)
     assert renderer.catalog_bytes == FULL_BYTES

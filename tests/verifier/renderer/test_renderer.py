@@ -139,8 +139,9 @@ def test_shapes_alone_load_no_mesh_or_artifact_code_and_print_nothing(renderer):
 import sys
 from rigc.runtime.scene.presentation import Camera, Presentation, Shape, Sphere
 from rigc.verifier.renderer import Renderer
+ball = Shape("ball", (Sphere((0, 0, 0), 1),))
 with Renderer() as renderer:
-    frame = renderer.render(Presentation(Camera((0, 0, 9), (0, 0, 0)), shapes=(Shape("ball", (Sphere((0, 0, 0), 1),)),)), (16, 16))
+    frame = renderer.render(Presentation(Camera((0, 0, 9), (0, 0, 0)), shapes=(ball,)), (16, 16))
 assert (frame[8, 8] != frame[0, 0]).all()
 print(*sys.modules)
 """

@@ -27,7 +27,7 @@ struct Surface {
 @group(0) @binding(2) var shadow_maps: texture_depth_2d_array;
 @group(0) @binding(3) var shadow_sampler: sampler_comparison;
 
-const SOFT_TAPS = 20;
+const SPIRAL_TAPS = 10.0;
 const GOLDEN_TURN = mat2x2f(-0.737369, 0.675490, -0.675490, -0.737369);
 
 // Clip x, y, depth and face, for a point seen from a point light. The faces match lights.py.
@@ -64,15 +64,21 @@ fn visibility(light: Light, surface: Surface, to_light: vec3f, range: f32) -> f3
     let uv = lookup.xy * vec2f(0.5, -0.5) + 0.5;
     let layer = i32(light.shadow.x + lookup.w);
     let depth = saturate(lookup.z);
-    let taps = select(1, SOFT_TAPS, radius > 0.0);
     var arm = vec2f(radius * lighting.bounce.w, 0.0);
     var lit = 0.0;
-    for (var tap = 0; tap < taps; tap++) {
-        let offset = arm * sqrt((f32(tap) + 0.5) / f32(SOFT_TAPS));
+    var taps = 0.0;
+    // Two spirals that each cover the disc. The second is needed only where the first finds an edge.
+    loop {
+        let offset = arm * sqrt(fract((taps + 0.25 + 0.5 * floor(taps / SPIRAL_TAPS)) / SPIRAL_TAPS));
         lit += textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + offset, layer, depth);
         arm = GOLDEN_TURN * arm;
+        taps += 1.0;
+        let agreed = taps == SPIRAL_TAPS && (lit == 0.0 || lit == taps);
+        if radius == 0.0 || agreed || taps == 2.0 * SPIRAL_TAPS {
+            break;
+        }
     }
-    return lit / f32(taps);
+    return lit / taps;
 }
 
 fn ambient(direction: vec3f, sharpness: f32) -> vec3f {
@@ -98,7 +104,7 @@ fn shade(surface: Surface) -> vec3f {
     let mirrored = ambient(reflect(-to_eye, normal), mix(4.0, 0.5, roughness));
     var total = (diffuse * ambient(normal, 0.5) + sheen * mirrored) * surface.occlusion;
 
-    for (var index = 0; index < i32(lighting.sky.w); index++) {
+    for (var index = 0; index < i32(at_run_time(lighting.sky.w)); index++) {
         let light = lighting.lights[index];
         let offset = light.place.xyz - surface.position * light.place.w;
         let range = max(length(offset), 1e-9);

@@ -42,6 +42,10 @@ fn uv_sets(uv0: vec2f, extras: Extras, present: f32) -> vec4f {
     return vec4f(uv0, select(vec2f(0.0), extras.uv1, present > 0.0));
 }
 
+fn is_filled(slot: Slot) -> bool {
+    return at_run_time(slot.v.w) > 0.0;
+}
+
 fn slot_uv(slot: Slot, uvs: vec4f) -> vec2f {
     let uv = vec3f(select(uvs.xy, uvs.zw, slot.u.w > 0.0), 1.0);
     return vec2f(dot(slot.u.xyz, uv), dot(slot.v.xyz, uv));

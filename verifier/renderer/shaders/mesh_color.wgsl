@@ -96,27 +96,28 @@ fn mapped_normal(in: Varyings, normal: vec3f) -> vec3f {
 
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    begin_fragment(in.clip);
     var color = material.color * in.color;
-    if material.color_slot.v.w > 0.0 {
+    if is_filled(material.color_slot) {
         let texel = textureSample(color_map, color_sampler, slot_uv(material.color_slot, in.uvs));
         color *= vec4f(decode_srgb(texel.rgb), texel.a);
     }
     let face = unit_or(in.normal, vec3f(0.0, 1.0, 0.0));
     var surface = Surface(in.position, face, face, color.rgb, material.factors.x, material.factors.y, 1.0);
-    if material.metal_slot.v.w > 0.0 {
+    if is_filled(material.metal_slot) {
         let texel = textureSample(metal_map, metal_sampler, slot_uv(material.metal_slot, in.uvs));
         surface.metallic *= texel.b;
         surface.roughness *= texel.g;
     }
-    if material.normal_slot.v.w > 0.0 {
+    if is_filled(material.normal_slot) {
         surface.normal = mapped_normal(in, face);
     }
-    if material.occlusion_slot.v.w > 0.0 {
+    if is_filled(material.occlusion_slot) {
         let texel = textureSample(occlusion_map, occlusion_sampler, slot_uv(material.occlusion_slot, in.uvs));
         surface.occlusion = mix(1.0, texel.r, material.factors.w);
     }
     var emission = material.emission.rgb;
-    if material.emission_slot.v.w > 0.0 {
+    if is_filled(material.emission_slot) {
         let texel = textureSample(emission_map, emission_sampler, slot_uv(material.emission_slot, in.uvs));
         emission *= decode_srgb(texel.rgb);
     }

@@ -27,7 +27,8 @@ fn skinned_vertex(vertex: Vertex, extras: Extras, influences: Influences, instan
 
 @fragment
 fn fragment(in: Varyings) {
-    if material.alpha.y > 0.0 {
+    begin_fragment(in.clip);
+    if at_run_time(material.alpha.y) > 0.0 {
         if in.cutout.z * textureSample(color_map, color_sampler, in.cutout.xy).a < material.alpha.y {
             discard;
         }

@@ -45,7 +45,7 @@ fn solid_field(solid: Solid, point: vec3f) -> vec4f {
 fn field(point: vec3f) -> vec4f {
     let blend = max(shape.high.w, 1e-20);
     var nearest = solid_field(shape.solids[0], point);
-    for (var index = 1; index < i32(shape.low.w); index++) {
+    for (var index = 1; index < i32(at_run_time(shape.low.w)); index++) {
         let other = solid_field(shape.solids[index], point);
         let share = saturate(0.5 + 0.5 * (nearest.w - other.w) / blend);
         nearest = nearest * (1.0 - share) + other * share;
@@ -54,7 +54,9 @@ fn field(point: vec3f) -> vec4f {
     return nearest;
 }
 
-fn trace(ndc: vec2f) -> Hit {
+fn trace(screen: Screen) -> Hit {
+    begin_fragment(screen.clip);
+    let ndc = screen.ndc;
     let across = view.right.xyz * ndc.x + view.up.xyz * ndc.y;
     let origin = view.eye.xyz + across * view.eye.w;
     let direction = normalize(view.forward.xyz + across * (1.0 - view.eye.w));
@@ -71,7 +73,7 @@ fn trace(ndc: vec2f) -> Hit {
     let first = shape.solids[0];
     var found = false;
     var normal = first.y.xyz;
-    if shape.low.w == 1.0 && first.extent.w < 0.0 {
+    if at_run_time(shape.low.w) == 1.0 && first.extent.w < 0.0 {
         // A lone plane is met directly: a march would crawl towards its horizon.
         let approach = -dot(normal, direction);
         travelled = dot(first.y, vec4f(origin, 1.0)) / max(approach, 1e-12);

@@ -6,7 +6,7 @@ struct Shaded {
 
 @fragment
 fn fragment(in: Screen) -> Shaded {
-    let hit = trace(in.ndc);
+    let hit = trace(in);
     let remoteness = distance(hit.position, shape.fade.xyz) * shape.fade.w;
     if !hit.found || remoteness >= 1.0 {
         discard;
