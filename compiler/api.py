@@ -107,8 +107,14 @@ def compile_bytes(
 
 
 def _ordered(findings: Sequence[Finding]) -> tuple[Finding, ...]:
-    """A fault in a shared accessor is met once for each user, and reported once."""
-    return tuple(sorted(dict.fromkeys(findings), key=lambda finding: _ORDER[finding.severity]))
+    """One finding for each code and place. A fault in a shared accessor is met once for each of its users."""
+    merged: dict[tuple[str, str], Finding] = {}
+    for finding in sorted(dict.fromkeys(findings), key=lambda each: _ORDER[each.severity]):
+        place = finding.code, finding.pointer
+        if (first := merged.setdefault(place, finding)) is not finding:
+            message, count = f"{first.message}; {finding.message}", max(first.count, finding.count)
+            merged[place] = msgspec.structs.replace(first, message=message, count=count)
+    return tuple(merged.values())
 
 
 def _read_back_finding(problem: ArtifactError) -> Finding:

@@ -105,8 +105,8 @@ def check_borrowed_clips(model: Model, donors: Sequence[Model]) -> Iterator[Find
         moved = np.unique(donor.clips.nodes)
         if (stray := moved[match_nodes(model.nodes, donor.nodes)[moved] < 0]).size:
             message = (
-                f"{len(stray)} of the {len(moved)} nodes that file {number + 1} of --clips moves have no partner of the "
-                f"same name; the first is {label('node', stray[0], donor.nodes.names[stray[0]])}"
+                f"{len(stray)} of the {len(moved)} nodes that file {number + 1} of --clips moves have no partner of "
+                f"the same name; the first is {label('node', stray[0], donor.nodes.names[stray[0]])}"
             )
             yield warning("CLIPS_UNMATCHED", "", message, "Give both files the same bone names.", count=len(stray))
 

@@ -1,5 +1,7 @@
 """Triangle order for the GPU's vertex cache, and vertex order for fetching."""
 
+import os
+
 import meshopt
 import numpy as np
 
@@ -8,6 +10,9 @@ from ..formats.records import Json
 
 # The optimiser's time grows with the square of the triangles around one vertex.
 _MAX_VALENCE = 2_048
+_BLOCK = 1 << 17  # Triangles. Only vertices on the border of a block are transformed once more.
+_MOST_SHARED = 1.1  # Vertices summed over blocks, to those of the mesh.
+_MOST_THREADS = 4
 _UNUSED = 0xFFFFFFFF
 
 
@@ -22,6 +27,33 @@ def order_for_cache(triangles: Ints, *, sort_triangles: bool = True) -> tuple[In
     if sort_triangles and len(triangles) > _MAX_VALENCE:
         # Every eighth corner is enough to find a hub, at an eighth of the cost.
         sort_triangles = bool(np.bincount(corners[::8]).max() <= _MAX_VALENCE // 8)
+    if sort_triangles and len(triangles) >= 2 * _BLOCK and (blocks := _sorted_blocks(corners)) is not None:
+        corners, sort_triangles = blocks, False
+    return _renumbered(corners, sort_triangles)
+
+
+def _sorted_blocks(corners: Ints) -> Ints | None:
+    """Sort a large mesh in blocks, side by side. None if its triangles are too scattered for a block to be a patch."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    blocks = []
+    for at in range(0, len(corners), 3 * _BLOCK):
+        own = corners[at : at + 3 * _BLOCK]
+        lowest = own.min()  # meshopt's tables reach from vertex 0 to the highest one.
+        triangles, vertices = _renumbered(own - lowest, False)
+        blocks.append((triangles, vertices + lowest))
+    if sum(len(vertices) for _, vertices in blocks) > _MOST_SHARED * (int(corners.max()) + 1):
+        return None
+
+    def sort(block: tuple[Ints, Ints]) -> Ints:
+        triangles, order = _renumbered(block[0].ravel(), True)
+        return block[1][order].astype(np.uint32).take(triangles.ravel())
+
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:  # meshopt releases the GIL.
+        return np.concatenate(list(threads.map(sort, blocks)))
+
+
+def _renumbered(corners: Ints, sort_triangles: bool) -> tuple[Ints, Ints]:
     renumbered, places, count = meshopt.reorder_mesh(corners, sort_triangles, False)
     order = np.empty(count, np.intp)
     if count == len(places):

@@ -20,7 +20,8 @@ def any_in_row(marks: Bools) -> Bools:
 def offsets_of(counts: Ints | list[int]) -> Ints:
     """Where each run starts, then the total: run i is offsets[i]:offsets[i + 1]."""
     offsets = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, dtype=np.int64, out=offsets[1:])
+    offsets[1:] = counts
+    np.add.accumulate(offsets, out=offsets)
     return offsets
 
 

@@ -49,10 +49,11 @@ def report_left_out(document: Document) -> list[Finding]:
         for place, primitive in enumerate(mesh.primitives):
             for name in primitive.extensions or ():
                 places.setdefault(name, pointer_to("meshes", index, "primitives", place, "extensions", name))
-    unplaced = [name for name in document.extensions_used if name not in places and name not in _READ | _MATERIALS]
+    known = _READ | _MATERIALS | places.keys()
+    unplaced = {name: at for at, name in enumerate(document.extensions_used) if name not in known}
     if unplaced:
         carried = _carried_names(document)
-        places |= {name: "/extensionsUsed" for name in unplaced if name not in carried}
+        places |= {name: f"/extensionsUsed/{at}" for name, at in unplaced.items() if name not in carried}
     hint = "Nothing to do, unless your engine needs it: then load it from the source."
     findings = [
         warning("EXTENSION_LEFT_OUT", pointer, f"the data of the extension {name} is left out", hint, name=name)

@@ -34,11 +34,9 @@ def check_rest_pose(model: Model, hierarchy: Hierarchy) -> None:
         points = model.geometry.positions.take(vertices, axis=0)
         _widen(low, high, rows, weights, points)
         furthest_morph = max(furthest_morph, _add_morphs(model, owners, vertices, points))
-        blended = (
-            (weights[:, None, :] @ matrices.reshape(-1, 12).take(rows, axis=0)).reshape(-1, 12).T.reshape(3, 4, -1)
-        )
-        posed = blended[:, 0] * points[:, 0] + blended[:, 1] * points[:, 1] + blended[:, 2] * points[:, 2]
-        posed = np.add(posed, blended[:, 3], order="C")
+        blended = np.einsum("nl,nlk->nk", weights, matrices.reshape(-1, 12).take(rows, axis=0))
+        blended, (x, y, z) = np.ascontiguousarray(blended.T).reshape(3, 4, -1), np.ascontiguousarray(points.T)
+        posed = blended[:, 0] * x + blended[:, 1] * y + blended[:, 2] * z + blended[:, 3]
         extremes += [posed.min(axis=1), posed.max(axis=1)]
         if model.collision is not None:
             stored = model.collision.vertices[done : done + len(vertices)]

@@ -12,7 +12,9 @@ from ..layout import Codec
 # Small integers in wide lanes: their high bytes form long runs once gathered into planes.
 _PLANAR = frozenset({"NODE", "PRIM", "DRAW", "INDX", "TRAK", "CIDX"})
 _SMALLEST_COMPRESSED = 64  # Bytes; below this a zstd frame costs more than it saves.
-_FAST_LEVEL = 1
+# Entropy coding takes half as long again on float data and saves a twentieth of it, so it is off.
+_LEVEL = -1
+_LEVELS = {"META": 1, "INDX": 1, "KROT": -7}  # Rotation keys are mostly noise, in which searching finds little.
 
 _local = threading.local()
 
@@ -27,15 +29,15 @@ def encode_exactly(tag: str, rows: Array) -> Encoded:
     raw = rows.view(np.uint8)
     if tag != "IMGS" and raw.size >= _SMALLEST_COMPRESSED:
         codec, plain = (Codec.PLANES, np.ascontiguousarray(raw.T)) if tag in _PLANAR else (Codec.ZSTD, raw)
-        payload = _compressor().compress(plain.reshape(-1).data)
+        payload = _compressor(_LEVELS.get(tag, _LEVEL)).compress(plain.reshape(-1).data)
         if len(payload) < raw.size:
             return Encoded(codec, payload)
     return Encoded(Codec.RAW, raw.reshape(-1).data)
 
 
-def _compressor() -> zstandard.ZstdCompressor:
-    """One for each thread, since making one costs more than compressing a small section."""
-    if not hasattr(_local, "compressor"):
-        _local.compressor = zstandard.ZstdCompressor(level=_FAST_LEVEL)
-    compressor: zstandard.ZstdCompressor = _local.compressor
-    return compressor
+def _compressor(level: int) -> zstandard.ZstdCompressor:
+    """Kept for each thread, since making one costs more than compressing a small section."""
+    compressors: dict[int, zstandard.ZstdCompressor] = _local.__dict__.setdefault("compressors", {})
+    if level not in compressors:
+        compressors[level] = zstandard.ZstdCompressor(level=level)
+    return compressors[level]

@@ -5,6 +5,7 @@ from collections import deque
 import numpy as np
 import pytest
 
+from rigc.compiler import vertex_order
 from support import rigs, shapes
 from support.compiling import corners, model_of, triangle_set
 
@@ -60,3 +61,14 @@ def test_more_vertices_than_sixteen_bits_can_number():
     areas = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])[:, 2] / 2
     assert np.allclose(areas * 2 * 259**2, 1, atol=1e-3)
     assert len(np.unique(triangles.mean(axis=1), axis=0)) == 2 * 259**2
+
+
+@pytest.mark.parametrize("scattered", [False, True], ids=["row by row", "shuffled"])
+def test_a_mesh_of_many_blocks_keeps_its_triangles_and_gains_the_same_order(monkeypatch, scattered):
+    monkeypatch.setattr(vertex_order, "_BLOCK", 3_000)
+    source = np.asarray(shapes.sheet(80, 80)["indices"], np.uint32).reshape(-1, 3)
+    if scattered:
+        np.random.default_rng(7).shuffle(source)
+    triangles, order = vertex_order.order_for_cache(source)
+    assert sorted(order[triangles].tolist()) == sorted(source.tolist())
+    assert misses_per_triangle(triangles) < 0.75 < misses_per_triangle(source)
