@@ -11,6 +11,7 @@ from .interpolation import drift, interpolate
 from .tracks import Plan, TrackTables
 
 _BATCH_SLOTS = 8_192  # Nodes × poses in one batch: 1 MB of matrices, which stays in a processor's cache.
+_MOST_SLOTS = 200_000
 _PLANNED_SLOTS = 1_000_000  # Nodes × clips whose plans are kept.
 
 # glibc hands freed memory back to the kernel until it has seen one large block freed, and faulting a batch's arrays
@@ -33,7 +34,8 @@ class Animator:
         self.tables = TrackTables(model)
         self.hierarchy = Hierarchy(model.nodes)
         self._slots = len(model.nodes) + len(model.nodes.morph_weights) // 8 + 1
-        self.batch_size = max(8, _BATCH_SLOTS // self._slots)  # Poses that are best evaluated together.
+        # Poses that are best evaluated together. A large model gets a few, to share the steps down its hierarchy.
+        self.batch_size = max(_BATCH_SLOTS // self._slots, min(16, _MOST_SLOTS // self._slots), 1)
         self._plans: dict[int, Plan] = {}
 
     def rest(self, poses: int = 1) -> Locals:

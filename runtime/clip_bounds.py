@@ -20,7 +20,8 @@ from .trial_poses import key_instants
 _SLACK = 0.02  # Of the box's diagonal: an interval that sticks out no further is not cut again.
 _PIECES = 3  # Odd, so that one piece keeps the middle that has been sampled.
 _ROUNDS = 8
-_SPARE_INTERVALS = 512  # A round cuts at most this many for each clip, beyond as many as the clip has keys.
+# A round cuts no more of a clip's intervals than it has keys, plus these; fewer on a model of very many nodes.
+_SPARE_INTERVALS, _SPARE_NODE_POSES = 512, 100_000
 
 
 def clip_bounds(model: Model) -> Floats:
@@ -38,7 +39,8 @@ def bounds_of_clips(rig: Rig, wanted: Ints) -> Floats:
     reach = np.where(np.diff(clips, append=-1) == 0, np.diff(starts, append=0) / 2, 0)
     chosen = np.isin(clips, wanted)
     clips, middles, reach = clips[chosen], (starts + reach)[chosen], reach[chosen]
-    allowance = np.bincount(clips, minlength=count) + _SPARE_INTERVALS
+    spare = min(_SPARE_INTERVALS, _SPARE_NODE_POSES // (len(rig.model.nodes) + 1))
+    allowance = np.bincount(clips, minlength=count) + spare
     # Boxes are held as (-min, max), so that a union is a maximum.
     reached, proven = np.full((2, count, 2, 3), -np.inf)
     with np.errstate(over="ignore", invalid="ignore"):

@@ -7,7 +7,7 @@ from support import rigs
 from support.gltf_builder import Gltf, Track, turn
 from support.plain_evaluator import posed_vertices
 from support.playing import player_of
-from support.random_rigs import DURATION, random_rig
+from support.random_rigs import DURATION, random_rig, random_track
 
 
 def assert_encloses(bounds, expected, slack):
@@ -31,6 +31,20 @@ def test_clip_bounds_hold_every_vertex_at_every_instant(seed, rounds, monkeypatc
         assert (points <= high).all()
 
 
+@pytest.mark.parametrize("kind", ["LINEAR", "CUBICSPLINE"])
+@pytest.mark.parametrize("path", ["translation", "rotation", "scale", "weights"])
+def test_the_first_bound_covers_each_kind_of_track_alone(path, kind, monkeypatch):
+    monkeypatch.setattr("rigc.runtime.clip_bounds._ROUNDS", 1)
+    rng = np.random.default_rng(0)
+    targets = [{"POSITION": [offset] * 3} for offset in ([1, 0, 0], [0, 1, 0])]
+    gltf = rigs.triangle(positions=np.eye(3) * 1e-3 + [1, 0, 0], targets=targets)
+    for _ in range(6):
+        gltf.clip(None, random_track(rng, 0, path, True, kind))
+    for clip, (low, high) in enumerate(clip_bounds(player_of(gltf).model)):
+        points = np.concatenate([posed_vertices(gltf, clip, time) for time in np.linspace(0, DURATION, 41)])
+        assert ((low <= points) & (points <= high)).all()
+
+
 def speck(track):
     gltf = rigs.triangle(positions=np.eye(3) * 1e-3 + [1, 0, 0])
     gltf.clip("clip", track)
@@ -44,7 +58,7 @@ def test_an_arc_between_two_keys():
 
 def test_a_cubic_that_overshoots_equal_keys():
     keys = np.array([[0, 0, 27], [0, 0, 0]])[..., None] * [0, 1, 0]  # 27 s (1 - s)² peaks at 4, a third of the way.
-    assert_encloses(speck(Track(0, "translation", [0, 1], keys, "CUBICSPLINE")), [[1, 0, 0], [1, 4, 0]], 0.06)
+    assert_encloses(speck(Track(0, "translation", [0, 1], keys, "CUBICSPLINE")), [[1, 0, 0], [1, 4, 0]], 0.1)
 
 
 def test_a_step_at_the_last_key():

@@ -16,6 +16,7 @@ from support.references import cloud_distance, khronos_errors, three_poses_many
 
 # three.js does not normalise rotation keys, as glTF tells it to, so it is less exact where they are not of unit length.
 ROUGH_KEYS = {row["file"].split("/")[-1] for row in outside.corpus_index() if "integer-rotation-keys" in row["quirks"]}
+ROUGH_KEYS.add("khronos_SimpleSkin.gltf")  # Its keys have three decimals, as in 0.707.
 
 
 def samples_of(model):

@@ -20,8 +20,8 @@ def _transform(rng):
     return {path: _values(rng, path, 1, False)[0].tolist() for path in ("translation", "rotation", "scale")}
 
 
-def _track(rng, node, path, wild):
-    kind = rng.choice(["LINEAR", "LINEAR", "STEP", "CUBICSPLINE"])
+def random_track(rng, node, path, wild, kind=None):
+    kind = kind or rng.choice(["LINEAR", "LINEAR", "STEP", "CUBICSPLINE"])
     count = rng.integers(2 if kind == "CUBICSPLINE" else 1, 5)
     times = np.sort(rng.choice(np.linspace(0, DURATION, 9), count, replace=False))
     values = _values(rng, path, count, wild)
@@ -59,5 +59,5 @@ def random_rig(seed, *, wild=False, density=0.5):
     channels += [(holder, "weights") for holder in holders]
     for name in ("first", "second"):
         chosen = rng.choice(len(channels), max(1, round(density * len(channels))), replace=False)
-        gltf.clip(name, *(_track(rng, *channels[index], wild) for index in chosen))
+        gltf.clip(name, *(random_track(rng, *channels[index], wild) for index in chosen))
     return gltf
