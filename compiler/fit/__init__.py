@@ -1,24 +1,29 @@
-"""The repairs that --fit makes."""
+"""The repairs that --fit makes, in their order."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-import msgspec
-
-from ...formats.findings import Finding, warning
+from ...formats.findings import Finding
 from ...formats.model import Model
 from ..draft import Draft
 from ..options import CompileOptions
+from .binds import merge_repeated_joints, reset_idle_binds, transpose_binds
+from .limits import meet_limits
+from .log import RepairLog
+from .roots import add_common_root, bring_into_scene, drop_skeletons
+from .weights import mend_weights
 
 
 def repair(
     draft: Draft, faults: Sequence[Finding], options: CompileOptions, clips: Sequence[Model], findings: list[Finding]
 ) -> Draft:
     """Mend what can be mended, with a finding for each repair. The rules are checked again on the result."""
-    stray = {fault.pointer for fault in faults if fault.code == "SKIN_SKELETON_INVALID"}
-    findings += [warning("SKIN_SKELETON_INVALID", pointer, "`skeleton` is dropped", "") for pointer in sorted(stray)]
-    records = [
-        msgspec.structs.replace(skin, skeleton=None) if f"/skins/{skin.source_index}/skeleton" in stray else skin
-        for skin in draft.model.skins.records
-    ]
-    return replace(draft, model=replace(draft.model, skins=replace(draft.model.skins, records=records)))
+    log = RepairLog(faults)
+    draft = bring_into_scene(draft, log)
+    draft = add_common_root(draft, log)
+    draft = drop_skeletons(draft, log)
+    draft = transpose_binds(draft, clips, log)
+    draft = merge_repeated_joints(draft, log)
+    draft = mend_weights(draft, clips, log)
+    draft = reset_idle_binds(draft, log)
+    draft = meet_limits(draft, log)
+    return log.close(draft, options.max_repair_error, findings)

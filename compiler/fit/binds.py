@@ -1,0 +1,110 @@
+"""Repairs to a skin's inverse binds and to its list of joints."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...formats.arrays import Bools, Floats
+from ...formats.model import Model
+from ...runtime.transforms import is_singular
+from ..draft import Draft
+from ..pose_rules import weighted_joints
+from ..skin_rules import is_affine, joint_findings
+from ..weight_rules import find_weight_faults, joint_limits
+from .log import RepairLog, with_model
+from .motion import Gauge, full_binds, primitives_of
+from .rebind import rebind
+from .weights import merge_lanes
+
+_AGREEMENT = 1e-6  # Of a column's largest entry: two inverse binds this near differ by float32 rounding alone.
+_KEY = "inverseBindMatrices"
+
+
+def transpose_binds(draft: Draft, clips: Sequence[Model], log: RepairLog) -> Draft:
+    """Transpose the inverse binds of each skin in which that makes all of them affine."""
+    if not (faults := {fault.pointer: fault for fault in log.faults("ACCESSOR_INVALID_IBM")}):
+        return draft
+    skins, before = draft.model.skins, full_binds(draft)
+    after, mended = before.copy(), {}
+    for number, skin in enumerate(skins.records):
+        own, fault = before[skins.span(number)], faults.get(f"/skins/{skin.source_index}/{_KEY}")
+        if fault and is_affine(own[np.isfinite(own).all(axis=(1, 2)), :, 3]).all():
+            after[skins.span(number)], mended[number] = own.transpose(0, 2, 1), fault
+    for number, fault in mended.items():
+        metres, move = _furthest_move(draft, clips, number, before, after)
+        log.mended(fault, f"all {skins.records[number].joint_count} are transposed; {move}", metres)
+    return _with_binds(draft, after)
+
+
+def reset_idle_binds(draft: Draft, log: RepairLog) -> Draft:
+    """An inverse bind that is not finite or is singular becomes the identity, if no vertex follows its joint."""
+    if not (log.faults("ACCESSOR_INVALID_FLOAT", "/skins") or log.faults("IBM_SINGULAR")):
+        return draft
+    binds, idle = full_binds(draft), ~weighted_joints(draft.model)
+    broken = idle & ~np.isfinite(binds).all(axis=(1, 2))
+    flat = idle & ~broken & is_singular(binds)
+    for code, bad, fault in (
+        ("ACCESSOR_INVALID_FLOAT", broken, "without weight and with NaN or infinity in the inverse bind"),
+        ("IBM_SINGULAR", flat, "without weight whose inverse bind has no volume"),
+    ):
+        for found in joint_findings(draft, bad, code, _KEY, fault, ""):
+            message = f"{found.message}; the identity takes its place, and nothing moves"
+            log.note(code, found.pointer, message, found.count, found.name)
+    binds[broken | flat] = np.eye(4)
+    return _with_binds(draft, binds)
+
+
+def merge_repeated_joints(draft: Draft, log: RepairLog) -> Draft:
+    """A joint that a skin lists again, with the same inverse bind, gives its weights to its first listing."""
+    if not log.faults("DUPLICATE_ELEMENTS"):
+        return draft
+    skins, binds = draft.model.skins, full_binds(draft)
+    owners = np.arange(len(skins)).repeat(np.diff(skins.offsets))
+    _, firsts, groups = np.unique(
+        owners * len(draft.model.nodes) + skins.joints, return_index=True, return_inverse=True
+    )
+    rows, twins = np.arange(len(owners)), firsts[groups]
+    alike = np.abs(binds - binds[twins]) <= _AGREEMENT * np.abs(binds).max(axis=1, keepdims=True)
+    merged = (twins != rows) & alike.all(axis=(1, 2))
+    if not merged.any():
+        return draft
+    for found in joint_findings(draft, merged, "DUPLICATE_ELEMENTS", "joints", "listed more than once", ""):
+        message = f"{found.message}; the listings have one inverse bind and are merged, and nothing moves"
+        log.note(found.code, found.pointer, message, found.count, found.name)
+    before = np.cumsum(~merged) - ~merged
+    places = (before - before[skins.offsets[owners]])[np.where(merged, twins, rows)]
+    kept = [rows[skins.span(skin)][~merged[skins.span(skin)]] for skin in range(len(skins))]
+    return _with_merged_lanes(rebind(draft, skins.records, kept, np.arange(len(skins)), places), log)
+
+
+def _with_merged_lanes(draft: Draft, log: RepairLog) -> Draft:
+    """A vertex that followed both listings of a joint now names it twice."""
+    geometry = draft.model.geometry
+    if geometry.joints is None or geometry.weights is None or log.faults("ACCESSOR_JOINTS_INDEX_DUPLICATE"):
+        return draft
+    faults = find_weight_faults(draft, geometry.joints, geometry.weights)
+    rows: Bools = faults.duplicate & ~(faults.non_finite | faults.negative | faults.outside)
+    joints, weights = geometry.joints.copy(), geometry.weights.copy()
+    joints[rows], weights[rows] = merge_lanes(joints[rows], weights[rows])
+    return with_model(draft, geometry=replace(geometry, joints=joints, weights=weights))
+
+
+def _furthest_move(draft: Draft, clips: Sequence[Model], skin: int, before: Floats, after: Floats) -> tuple[float, str]:
+    """Between the vertices of one skin under two versions of its inverse binds."""
+    model, geometry = draft.model, draft.model.geometry
+    if geometry.joints is None or geometry.weights is None:
+        return 0.0, "nothing is drawn with them"
+    drawn = np.bincount(model.draws.primitives[model.draws.skins == skin], minlength=len(geometry.primitives)) > 0
+    vertices = np.flatnonzero(drawn.repeat(geometry.primitives.vertex_counts))
+    joints, weights = geometry.joints[vertices].astype(np.intp), geometry.weights[vertices].astype(np.float64)
+    usable = (joints < joint_limits(draft)[primitives_of(model, vertices), None]) & np.isfinite(weights)
+    joints, weights = joints * usable, np.where(usable, weights, 0)
+    alone = with_model(draft, draws=replace(model.draws, skins=np.where(model.draws.skins == skin, skin, -1)))
+    gauge = Gauge(alone, clips, vertices, np.hstack([joints, joints + len(after)]), np.concatenate([after, before]))
+    return gauge.furthest(gauge.measure(np.hstack([weights, -weights]))[0], np.arange(len(vertices)))
+
+
+def _with_binds(draft: Draft, binds: Floats) -> Draft:
+    skins = replace(draft.model.skins, inverse_binds=binds[:, :3].copy())
+    return replace(with_model(draft, skins=skins), bind_rows=binds[:, 3].copy())

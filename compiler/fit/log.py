@@ -1,0 +1,76 @@
+"""What the repairs did: their findings, the limit on how far they may move a vertex, and the artifact's record."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import msgspec
+
+from ...formats.findings import Finding, Severity, warning
+from ...formats.model import Model
+from ...formats.records import Repair
+from ...formats.units import format_distance, parse_distance
+from ...runtime.rest import with_rest_data
+from ..draft import Draft
+
+
+def counted(amount: int, one: str, many: str = "") -> str:
+    return f"1 {one}" if amount == 1 else f"{amount:,} {many or one + 's'}"
+
+
+def with_model(draft: Draft, **changes: object) -> Draft:
+    return replace(draft, model=replace(draft.model, **changes))  # type: ignore[arg-type]
+
+
+class RepairLog:
+    def __init__(self, faults: Sequence[Finding]) -> None:
+        self._faults = faults
+        self._hints = {fault.code: fault.hint for fault in faults}
+        self._findings: list[Finding] = []
+
+    def faults(self, code: str, place: str = "") -> list[Finding]:
+        """The source's errors under a code, whose pointers start with `place`."""
+        return [fault for fault in self._faults if fault.code == code and fault.pointer.startswith(place)]
+
+    def add(self, finding: Finding) -> None:
+        self._findings.append(finding)
+
+    def mended(self, fault: Finding, change: str, distance: float | None = None) -> None:
+        """Turn one of the source's errors into a warning that goes on to say what changed."""
+        message = f"{fault.message}; {change}"
+        self.add(msgspec.structs.replace(fault, severity=Severity.WARNING, message=message, distance=distance))
+
+    def note(self, code: str, pointer: str, message: str, count: int, name: str, distance: float | None = None) -> None:
+        """A repair in its own words. It keeps the hint of the error, which says how to mend the source instead."""
+        same = (fault.hint for fault in self._faults if (fault.code, fault.pointer) == (code, pointer))
+        hint = next(same, self._hints.get(code, "Mend the other faults in the source, and this repair is not needed."))
+        finding = warning(code, pointer, message, hint, count=count, name=name)
+        self.add(msgspec.structs.replace(finding, distance=distance))
+
+    def close(self, draft: Draft, max_error: str | None, findings: list[Finding]) -> Draft:
+        furthest = {repair.code: repair.distance for repair in draft.model.provenance.repairs}
+        for each in self._findings:
+            if each.severity is Severity.WARNING:
+                furthest[each.code] = max(furthest.get(each.code, 0.0), each.distance or 0.0)
+        if max_error is None or not any(furthest.values()):
+            findings += self._findings
+        else:
+            allowed = _metres(max_error, draft.model)
+            findings += [_judged(each, allowed) for each in self._findings]
+        repairs = tuple(Repair(code, distance) for code, distance in sorted(furthest.items()))
+        return with_model(draft, provenance=msgspec.structs.replace(draft.model.provenance, repairs=repairs))
+
+
+def _metres(text: str, model: Model) -> float:
+    distance = parse_distance(text)
+    return distance.metres(with_rest_data(model, collision=False).size if distance.relative else 0.0)
+
+
+def _judged(finding: Finding, allowed: float) -> Finding:
+    if finding.distance is None or not finding.distance > allowed:
+        return finding
+    return msgspec.structs.replace(
+        finding,
+        severity=Severity.ERROR,
+        message=f"{finding.message}; --max-repair-error allows {format_distance(allowed)}",
+        hint=f"{finding.hint} To accept the repair instead, raise --max-repair-error.",
+    )

@@ -1,0 +1,46 @@
+"""Influences for the vertices that have none."""
+
+import numpy as np
+
+from ...formats.arrays import Bools, Floats, Ints
+from ...formats.model import Model
+from .motion import primitives_of
+from .nearest import nearest_points
+
+
+def adopt_orphans(model: Model, joints: Ints, weights: Floats, orphans: Bools) -> dict[int, int]:
+    """Fill in the orphans' rows from the nearest weighted vertex in any primitive of their skin.
+
+    A primitive under several skins looks only at those that all of them draw, where a place means the same joint.
+    Returns the primitives that found no weighted vertex, each with the node of the root joint that they got instead.
+    """
+    table, draws, skins = model.geometry.primitives, model.draws, model.skins
+    drawn_by: list[set[int]] = [set() for _ in range(len(table))]
+    for primitive, skin in zip(draws.primitives.tolist(), draws.skins.tolist(), strict=True):
+        if skin >= 0:
+            drawn_by[primitive].add(skin)
+    groups: dict[frozenset[int], list[int]] = {}
+    for primitive in np.unique(primitives_of(model, np.flatnonzero(orphans))).tolist():
+        groups.setdefault(frozenset(drawn_by[primitive]), []).append(primitive)
+
+    positions, rooted = np.nan_to_num(model.geometry.positions), {}
+    for own, members in groups.items():
+        rows = np.flatnonzero(orphans & np.isin(np.arange(len(table)), members).repeat(table.vertex_counts))
+        donors = np.flatnonzero(~orphans & np.array([own <= each for each in drawn_by]).repeat(table.vertex_counts))
+        if donors.size:
+            chosen = donors[nearest_points(positions[rows], positions[donors])]
+            joints[rows], weights[rows] = joints[chosen], weights[chosen]
+        else:
+            nodes = skins.joints[skins.span(min(own))][: min(skins.records[skin].joint_count for skin in own)]
+            root = _topmost(model.nodes.parents, nodes)
+            joints[rows], weights[rows] = (root, 0, 0, 0), (1, 0, 0, 0)
+            rooted |= dict.fromkeys(members, int(nodes[root]))
+    return rooted
+
+
+def _topmost(parents: Ints, nodes: Ints) -> int:
+    """The place of the first node with the fewest ancestors."""
+    above = parents[nodes]
+    while above.min() >= 0:
+        above = parents[above]
+    return int(above.argmin())

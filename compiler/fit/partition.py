@@ -1,0 +1,82 @@
+"""Deals triangles out to palettes: few palettes first, then few draws, repeated joints and repeated vertices."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...formats.arrays import Array, Bools, Ints
+from .palettes import pack_whole, palette_choices
+
+# What a further draw and a repeated joint cost, counted in repeated vertices.
+_DRAW_COST = 200
+_JOINT_COST = 20
+
+
+class Partition(NamedTuple):
+    palettes: Bools  # (palettes, joints): the joints that each one's triangles follow.
+    choices: Ints  # Each triangle's palette.
+    repeated_vertices: int
+    draws: int
+
+    @property
+    def cost(self) -> tuple[int, int]:
+        rest = _DRAW_COST * self.draws + _JOINT_COST * int(self.palettes.sum()) + self.repeated_vertices
+        return len(self.palettes), rest
+
+
+def partition_triangles(triangles: Ints, starts: Ints, lanes: Ints, limit: int, most: int) -> Partition | None:
+    """Return None if `most` palettes of `limit` joints were not enough.
+
+    `starts` is each primitive's first triangle. `lanes` is each vertex's four joints, where a lane without weight
+    repeats another.
+    """
+    joint_count = int(lanes.max()) + 1
+    keys = np.sort(lanes.astype(np.uint16), axis=1).view("<u8")[:, 0]
+    firsts, kind_of = _distinct(keys)
+    kinds, corners = lanes[firsts].astype(np.intp), np.sort(kind_of[triangles], axis=1)
+    edges = _distinct(corners[:, 0] * len(kinds) + corners[:, 1])[1]
+    firsts, need_of = _distinct(edges * len(kinds) + corners[:, 2])
+    needs = kinds[corners[firsts]].reshape(-1, 12)
+
+    owners = np.arange(len(starts)).repeat(np.diff(starts, append=len(triangles)))
+    options = list(palette_choices(needs, joint_count, limit, most))
+    if len(starts) > 1:
+        whole = pack_whole(_joints_by_group(owners, len(starts), need_of, needs, joint_count), limit)
+        options += [whole] if whole is not None and len(whole) <= most else []
+    results = []
+    for palettes in options:
+        fits = palettes[:, needs].all(axis=2)
+        # A triangle that fits two palettes may go with either, which decides where the seam lies.
+        for order in (fits, fits[::-1]):
+            whole_fits = np.logical_and.reduceat(order[:, need_of], starts, axis=1)
+            choices = np.where(
+                whole_fits.any(axis=0)[owners], whole_fits.argmax(axis=0)[owners], order.argmax(0)[need_of]
+            )
+            taken = np.bincount(choices) > 0
+            choices, count = (taken.cumsum() - 1)[choices], int(taken.sum())
+            repeated = _count_pairs(choices[:, None], triangles, count, len(lanes)) - len(lanes)
+            used = _joints_by_group(choices, count, need_of, needs, joint_count)
+            results.append(Partition(used, choices, repeated, _count_pairs(choices, owners, count, len(starts))))
+    return min(results, key=lambda each: each.cost, default=None)
+
+
+def _distinct(keys: Array) -> tuple[Ints, Ints]:
+    """One row for each distinct key, in the keys' order, and each row's number among those."""
+    order = keys.argsort()
+    fresh = np.append(True, np.diff(keys[order]) != 0)
+    numbers = np.empty(len(keys), np.intp)
+    numbers[order] = fresh.cumsum() - 1
+    return np.minimum.reduceat(order, np.flatnonzero(fresh)), numbers
+
+
+def _joints_by_group(groups: Ints, count: int, need_of: Ints, needs: Ints, joint_count: int) -> Bools:
+    firsts = _distinct(groups * len(needs) + need_of)[0]
+    used = np.zeros(count * joint_count, np.bool_)
+    used[groups[firsts, None] * joint_count + needs[need_of[firsts]]] = True
+    return used.reshape(count, joint_count)
+
+
+def _count_pairs(rows: Ints, columns: Ints, height: int, width: int) -> int:
+    marks = np.zeros(height * width, np.bool_)
+    marks[rows * width + columns] = True
+    return int(np.count_nonzero(marks))

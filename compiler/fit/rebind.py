@@ -1,0 +1,121 @@
+"""Gives a model other skins, and keeps its meshes and draws pointing at the same matrices."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from ...formats.arrays import Array, Ints, run_indices
+from ...formats.model import Draws, Primitives, Skins
+from ...formats.records import Skin
+from ..draft import Draft
+from .log import with_model
+
+_VERTEX_ARRAYS = ("positions", "normals", "tangents", "uv0", "uv1", "colors", "joints", "weights")
+_MORPH_ARRAYS = ("morph_positions", "morph_normals", "morph_tangents")
+
+
+def with_skins(draft: Draft, records: Sequence[Skin], rows: Sequence[Ints], draw_skins: Ints) -> Draft:
+    """Each new skin lists rows of the present joint table. The vertices' places are the caller's to bring in step."""
+    old, taken = draft.model.skins, np.concatenate(rows)
+    sized = [msgspec.structs.replace(skin, joint_count=len(own)) for skin, own in zip(records, rows, strict=True)]
+    skins = Skins(sized, old.joints[taken], old.inverse_binds[taken], old.influence_bounds[taken])
+    draft = with_model(draft, skins=skins, draws=replace(draft.model.draws, skins=draw_skins.astype(np.int32)))
+    return replace(draft, bind_rows=draft.bind_rows[taken])
+
+
+def rebind(draft: Draft, records: Sequence[Skin], rows: Sequence[Ints], heirs: Ints, places: Ints) -> Draft:
+    """Replace each skin by its heir among the new ones. `places` gives each present joint's place in that heir.
+
+    A place past the end of its skin stays so. A mesh whose skins do not agree on the new places is copied.
+    """
+    skins = draft.model.skins
+    maps = [places[skins.span(skin)] for skin in range(len(skins))]
+    draft = separate_meshes(draft, [each.tobytes() for each in maps])
+    geometry, draws = draft.model.geometry, draft.model.draws
+    if geometry.joints is not None:
+        joints, skinned = geometry.joints.copy(), draws.skins >= 0
+        for primitive, skin in dict(
+            zip(*np.array([draws.primitives, draws.skins])[:, skinned].tolist(), strict=True)
+        ).items():
+            own, size = joints[geometry.primitives.vertices(primitive)], len(maps[skin])
+            own[:] = np.where(own < size, maps[skin].take(own, mode="clip"), own)
+        draft = with_model(draft, geometry=replace(geometry, joints=joints))
+    return with_skins(draft, records, rows, np.append(heirs, -1)[draws.skins])
+
+
+def separate_meshes(draft: Draft, kinds: Sequence[Hashable]) -> Draft:
+    """Copy meshes until each is drawn by skins of one kind only. Rigid draws stay with the first copy."""
+    model, draws = draft.model, draft.model.draws
+    skinned, node_meshes = draws.skins >= 0, model.nodes.meshes.copy()
+    origins, copies = list(range(len(model.meshes))), dict[int, dict[Hashable, int]]()
+    for node, skin in dict(zip(draws.nodes[skinned].tolist(), draws.skins[skinned].tolist(), strict=True)).items():
+        mesh = int(node_meshes[node])
+        own = copies.setdefault(mesh, {kinds[skin]: mesh})
+        if kinds[skin] not in own:
+            own[kinds[skin]] = len(origins)
+            origins.append(mesh)
+        node_meshes[node] = own[kinds[skin]]
+    if len(origins) == len(model.meshes):
+        return draft
+    table = model.geometry.primitives
+    firsts, counts = table.meshes.searchsorted(origins), np.bincount(table.meshes)[origins]
+    taken = run_indices(firsts, counts)
+    draft = with_primitives(
+        draft,
+        taken,
+        meshes=np.arange(len(origins)).repeat(counts),
+        vertices=run_indices(table.vertex_offsets[taken], table.vertex_counts[taken]),
+        vertex_counts=table.vertex_counts[taken],
+        triangles=model.geometry.triangles[run_indices(table.triangle_offsets[taken], table.triangle_counts[taken])],
+        triangle_counts=table.triangle_counts[taken],
+    )
+    shifts = counts.cumsum() - counts - firsts
+    return with_model(
+        draft,
+        nodes=replace(model.nodes, meshes=node_meshes),
+        meshes=[model.meshes[mesh] for mesh in origins],
+        draws=Draws(draws.nodes, (draws.primitives + shifts[node_meshes[draws.nodes]]).astype(np.int32), draws.skins),
+    )
+
+
+def with_primitives(
+    draft: Draft,
+    origins: Ints,
+    *,
+    meshes: Ints,
+    vertices: Ints,
+    vertex_counts: Ints,
+    triangles: Ints,
+    triangle_counts: Ints,
+) -> Draft:
+    """New primitives, each made of some vertices of its origin. The draws are the caller's to bring in step."""
+    geometry, old = draft.model.geometry, draft.model.geometry.primitives
+    table = Primitives(
+        meshes.astype(np.int32),
+        old.materials[origins],
+        old.attributes[origins],
+        vertex_counts.astype(np.int32),
+        triangle_counts.astype(np.int32),
+        old.target_counts[origins],
+        old.source_indices[origins],
+        {at: old.extras[origin] for at, origin in enumerate(origins.tolist()) if origin in old.extras},
+    )
+    deltas = [np.zeros(0, np.intp)]
+    for at in np.flatnonzero(table.target_counts).tolist():
+        origin = origins[at]
+        firsts = old.morph_offsets[origin] + np.arange(old.target_counts[origin]) * old.vertex_counts[origin]
+        deltas.append((firsts[:, None] + vertices[table.vertices(at)] - old.vertex_offsets[origin]).ravel())
+    arrays: dict[str, Array] = {
+        name: values.take(rows, axis=0)
+        for names, rows in ((_VERTEX_ARRAYS, vertices), (_MORPH_ARRAYS, np.concatenate(deltas)))
+        for name in names
+        if (values := getattr(geometry, name)) is not None
+    }
+    return replace(
+        with_model(draft, geometry=replace(geometry, primitives=table, triangles=triangles, **arrays)),
+        source_vertices=draft.source_vertices[vertices],
+        influence_sets=draft.influence_sets[origins],
+        weight_slacks=draft.weight_slacks[origins],
+    )

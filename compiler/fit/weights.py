@@ -1,0 +1,158 @@
+"""Repairs to each vertex's joints and weights."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...formats.arrays import Bools, Floats, Ints
+from ...formats.findings import error
+from ...formats.model import Model
+from ..draft import Culprits, Draft
+from ..weight_rules import WeightFaults, find_weight_faults, joint_limits, weight_sums
+from .four_lanes import reduce_to_four
+from .log import RepairLog, counted, with_model
+from .motion import Gauge, full_binds, primitives_of
+from .orphans import adopt_orphans
+
+_OUTSIDE = "ACCESSOR_JOINTS_INDEX_OOB"
+_DUPLICATE = "ACCESSOR_JOINTS_INDEX_DUPLICATE"
+_EXTRA = "EXTRA_INFLUENCE_SET"
+_MOVING = ("ACCESSOR_INVALID_FLOAT", "ACCESSOR_WEIGHTS_NEGATIVE", "ACCESSOR_WEIGHTS_NON_NORMALIZED")
+
+
+def mend_weights(draft: Draft, clips: Sequence[Model], log: RepairLog) -> Draft:
+    """Leaves four valid lanes on every vertex. Vertices without a fault keep their lanes as they are."""
+    model, geometry = draft.model, draft.model.geometry
+    if geometry.joints is None or geometry.weights is None:
+        return draft
+    if not any(log.faults(code, "/meshes") for code in (_OUTSIDE, _DUPLICATE, _EXTRA, *_MOVING)):
+        return draft
+    faults = find_weight_faults(draft, geometry.joints, geometry.weights)
+    rows = np.flatnonzero(np.logical_or.reduce([*faults, geometry.weights[:, 4:].any(axis=1)]))
+    old_joints = geometry.joints[rows].astype(np.intp)
+    old_weights = np.where(faults.non_finite[rows, None], 0, geometry.weights[rows]).astype(np.float64)
+    outside = old_joints >= joint_limits(draft)[primitives_of(model, rows), None]
+    lost = (outside & (old_weights != 0)).any(axis=1)
+    old_joints[outside], old_weights[lost] = 0, np.eye(1, old_weights.shape[1])  # So that the other repairs can go on.
+
+    joints, weights = merge_lanes(old_joints, np.maximum(old_weights, 0))
+    sums = weight_sums(weights)
+    weights /= np.where(sums > 0, sums, 1)[:, None]
+    new_joints, new_weights = geometry.joints[:, :4].copy(), geometry.weights[:, :4].copy()
+    new_joints[rows], new_weights[rows] = joints[:, :4], weights[:, :4]
+    if weights.shape[1] > 4:
+        crowded = weights[:, 4] > 0
+        kept = _keep_four(draft, clips, rows[crowded], joints[crowded], weights[crowded], log)
+        new_joints[rows[crowded]], new_weights[rows[crowded]] = kept
+    orphans, rooted = _marked(draft, rows[sums == 0]), {}
+    if orphans.any():
+        rooted = adopt_orphans(model, new_joints, new_weights, orphans)
+        joints[sums == 0, :4], weights[sums == 0, :4] = new_joints[orphans], new_weights[orphans]
+
+    unmendable = _marked(draft, rows[lost])
+    _report_lanes(draft, faults, unmendable, log)
+    faults = WeightFaults(*(bad & ~unmendable for bad in faults))
+    if (moved := (faults.non_finite | faults.negative | faults.unnormalized)[rows]).any():
+        places, change = np.hstack([joints, old_joints])[moved], np.hstack([weights, -old_weights])[moved]
+        _report_moves(draft, clips, faults, rows[moved], places, change, orphans, rooted, log)
+    draft = with_model(draft, geometry=replace(geometry, joints=new_joints, weights=new_weights))
+    return replace(draft, influence_sets=np.minimum(draft.influence_sets, 1))
+
+
+def merge_lanes(joints: Ints, weights: Floats) -> tuple[Ints, Floats]:
+    """Add up the lanes of each joint, and put them in order of falling weight. Ties go to the lower joint."""
+    rows = np.arange(len(joints))[:, None]
+    order = np.lexsort((weights, joints))
+    joints, weights = joints[rows, order], weights[rows, order]
+    for lane in range(1, joints.shape[1]):
+        carried = np.where(joints[:, lane] == joints[:, lane - 1], weights[:, lane - 1], 0)
+        weights[:, lane] += carried
+        weights[:, lane - 1] -= carried
+    order = np.argsort(-weights, axis=1, kind="stable")
+    weights = weights[rows, order]
+    return joints[rows, order] * (weights > 0), weights
+
+
+def _keep_four(
+    draft: Draft, clips: Sequence[Model], vertices: Ints, joints: Ints, weights: Floats, log: RepairLog
+) -> tuple[Ints, Floats]:
+    """Reduce the vertices that follow more than four joints, and report every primitive that loses a set."""
+    quiet = {fault.pointer: fault for fault in log.faults(_EXTRA)}
+    if len(vertices):
+        width = int(np.count_nonzero(weights.any(axis=0)))
+        joints, weights = joints[:, :width], weights[:, :width]
+        gauge = Gauge(draft, clips, vertices, np.where(weights > 0, joints, joints[:, :1]), full_binds(draft))
+        weights, moves = reduce_to_four(gauge, weights, draft.model.provenance.unit_scale)
+        joints, weights = merge_lanes(joints, weights)
+        for found, own in _by_primitive(draft, _marked(draft, vertices), vertices):
+            pointer, (metres, move) = f"{found.pointer}/attributes/JOINTS_1", gauge.furthest(moves, own)
+            message = f"{found.sentence('more than four joints')}; four are kept and reweighted; {move}"
+            log.note(_EXTRA, pointer, message, found.amount, found.mesh_name, metres)
+            quiet.pop(pointer, None)
+    for fault in quiet.values():
+        log.mended(fault, "its weights fit one set, and nothing moves")
+    return joints[:, :4], weights[:, :4]
+
+
+def _report_lanes(draft: Draft, faults: WeightFaults, unmendable: Bools, log: RepairLog) -> None:
+    for found in draft.culprits(unmendable):
+        message = found.sentence("weight on a joint past the end of the skin, which no repair can guess")
+        pointer, hint = f"{found.pointer}/attributes/JOINTS_0", "Bind the mesh again."
+        log.add(error(_OUTSIDE, pointer, message, hint, count=found.amount, name=found.mesh_name))
+    table = draft.model.geometry.primitives
+    refused = np.logical_or.reduceat(unmendable, table.vertex_offsets[:-1]).repeat(table.vertex_counts)
+    for code, bad, fault, change in (
+        (_OUTSIDE, faults.outside & ~refused, "a weightless joint past the end of the skin", "that lane is cleared"),
+        (_DUPLICATE, faults.duplicate, "one joint twice", "its weights are added up"),
+    ):
+        for found in draft.culprits(bad):
+            message = f"{found.sentence(fault)}; {change}, and nothing moves"
+            log.note(code, f"{found.pointer}/attributes/JOINTS_0", message, found.amount, found.mesh_name)
+
+
+def _report_moves(
+    draft: Draft,
+    clips: Sequence[Model],
+    faults: WeightFaults,
+    vertices: Ints,
+    places: Ints,
+    change: Floats,
+    orphans: Bools,
+    rooted: dict[int, int],
+    log: RepairLog,
+) -> None:
+    """Moves are counted from where glTF's formula puts a vertex, which for one without weight is the origin."""
+    strongest = places[:, :1]
+    gauge = Gauge(draft, clips, vertices, np.where(change != 0, places, strongest), full_binds(draft))
+    (moves,) = gauge.measure(change)
+    for code, bad, fault, mending in (
+        (_MOVING[0], faults.non_finite, "NaN or infinite weights", ""),
+        (_MOVING[1], faults.negative, "a negative weight", "it is set to 0 and the others are normalised"),
+        (_MOVING[2], faults.unnormalized, "weights that do not sum to 1", "they are normalised"),
+    ):
+        for found, own in _by_primitive(draft, bad, vertices):
+            adopted = int(orphans[vertices[own]].sum())
+            changes = [mending] if adopted < found.amount else []
+            if adopted:
+                donor = "the influences of the nearest weighted vertex"
+                if found.primitive in rooted:
+                    donor = f"the root, {draft.node_label(rooted[found.primitive], 'joint')}"
+                subject = counted(adopted, "vertex without usable weight leaves", "without usable weight leave")
+                changes.append(f"{subject} the origin for {donor}")
+            metres, move = gauge.furthest(moves, own)
+            message = "; ".join([found.sentence(fault), *changes, move])
+            log.note(code, f"{found.pointer}/attributes/WEIGHTS_0", message, found.amount, found.mesh_name, metres)
+
+
+def _marked(draft: Draft, vertices: Ints) -> Bools:
+    marks = np.zeros(len(draft.source_vertices), np.bool_)
+    marks[vertices] = True
+    return marks
+
+
+def _by_primitive(draft: Draft, bad: Bools, vertices: Ints) -> Iterator[tuple[Culprits, Ints]]:
+    """Each primitive's marked vertices, and their places in the rising list `vertices`."""
+    for found in draft.culprits(bad):
+        span = draft.model.geometry.primitives.vertices(found.primitive)
+        yield found, vertices.searchsorted(np.flatnonzero(bad[span]) + span.start)
