@@ -89,6 +89,13 @@ def _frame_findings(shots: Sequence["Shot"], counts: Sequence[int]) -> Iterator[
         yield error("VERIFY_FRAME", "", message, REPORT, count=failed)
 
 
+def _telling(shots: Sequence["Shot"], counts: Sequence[int]) -> "Shot":
+    """The first that shows a fair share of the fault, since the worst pose and the plainest views come first."""
+    if not any(counts):
+        counts = [int((shot.reference != shot.result).sum()) for shot in shots]
+    return next(shot for shot, count in zip(shots, counts, strict=True) if 3 * count >= max(counts))
+
+
 def verify_model(
     source: Source, model: Model, *, renderer: "Renderer | None" = None, clips: Sequence[tuple[str, Source]] = ()
 ) -> Verdict:
@@ -107,8 +114,7 @@ def verify_model(
         counts = [int(wrong_pixels(shot.reference, shot.result).sum()) for shot in shots]
         findings += [*warnings, *_frame_findings(shots, counts)]
     if shots and has_error(findings):
-        changed = [int((shot.reference != shot.result).any(axis=2).sum()) for shot in shots]
-        shot = shots[max(range(len(shots)), key=lambda number: (counts[number], changed[number]))]
+        shot = _telling(shots, counts)
         images = failure_images(shot.reference, shot.result)
         details["pictured"] = f"{shot.instant}, seen from {shot.view}"
     return Verdict(

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...formats.accuracy import COLOR_ERROR, MORPH_DIRECTION_ERROR, NORMAL_ERROR, TANGENT_ERROR, UV_ERROR
 from ...formats.arrays import Floats
 from ...formats.model import Model
 from ..reference.primitives import Primitive
@@ -15,9 +16,9 @@ POSED_DEGREES = 0.5  # For a posed normal or tangent of an exact artifact.
 # The compiler measures a repair at its own instants, and ours fall between them.
 REPAIR_MARGIN = 1.1
 
-# Lengths of the difference: of unit vectors for normals and tangents, so about radians.
+# For normals and tangents the length of the difference; for the others, the difference in any component.
 _EXACT = {"normals": 1e-3, "tangents": 1e-3, "uv0": 1e-6, "uv1": 1e-6, "colors": 1e-6}
-_LOSSY = {"normals": 2e-2, "tangents": 4e-2, "uv0": 1e-3, "uv1": 1e-3, "colors": 1e-2}
+_LOSS = {"normals": NORMAL_ERROR, "tangents": TANGENT_ERROR, "uv0": UV_ERROR, "uv1": UV_ERROR, "colors": COLOR_ERROR}
 
 
 class Allowance(NamedTuple):
@@ -34,7 +35,12 @@ class Allowance(NamedTuple):
     @property
     def arrays(self) -> dict[str, float]:
         """The bound for each vertex array other than positions."""
-        return _LOSSY if self.tolerance else _EXACT
+        return {name: exact + _LOSS[name] * bool(self.tolerance) for name, exact in _EXACT.items()}
+
+    @property
+    def morph_direction(self) -> float:
+        """The bound for each component of a morph target's normal or tangent."""
+        return _EXACT["normals"] + MORPH_DIRECTION_ERROR * bool(self.tolerance)
 
     def declared(self, primitive: Primitive) -> Floats:
         """Metres for each vertex of the source, before rounding. Infinite where it has no defined position."""

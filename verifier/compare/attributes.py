@@ -25,9 +25,10 @@ class Gap(NamedTuple):
     wrong: Bools
 
 
-def _gap(label: str, before: Floats, after: Floats, bound: float) -> Gap:
+def _gap(label: str, before: Floats, after: Floats, bound: float, *, direction: bool = False) -> Gap:
     with np.errstate(invalid="ignore"):
-        sizes = np.where(np.isfinite(before).all(axis=1), lengths(before - after), 0)
+        sizes = lengths(before - after) if direction else np.abs(before - after).max(axis=1)
+        sizes = np.where(np.isfinite(before).all(axis=1), sizes, 0)
         return Gap(label, sizes, sizes > bound + _FLOAT32 * np.nan_to_num(lengths(before)))
 
 
@@ -36,12 +37,13 @@ def gaps(links: Links, allowance: Allowance) -> Iterator[Gap]:
     for name, bound in allowance.arrays.items():
         if name not in source.arrays or name not in artifact.arrays:
             continue
-        yield _gap(_NAMES[name], source.arrays[name][links.source], artifact.arrays[name][links.artifact], bound)
+        before, after = source.arrays[name][links.source], artifact.arrays[name][links.artifact]
+        yield _gap(_NAMES[name], before, after, bound, direction=name in source.deltas)
         if name in source.deltas:
             for target, (before, after) in enumerate(zip(source.deltas[name], artifact.deltas[name], strict=False)):
                 if before.any() or after.any():
                     label = f"{_NAMES[name]} of morph target {target}"
-                    yield _gap(label, before[links.source], after[links.artifact], 2 * bound)
+                    yield _gap(label, before[links.source], after[links.artifact], allowance.morph_direction)
 
 
 def wrong_links(links: Links, allowance: Allowance) -> Bools:

@@ -120,7 +120,7 @@ class MotionMeter:
             batch.source.morph_weights.get(node, batch.morph_weights[:, :0]),
             batch.morph_weights[:, self._weight_offsets[node] : self._weight_offsets[node + 1]],
         )
-        magnitudes = np.einsum("psij,sj->psi", np.abs(palettes[0]), source.reach).max(axis=(1, 2))
+        magnitudes = (np.abs(palettes[0]).reshape(-1, 4) @ source.reach).reshape(len(palettes[0]), -1).max(axis=1)
         slack = self._allowance.slack + MAGNITUDE_SLACK * np.nan_to_num(magnitudes, nan=np.inf)
         wrong = np.zeros(len(differences.declared), bool)
 

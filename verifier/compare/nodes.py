@@ -15,12 +15,12 @@ from .trials import Batch, Instant, Subject, named
 
 
 class NodeMeter:
-    """An exact artifact answers for every node's origin and axes; a lossy one promises only its joints' origins."""
+    """An exact artifact answers for every node's origin and axes; a lossy one promises only the origins."""
 
     def __init__(self, subject: Subject, allowance: Allowance) -> None:
         source = subject.source
         self._names, self._allowance = source.hierarchy.names, allowance
-        held = source.in_scene & (source.is_joint | (not allowance.tolerance) | (not source.draws))
+        held = source.in_scene.copy()
         for skin in {draw.skin for draw in source.draws if draw.skin is not None}:
             held[skin.joints] = True
         self._nodes = np.flatnonzero(held)

@@ -96,8 +96,7 @@ class NumericComparison:
         for trial in self.trials:
             for batch in trial.batches():
                 meter.measure(batch)
-                # A tolerance holds joints in the model's own clips; on other poses it holds only the mesh.
-                if nodes and (not self.allowance.tolerance or trial is self.rest.trial or trial.clip is not None):
+                if nodes and isinstance(trial, RestTrial | ClipTrial):  # The other poses are tests of the mesh.
                     nodes.measure(batch)
         return meter.motions
 

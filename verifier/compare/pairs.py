@@ -55,8 +55,8 @@ class Pair:
 
 def _rest_scale(side: Side, draw: Draw, rest: Poses) -> float:
     """Metres for one unit of POSITION."""
-    palette = side.palettes(rest.worlds, draw.node)[0, side.reach[:, 3] > 0, :, :3]
-    return float(np.median(np.linalg.norm(palette, axis=1).max(axis=1))) if len(palette) else 0.0
+    palette = side.palettes(rest.worlds, draw.node)[0, :, :, :3]
+    return float(np.median(np.linalg.norm(palette, axis=1).max(axis=1)))
 
 
 def match_draws(model: Model, draws: list[tuple[Draw, Ints]], rest: Poses, allowance: Allowance) -> list[Pair]:

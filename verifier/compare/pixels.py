@@ -1,7 +1,5 @@
 """Compares two frames, forgiving edges that moved by a pixel."""
 
-import io
-
 import numpy as np
 
 from ...formats.arrays import Array, Bools
@@ -29,11 +27,10 @@ def failure_images(reference: Array, result: Array) -> dict[str, bytes]:
     """PNG files by name. The difference is the reference faded, with small changes amber and wrong pixels red."""
     from PIL import Image
 
+    from ..image_files import encode_still
+
     difference = np.repeat(reference.mean(axis=2, keepdims=True) * 0.35 + 165, 3, axis=2).astype(np.uint8)
     difference[(np.abs(reference.astype(np.int16) - result) > 2).any(axis=2)] = 250, 190, 70
     difference[wrong_pixels(reference, result)] = 215, 25, 40
-    files = {}
-    for name, frame in (("reference", reference), ("result", result), ("difference", difference)):
-        Image.fromarray(frame).save(file := io.BytesIO(), "PNG")
-        files[name] = file.getvalue()
-    return files
+    frames = {"reference": reference, "result": result, "difference": difference}
+    return {name: encode_still(Image.fromarray(frame)) for name, frame in frames.items()}

@@ -31,10 +31,8 @@ class Side:
 
     @cached_property
     def reach(self) -> Floats:
-        """(slots, 4): the largest coordinates that each slot multiplies, then 1. Zeros for a slot without weight."""
-        used = np.zeros(len(self.inverse_binds), bool)
-        used[self.slots[self.weights > 0]] = True
-        return np.outer(used, np.append(np.abs(self.positions).max(axis=0), 1))
+        """The largest coordinates that a palette entry multiplies, then 1."""
+        return np.append(np.abs(self.positions).max(axis=0), 1)
 
     def palettes(self, worlds: Floats, node: int) -> Floats:
         """(poses, slots, 3, 4) from (poses, nodes, 3 or 4, 4)."""
@@ -45,6 +43,12 @@ def _rigid(count: int) -> tuple[Ints, Floats, None, Floats]:
     return np.zeros((count, 1), np.int64), np.ones((count, 1)), None, np.eye(4)[None]
 
 
+def _skinned(slots: Ints, weights: Floats, joints: Ints, inverse_binds: Floats) -> tuple[Ints, Floats, Ints, Floats]:
+    """Keep the palette entries that move something: a primitive often uses a few of its skin's many."""
+    used = np.union1d(slots[weights > 0], slots[0, weights[0].argmax()])
+    return np.searchsorted(used, slots) * (weights > 0), weights, joints[used], inverse_binds[used]
+
+
 def source_side(draw: Draw) -> Side:
     primitive, influences = draw.primitive, draw.primitive.influences
     arrays = {name: getattr(primitive, name) for name in ("positions", "normals", *OPTIONAL)}
@@ -52,10 +56,8 @@ def source_side(draw: Draw) -> Side:
     deltas = {name: getattr(primitive, f"morph_{name}") for name in MORPHED}
     if draw.skin is None or influences is None:
         return Side(primitive.triangles, arrays, deltas, *_rigid(len(primitive.positions)))
-    skin = draw.skin
-    return Side(
-        primitive.triangles, arrays, deltas, influences.joints, influences.weights, skin.joints, skin.inverse_binds
-    )
+    skinning = _skinned(influences.joints, influences.weights, draw.skin.joints, draw.skin.inverse_binds)
+    return Side(primitive.triangles, arrays, deltas, *skinning)
 
 
 def artifact_side(model: Model, draws: Ints) -> Side:
@@ -84,4 +86,4 @@ def artifact_side(model: Model, draws: Ints) -> Side:
     inverse_binds[:, :3] = model.skins.inverse_binds[entries]
     slots = geometry.joints[rows] + np.repeat(offsets_of(sizes)[:-1], counts)[:, None]
     weights = geometry.weights[rows].astype(np.float64)
-    return Side(triangles, arrays, deltas, slots, weights, model.skins.joints[entries], inverse_binds)
+    return Side(triangles, arrays, deltas, *_skinned(slots, weights, model.skins.joints[entries], inverse_binds))

@@ -1,7 +1,7 @@
 """The reference as static geometry for the renderer.
 
 Where the artifact has a freedom, the statue takes the same one, so that only faults show as different pixels: it has
-the artifact's order of triangles, and each vertex moves towards its partner by no more than its declared allowance.
+the artifact's order of opaque triangles, and each vertex moves towards its partner by no more than its allowance.
 """
 
 from collections.abc import Sequence
@@ -87,6 +87,9 @@ class Statue:
                 shares: list[Ints] = [np.arange(len(draw.primitive.triangles))]
                 if pair:
                     shares = _shares(pair, model.geometry.primitives.triangle_counts[model.draws.primitives[pair.rows]])
+                material = draw.primitive.material
+                if material is not None and surfaces.materials[material].get("alphaMode") == "BLEND":
+                    shares = [np.sort(share) for share in shares]  # Their order is part of the look.
                 made[key] = []
                 for part, vertices, slots in (_part(draw, share) for share in shares if len(share)):
                     made[key].append((len(parts), vertices, slots))

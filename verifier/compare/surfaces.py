@@ -36,7 +36,7 @@ def pose_pairs(pairs: Sequence[Pair], instant: Instant, allowance: Allowance) ->
         made = artifact.arrays.get("tangents")  # The reference makes none of its own, and poses the artifact's.
         reference = pose_draw(pair.draw, poses, tangents=None if made is None else made[pair.links.partners])
         result = Surface(positions[rows], normals[rows], None if tangents is None or made is None else tangents[rows])
-        magnitude = (np.abs(source.palettes(poses.worlds, pair.draw.node)[0]) @ source.reach[:, :, None]).max()
+        magnitude = (np.abs(source.palettes(poses.worlds, pair.draw.node)[0]) @ source.reach).max()
         posed.append(Posed(pair, reference, result, allowance.slack + MAGNITUDE_SLACK * float(magnitude)))
     return posed
 

@@ -46,8 +46,6 @@ class Batch(NamedTuple):
 class Trial(ABC):
     """A numbered series of poses."""
 
-    clip: int | None = None
-
     def __init__(self, subject: Subject, count: int) -> None:
         self.subject, self.count = subject, count
 
@@ -128,8 +126,6 @@ def sample_times(keys: Floats, least_per_gap: int) -> Floats:
 
 
 class ClipTrial(Trial):
-    clip: int
-
     def __init__(self, subject: Subject, clip: int) -> None:
         self.clip, self._clip = clip, subject.source.clips[clip]
         self.undrawable: Finding | None = None  # The first instant met that the artifact's profile refuses.

@@ -29,7 +29,8 @@ def _as_numbers(values: Array, accessor: Object) -> Floats:
         numbers = values.astype(np.float64)
     component = np.dtype(_COMPONENTS[accessor["componentType"]])
     if accessor.get("normalized") and values.dtype.kind != "f" and component.kind != "f":
-        return np.maximum(numbers / np.iinfo(component).max, -1)
+        # glTF defines the result as a float32, and a flat normal can depend on its last bit.
+        return np.maximum(numbers / np.iinfo(component).max, -1).astype(np.float32).astype(np.float64)
     return numbers
 
 

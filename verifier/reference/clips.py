@@ -56,6 +56,17 @@ class Clip:
         return np.unique(np.concatenate([np.zeros(0), *(tracks.times for tracks in self.tracks)]))
 
 
+def _key_times(document: Document, accessor: object) -> Floats:
+    """A repeated time means a jump, which is taken to last for the least step of a float32."""
+    times = read_accessor(document, accessor, 1)[:, 0]
+    if not len(times) or not np.isfinite(times).all() or (times[1:] < times[:-1]).any():
+        raise SourceError("the key times are missing or out of order")
+    if (times[1:] == times[:-1]).any():
+        for key in range(1, len(times)):
+            times[key] = max(times[key], np.nextafter(np.float32(times[key - 1]), np.float32(np.inf)))
+    return times
+
+
 def _channel_values(document: Document, sampler: Object, path: str, keys: int, width: int) -> Floats:
     cubic = sampler.get("interpolation") == "CUBICSPLINE"
     values = read_accessor(document, sampler["output"], _WIDTHS[path])
@@ -95,9 +106,7 @@ def read_clip(document: Document, index: int, target_counts: dict[int, int]) -> 
                 continue
             timeline = sampler["input"]
             if timeline not in timelines:
-                times = timelines[timeline] = read_accessor(document, timeline, 1)[:, 0]
-                if not len(times) or not np.isfinite(times).all() or (np.diff(times) < 0).any():
-                    raise SourceError("the key times are missing or out of order")
+                timelines[timeline] = _key_times(document, timeline)
             group = groups.setdefault((path, sampler.get("interpolation", "LINEAR"), timeline, width), {})
             group[node] = _channel_values(document, sampler, path, len(timelines[timeline]), width)
         tracks = (
@@ -105,6 +114,6 @@ def read_clip(document: Document, index: int, target_counts: dict[int, int]) -> 
         )
         for unused in {sampler["input"] for sampler in animation.get("samplers", ())} - timelines.keys():
             with suppress(SourceError):
-                timelines[unused] = read_accessor(document, unused, 1)[:, 0]
-        duration = max([0.0, *(float(times[-1]) for times in timelines.values() if len(times))])
+                timelines[unused] = _key_times(document, unused)
+        duration = max([0.0, *(float(times[-1]) for times in timelines.values())])
         return Clip(animation.get("name"), tuple(tracks), duration)

@@ -13,7 +13,8 @@ from .files import read_file, read_uri
 Object = dict[str, Any]
 
 _MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
-_UNDERSTOOD = {*_MESHOPT, "KHR_draco_mesh_compression", "KHR_mesh_quantization"}
+_NOT_GEOMETRY = ("KHR_lights_punctual", "KHR_xmp_json_ld")
+_UNDERSTOOD = {*_MESHOPT, *_NOT_GEOMETRY, "KHR_draco_mesh_compression", "KHR_mesh_quantization"}
 _SURFACE_PREFIXES = ("KHR_materials_", "KHR_texture_", "EXT_texture_")  # Compared as JSON, whatever they mean.
 _WIDENING = 4  # The reference holds in float64 what the compiler's limit counts in as little as two bytes.
 

@@ -6,6 +6,7 @@ import re
 import stat
 from collections.abc import Sequence
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import unquote, unquote_to_bytes
 
 from ...formats.limits import MAX_SOURCE_BYTES
@@ -32,7 +33,9 @@ def locate(uri: str, folder: Path, roots: Sequence[Path]) -> Path:
     relative = unquote(uri).replace("\\", "/")
     if _SCHEME.match(uri) or relative.startswith("/") or "\0" in relative:
         raise SourceError(f"the URI {uri[:80]!r} is not a relative path", code="VERIFY_SOURCE_URI")
-    path = Path(os.path.realpath(folder / relative))
+    # macOS stores accents decomposed, so the disk may spell a name otherwise than the model does.
+    spellings = [folder / name for name in (relative, normalize("NFC", relative), normalize("NFD", relative))]
+    path = Path(os.path.realpath(next(filter(os.path.exists, spellings), spellings[0])))
     if not any(path.is_relative_to(os.path.realpath(root)) for root in roots):
         raise SourceError(f"the URI {uri[:80]!r} leads outside the source folder", code="VERIFY_SOURCE_URI")
     return path

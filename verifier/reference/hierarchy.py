@@ -60,6 +60,12 @@ class Hierarchy:
         return matrices
 
 
+def _numbers(values: object) -> Floats:
+    """JSON can hold more digits than the float32 that every other number of glTF is."""
+    with np.errstate(over="ignore"):
+        return np.array(values, np.float64).astype(np.float32).astype(np.float64)
+
+
 def _levels(children: list[list[int]], parents: Ints) -> list[Ints]:
     levels, level = [], np.flatnonzero(parents < 0).tolist()
     while level:
@@ -85,10 +91,10 @@ def read_hierarchy(document: Document) -> Hierarchy:
                 raise SourceError("one of its children has another parent")
             parents[children[-1]] = index
             if "matrix" in node:
-                matrices[index] = np.array(node["matrix"], np.float64).reshape(4, 4).T
+                matrices[index] = _numbers(node["matrix"]).reshape(4, 4).T
             for path, table in (("translation", translations), ("rotation", quaternions), ("scale", scales)):
                 if path in node:
-                    table[index] = np.array(node[path], np.float64).reshape(table.shape[1])
+                    table[index] = _numbers(node[path]).reshape(table.shape[1])
 
     with np.errstate(all="ignore"):
         rotations = rotation_matrices(quaternions)

@@ -11,6 +11,7 @@ from .source import Draw, Source
 from .vectors import cofactors, lengths, unit
 
 _CRUSHED = 1e-2  # Rounding can swing a normal that its matrix shortens this much more than it does others.
+_CANCELLED = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,11 @@ def palettes(draw: Draw, worlds: Floats) -> Floats:
     return worlds[..., draw.skin.joints, :, :] @ draw.skin.inverse_binds
 
 
+def _unless_cancelled(directions: Floats) -> Floats:
+    """Morphs can all but cancel a unit vector, and what is left points wherever rounding sends it."""
+    return np.where(lengths(directions)[:, None] > _CANCELLED, directions, np.nan)
+
+
 def pose_draw(draw: Draw, poses: Poses, index: int = 0, tangents: Floats | None = None) -> Surface:
     """`tangents` are for a primitive that has none. A vertex without a defined position lands on the origin."""
     primitive = draw.primitive
@@ -61,6 +67,9 @@ def pose_draw(draw: Draw, poses: Poses, index: int = 0, tangents: Floats | None 
             positions = positions + weight * primitive.morph_positions[target]
             normals = normals + weight * primitive.morph_normals[target]
             directions = None if directions is None else directions + weight * primitive.morph_tangents[target]
+
+    normals = _unless_cancelled(normals)
+    directions = None if directions is None else _unless_cancelled(directions)
 
     matrices = palettes(draw, poses.worlds[index])[:, :3]
     if draw.skin is not None and primitive.influences is not None:

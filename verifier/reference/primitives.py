@@ -91,9 +91,19 @@ def _deltas(document: Document, targets: list[Object], name: str, rows: Ints) ->
     return deltas
 
 
+def _following(directions: Floats, deltas: Floats) -> Floats:
+    """What has no direction has none to be morphed either."""
+    lost = np.isnan(directions).any(axis=1, keepdims=True)
+    return np.where(lost, np.nan, deltas) if lost.any() else deltas
+
+
+def draws_triangles(primitive: Object) -> bool:
+    return primitive.get("mode", _TRIANGLES) in (_TRIANGLES, _STRIP, _FAN) and "POSITION" in primitive["attributes"]
+
+
 def read_primitive(document: Document, primitive: Object, target_count: int, *, skinned: bool) -> Primitive | None:
     """None for points, lines and whatever else has no triangle."""
-    if primitive.get("mode", _TRIANGLES) not in (_TRIANGLES, _STRIP, _FAN) or "POSITION" not in primitive["attributes"]:
+    if not draws_triangles(primitive):
         return None
     attributes, triangles = _attributes(document, primitive, skinned)
     if not len(triangles):
@@ -126,6 +136,7 @@ def read_primitive(document: Document, primitive: Object, target_count: int, *, 
     tangents, colors = attributes.get("TANGENT"), attributes.get("COLOR_0")
     if tangents is not None:
         tangents = np.column_stack([unit(tangents[:, :3]), np.where(tangents[:, 3] < 0, -1, 1)])
+    morph_tangents = _deltas(document, targets if tangents is not None else [{}] * target_count, "TANGENT", rows)
     if colors is not None and colors.shape[1] == 3:
         colors = np.column_stack([colors, np.ones(len(colors))])
     return Primitive(
@@ -138,7 +149,7 @@ def read_primitive(document: Document, primitive: Object, target_count: int, *, 
         colors,
         read_influences(attributes),
         morph_positions,
-        morph_normals,
-        _deltas(document, targets if tangents is not None else [{}] * target_count, "TANGENT", rows),
+        _following(normals, morph_normals),
+        morph_tangents if tangents is None else _following(tangents, morph_tangents),
         document.index("materials", primitive["material"]) if "material" in primitive else None,
     )

@@ -13,7 +13,7 @@ from .clips import Clip, read_clip
 from .document import Document, Object
 from .errors import SourceError, reading
 from .hierarchy import Hierarchy, read_hierarchy
-from .primitives import Primitive, read_primitive
+from .primitives import Primitive, draws_triangles, read_primitive
 from .surfaces import Surfaces, read_surfaces
 
 
@@ -40,7 +40,6 @@ class Draw:
 class Source:
     hierarchy: Hierarchy
     in_scene: Bools  # For each node.
-    is_joint: Bools  # Whether any skin, drawn or not, names the node.
     draws: list[Draw]
     morph_weights: dict[int, Floats]  # At rest, for each drawn node with morph targets.
     clips: list[Clip]
@@ -82,7 +81,9 @@ def _scene_roots(document: Document, hierarchy: Hierarchy, scene: int | None) ->
 def _mesh(document: Document, index: int, skinned: bool) -> dict[int, Primitive]:
     with reading(f"/meshes/{index}"):
         listed = document.item("meshes", index)["primitives"]
-        target_count = max((len(primitive.get("targets", ())) for primitive in listed), default=0)
+        target_count = max(
+            (len(primitive.get("targets", ())) for primitive in filter(draws_triangles, listed)), default=0
+        )
     primitives = {}
     for place, primitive in enumerate(listed):
         with reading(f"/meshes/{index}/primitives/{place}"):
@@ -127,16 +128,6 @@ def _draws(document: Document, nodes: list[int]) -> tuple[list[Draw], dict[int, 
     return draws, morph_weights
 
 
-def _named_joints(document: Document, node_count: int) -> Bools:
-    """A skin that nothing draws is never checked, so it may hold anything."""
-    is_joint = np.zeros(node_count, bool)
-    for skin in document.items("skins"):
-        joints = skin.get("joints") if isinstance(skin, dict) else None
-        if isinstance(joints, list):
-            is_joint[[joint for joint in joints if type(joint) is int and 0 <= joint < node_count]] = True
-    return is_joint
-
-
 def read_source(path: Path, *, roots: Sequence[Path] = (), scene: int | None = None, unit_scale: float = 1) -> Source:
     """Raises SourceError. URIs must stay inside `roots`; `scene` None is the file's own choice."""
     document = Document(path, roots)
@@ -147,7 +138,6 @@ def read_source(path: Path, *, roots: Sequence[Path] = (), scene: int | None = N
     return Source(
         hierarchy,
         in_scene,
-        _named_joints(document, len(hierarchy)),
         draws,
         morph_weights,
         [read_clip(document, index, target_counts) for index in range(len(document.items("animations")))],

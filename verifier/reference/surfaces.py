@@ -20,24 +20,22 @@ class Surfaces:
 
 def is_texture_slot(key: str, value: Any) -> bool:
     """glTF and all its material extensions end the name of a texture reference this way."""
-    return key.endswith(("Texture", "texture")) and isinstance(value, dict) and "index" in value
+    return key.endswith("Texture") and isinstance(value, dict) and "index" in value
 
 
-def _texture_indices(value: Any) -> Iterator[Any]:
-    items = (
-        value.items() if isinstance(value, dict) else (("", item) for item in value) if isinstance(value, list) else ()
-    )
-    for key, item in items:
-        if is_texture_slot(key, item):
-            yield item["index"]
-        elif key != "extras":
-            yield from _texture_indices(item)
+def _texture_indices(holder: Object) -> Iterator[Any]:
+    for key, value in holder.items():
+        if is_texture_slot(key, value):
+            yield value["index"]
+        elif isinstance(value, dict) and key != "extras":
+            yield from _texture_indices(value)
 
 
 def image_holders(texture: Object) -> dict[str, Object]:
-    """The objects that name an image: the texture itself, under "", and its extensions."""
-    holders = {"": texture, **texture.get("extensions", {})}
-    return {name: holder for name, holder in holders.items() if isinstance(holder, dict) and "source" in holder}
+    """The objects that name a PNG, JPEG, WebP or KTX2 image: the texture itself, under "", and its extensions."""
+    extensions = texture.get("extensions", {})
+    holders = {"": texture} | {name: extensions.get(name, {}) for name in ("EXT_texture_webp", "KHR_texture_basisu")}
+    return {name: holder for name, holder in holders.items() if "source" in holder}
 
 
 def _image(document: Document, index: int) -> bytes:

@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+
+from support import planted, rigs
+from support.compiling import model_of
+from support.verifying import errors, verdict_of
+
+
+@pytest.mark.parametrize("factors", [[-1, -1, -1, 1], [1, 1, 1, -1]], ids=["direction", "hand"])
+def test_made_tangents_must_follow_the_uvs(factors):
+    gltf = rigs.limb(normal_map=True)
+    model = model_of(gltf)
+    wrong = planted.changed(model, "geometry", tangents=model.geometry.tangents * np.float32(factors))
+    assert errors(verdict_of(gltf, wrong)) == {"VERIFY_ATTRIBUTE"}
+
+
+def test_a_dropped_morph_normal_is_named():
+    gltf = rigs.crate(NORMAL=None)
+    flat = planted.changed(model_of(gltf), "geometry", morph_normals=None)
+    assert "NORMAL of morph target 1" in verdict_of(gltf, flat).findings[0].message
+
+
+def test_directions_that_the_source_lacks_may_be_anything():
+    deltas = {"POSITION": [[0, 0, 1], [0, 0, 0], [0, 0, 0]], "NORMAL": [[0.5, 0, 0]] * 3}
+    gltf = rigs.triangle(NORMAL=[[0, 0, 0], [0, 0, 3], [0, 0, 1]], TANGENT=[[0, 0, 0, 1]] * 3, targets=[deltas])
+    assert verdict_of(gltf).findings == ()
