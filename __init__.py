@@ -9,24 +9,44 @@ if TYPE_CHECKING:
     from .compiler.api import CompileResult as CompileResult
     from .compiler.api import compile_model as compile_model
     from .compiler.options import CompileOptions as CompileOptions
+    from .formats.census import Census as Census
     from .formats.errors import ArtifactError as ArtifactError
+    from .formats.errors import OptionError as OptionError
     from .formats.errors import RigcError as RigcError
+    from .formats.errors import SetupError as SetupError
     from .formats.findings import Finding as Finding
     from .formats.findings import Severity as Severity
     from .formats.model import Artifact as Artifact
     from .formats.reader import read_artifact as read_artifact
+    from .runtime.errors import PoseError as PoseError
+    from .runtime.errors import RigMismatchError as RigMismatchError
+    from .runtime.errors import SelectionError as SelectionError
+    from .runtime.export import export_glb as export_glb
     from .runtime.player import ModelSkeletonPlayer as ModelSkeletonPlayer
+    from .runtime.pose import Pose as Pose
+    from .runtime.pose import PoseObject as PoseObject
+    from .runtime.pose import Poses as Poses
 
 _HOMES = {
     "Artifact": "formats.model",
     "ArtifactError": "formats.errors",
+    "Census": "formats.census",
     "CompileOptions": "compiler.options",
     "CompileResult": "compiler.api",
     "Finding": "formats.findings",
     "ModelSkeletonPlayer": "runtime.player",
+    "OptionError": "formats.errors",
+    "Pose": "runtime.pose",
+    "PoseError": "runtime.errors",
+    "PoseObject": "runtime.pose",
+    "Poses": "runtime.pose",
+    "RigMismatchError": "runtime.errors",
     "RigcError": "formats.errors",
+    "SelectionError": "runtime.errors",
+    "SetupError": "formats.errors",
     "Severity": "formats.findings",
     "compile_model": "compiler.api",
+    "export_glb": "runtime.export",
     "read_artifact": "formats.reader",
 }
 

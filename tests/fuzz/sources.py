@@ -1,0 +1,79 @@
+"""A damaged source gives findings, and whatever compiles is an artifact that can be played."""
+
+import contextlib
+import functools
+import json
+import struct
+
+import numpy as np
+
+import rigc
+from rigc.compiler.gltf.container import pack_glb
+from support import golden, rigs
+from support.gltf_builder import data_uri
+
+from .mutation import Script, edit_bytes, edit_json
+
+OPTIONS = [
+    *({}, {"fit": True}) * 5,
+    {"profile": "wide", "collision": True},
+    {"fit": True, "collision": True, "unit_scale": 0.01},
+    {"fit": True, "max_texture": 2},
+    {"fit": True, "profile": "wide", "tolerance": "0.1%"},
+]
+
+
+def _odd_forms():
+    gltf = rigs.limb(3, rings=3, sides=3, weight_type=np.uint8, interpolation="CUBICSPLINE")
+    gltf.node("fixed", 0, matrix=[1, 0, 0, 0, 0.5, 1, 0, 0, 0, 0, -1, 0, 1, 2, 3, 1], mesh=0)
+    primitive, positions = gltf.json["meshes"][0]["primitives"][0], gltf.attribute("POSITION")
+    primitive["targets"] = [{"POSITION": gltf.sparse(positions / 4, [1, 2], base=False)}]
+    primitive["attributes"] |= {f"{kind}_1": primitive["attributes"][f"{kind}_0"] for kind in ("JOINTS", "WEIGHTS")}
+    primitive["mode"] = 5
+    return gltf.glb()
+
+
+@functools.cache
+def seeds():
+    files = [path.read_bytes() for path in sorted((golden.FOLDER / "sources").glob("*.glb"))]
+    limb = rigc.read_artifact(golden.artifact_path("every_section"))
+    split = []
+    for data in [*files, _odd_forms(), rigc.export_glb(limb, meshopt=True)]:
+        (length,) = struct.unpack_from("<I", data, 12)
+        split.append((data[20 : 20 + length], data[28 + length :]))
+    return split
+
+
+def play(artifact):
+    player = rigc.ModelSkeletonPlayer.create(artifact)
+    for clip in [None, *range(min(len(player.clip_names), 2))]:
+        with contextlib.suppress(rigc.PoseError):
+            pose = player.sample(clip, 0.3, True)
+            positions, (low, high) = pose.positions(), pose.bounds
+            assert ((low <= positions) & (positions <= high)).all(), "the bounds miss a vertex"
+
+
+def run(data):
+    script = Script(data)
+    (text, binary), options, as_text = script.choose(seeds()), script.choose(OPTIONS), script.number(8) == 7
+    document, binary, raw_edits = json.loads(text), bytearray(binary), 0
+    if as_text:
+        document["buffers"][0]["uri"] = data_uri(binary)
+    for kind in script.edits():
+        if kind < 144:
+            edit_json(document, script)
+        elif kind < 240:
+            edit_bytes(binary, script)
+        else:
+            raw_edits += 1
+    text = json.dumps(document).encode()
+    source = bytearray(text if as_text else pack_glb(text, bytes(binary)))
+    for _ in range(raw_edits):
+        edit_bytes(source, script, resize=True)
+
+    result = rigc.compile_model(bytes(source), options)
+    errors = [finding for finding in result.findings if finding.severity == "error"]
+    assert result.ok != bool(errors)
+    assert all(finding.code != "READ_BACK_FAILED" for finding in errors), errors
+    if result.ok:
+        play(result.artifact)
