@@ -54,7 +54,7 @@ def run_job(job: Job, blobs: Blobs) -> Product:
     clips = [(blobs[clip.sha256], _files_of(clip, blobs)) for clip in job.clips]
     result = compile_bytes(blobs[job.source.sha256], job.options, _files_of(job.source, blobs), clips)
     if result.artifact is None:
-        return Product(Outcome(findings=result.findings, rescued_by=result.rescued_by), None, {})
+        return Product(_as_stored(Outcome(findings=result.findings, rescued_by=result.rescued_by)), None, {})
     outcome = Outcome(
         findings=result.findings,
         content_id=result.content_id,
@@ -64,7 +64,7 @@ def run_job(job: Job, blobs: Blobs) -> Product:
         measured_error=result.accuracy.measured if result.accuracy else None,
         census=result.census,
     )
-    return Product(outcome, result.artifact, dict(result.images))
+    return Product(_as_stored(outcome), result.artifact, dict(result.images))
 
 
 def asset_result(outcome: Outcome, source: str, artifact: str | None, path: str, *, cached: bool) -> AssetResult:
@@ -81,6 +81,11 @@ def asset_result(outcome: Outcome, source: str, artifact: str | None, path: str,
         rescued_by=outcome.rescued_by,
         path=path,
     )
+
+
+def _as_stored(outcome: Outcome) -> Outcome:
+    """What JSON cannot hold fails this job now, and not the whole manifest later."""
+    return msgspec.json.decode(msgspec.json.encode(outcome), type=Outcome)
 
 
 def _files_of(model: Content, blobs: Blobs) -> Callable[[str], bytes]:

@@ -3,11 +3,12 @@
 import functools
 import os
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from ..compiler.options import CompileOptions
+from ..formats.errors import OptionError
 from ..formats.findings import error
 from ..formats.manifest import Entry, artifact_name, relative
 from .discovery import Discovery, Source
@@ -31,12 +32,12 @@ class Plan(NamedTuple):
 
 def make_plan(found: Discovery, recipe_for: Callable[[Source], Recipe], folder: OutputFolder, site: Site) -> Plan:
     place = functools.cache(lambda path: Place(os.path.abspath(path), relative(site.output, path)))
-    stored_options = functools.cache(changed_options)
+    stored_options = functools.cache(_stored_options)
     claims: dict[str, list[Source]] = {}
     for source in found.sources:
-        claims.setdefault(folded(artifact_name(source.name)), []).append(source)
+        claims.setdefault(folded(artifact_name(as_text(source.name))), []).append(source)
     earlier = {} if site.force else {entry.source: entry for entry in folder.entries if entry.content}
-    asset_root = site.asset_root.stored if site.asset_root else None
+    asset_root = require_text(site.asset_root.stored) if site.asset_root else None
 
     plan = Plan({}, [], [entry for entry in folder.entries if _outlives(entry, found, claims, folder.freshness)])
     candidates = []
@@ -45,13 +46,14 @@ def make_plan(found: Discovery, recipe_for: Callable[[Source], Recipe], folder: 
             recipe = recipe_for(source)
             clips, named = tuple(map(place, recipe.clips)), source.root not in found.folders
             task = Task(site, place(source.root), source.name, recipe.options, clips, named)
-            entry = earlier.get(source.name)
+            entry, options = earlier.get(source.name), stored_options(task.options)
+            clip_paths = [require_text(clip.stored) for clip in clips]
             if refusal := _refuse_name(source, rivals, task):
                 plan.settled[source] = refusal
             elif (
                 entry
-                and (entry.build, entry.options) == (site.build, stored_options(task.options))
-                and [clip.path for clip in entry.clips] == [clip.stored for clip in task.clips]
+                and (entry.build, entry.options) == (site.build, options)
+                and [clip.path for clip in entry.clips] == clip_paths
                 and entry.asset_root == asset_root
             ):
                 candidates.append((source, task, entry))
@@ -68,6 +70,11 @@ def make_plan(found: Discovery, recipe_for: Callable[[Source], Recipe], folder: 
             plan.settled[source] = entry
     plan.tasks.sort(key=lambda pair: -(signature(pair[0].location) or (0,))[0])
     return plan
+
+
+def _stored_options(options: CompileOptions) -> dict[str, Any]:
+    require_text(str(options.scene))
+    return changed_options(options)
 
 
 def _outlives(entry: Entry, found: Discovery, claims: dict[str, list[Source]], freshness: Freshness) -> bool:
@@ -96,6 +103,12 @@ def _refuse_name(source: Source, rivals: list[Source], task: Task) -> Entry | No
         return None
     root = task.root._replace(stored=as_text(task.root.stored))
     return failed(task._replace(name=as_text(source.name), root=root), finding).entry
+
+
+def require_text(setting: str) -> str:
+    if as_text(setting) != setting:
+        raise OptionError(f"{as_text(setting)} is not valid Unicode, so no manifest can hold it")
+    return setting
 
 
 def as_text(path: str) -> str:

@@ -87,5 +87,5 @@ def _answer(request: bytes) -> bytes:
         import traceback
 
         place = traceback.extract_tb(error.__traceback__)[-1]
-        where = f"{os.path.basename(place.filename)}:{place.lineno}"
-        return pickle.dumps((FAILED, f"{type(error).__name__}: {error} ({where})"))
+        text = f"{type(error).__name__}: {error} ({os.path.basename(place.filename)}:{place.lineno})"
+        return pickle.dumps((FAILED, text.encode(errors="backslashreplace").decode()))

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from rigc.formats.errors import OptionError
 from rigc.jobs.pool import WorkerPool
 from support.builds import codes, model, statuses
 
@@ -34,6 +35,19 @@ def test_a_name_that_is_not_unicode_gets_a_finding(builds):
     builds.write("fine.glb")
     assert [codes(asset) for asset in builds.build().assets] == [["SOURCE_NAME_INVALID"]] * 2 + [[]]
     assert builds.artifacts() == ["fine.rig"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names themselves")
+def test_a_setting_that_is_not_unicode_is_wrong_usage(builds):
+    builds.write("a.glb")
+    odd = builds.write(os.fsdecode(b"../caf\xe9/walk.glb"))
+    for settings in ({"clips": [odd]}, {"asset_root": odd.parent}, {"options": {"scene": odd.parent.name}}):
+        with pytest.raises(OptionError, match="not valid Unicode"):
+            builds.build(**settings)
+    builds.build(odd)
+    first = builds.files()
+    assert codes(builds.build(odd).assets[0]) == ["SOURCE_NAME_INVALID"]
+    assert builds.files() == first
 
 
 def test_building_one_file_or_another_folder_leaves_the_rest_alone(builds):
