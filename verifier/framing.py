@@ -32,7 +32,7 @@ def fit_camera(
     # Each pair of opposite frustum planes is slid in until both touch a point; the pair that is further back decides.
     high = (local[:2] - slopes[:, None] * local[2]).max(axis=1)
     low = (local[:2] + slopes[:, None] * local[2]).min(axis=1)
-    depth = min(float(((low - high) / (2 * slopes)).min()), float(local[2].min()) - 0.1 * size)
+    depth = min(float(((low - high) / (2 * slopes)).min()), float(local[2].min()) - 0.02 * size)
     eye = np.array([*(low + high) / 2, depth]) @ axes
     distance = float(local[2].min() + local[2].max()) / 2 - depth
     return Camera(as_vector(eye), as_vector(eye + distance * axes[2]), as_vector(up), fov)

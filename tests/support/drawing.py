@@ -78,9 +78,10 @@ def changed_pixels(first, second, threshold=0):
     return int((np.abs(first.astype(int) - second).max(axis=2) > threshold).sum())
 
 
-def live_gpu_objects():
+def live_gpu_objects(collect=True):
     """wgpu's own count of its objects in this process, which owes nothing to the renderer's bookkeeping."""
     import wgpu
 
-    gc.collect()
+    if collect:  # Slow in a large test run, and needed only where an exception or another test left a cycle.
+        gc.collect()
     return {kind: row["count"] for kind, row in wgpu.diagnostics.object_counts.get_dict().items() if row["count"]}

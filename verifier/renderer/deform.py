@@ -30,12 +30,15 @@ def _blended(part: Part, palette: Floats) -> Floats:
     return blended
 
 
+def skinned_positions(part: Part, positions: Floats, palette: Floats) -> Floats:
+    matrices = _blended(part, palette)
+    return turn(matrices, positions) + matrices[..., 3]
+
+
 def bind_positions(part: Part, rest_palette: Floats | None) -> Floats:
     """The part after skinning with the rest pose. A skinned part's own positions may lie in bone space."""
-    if rest_palette is None:
-        return part.positions.astype(np.float32)
-    matrices = _blended(part, rest_palette)
-    return (turn(matrices, part.positions) + matrices[..., 3]).astype(np.float32)
+    positions = part.positions if rest_palette is None else skinned_positions(part, part.positions, rest_palette)
+    return positions.astype(np.float32)
 
 
 def skinned(part: Part, vertices: Vertices, palette: Floats) -> Vertices:

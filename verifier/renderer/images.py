@@ -4,7 +4,7 @@ import io
 import warnings
 
 import numpy as np
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from ...formats.arrays import Array
 from ...formats.image_headers import image_header
@@ -50,7 +50,7 @@ def _decode(data: bytes | None, limit: int) -> Image.Image:
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as reason:
         raise UndrawableImage(f"{width:,}×{height:,} pixels are too many to decode safely") from reason
     except (OSError, SyntaxError, ValueError, EOFError) as reason:
-        detail = "its start is unreadable" if isinstance(reason, Image.UnidentifiedImageError) else reason
+        detail = "its start is unreadable" if isinstance(reason, UnidentifiedImageError) else reason
         raise UndrawableImage(f"it is damaged ({detail})") from reason
 
 

@@ -68,6 +68,15 @@ def _posed_bounds(mesh: Mesh, own: Vertices | None, matrices: Floats, skinned: b
     return _moved_boxes(matrices, mesh.joint_boxes + drift) if len(matrices) else np.zeros((2, 3))
 
 
+def _center(mesh: Mesh, own: Vertices | None, transform: Floats, palette: Floats | None) -> Floats:
+    """From the posed vertices, so that the order of blending does not depend on how they came to be there."""
+    positions = (own or mesh.base).positions
+    if palette is not None:
+        positions = deform.skinned_positions(mesh.part, positions, palette)
+    center: Floats = box_of(positions @ transform[:, :3].T).mean(axis=0) + transform[:, 3]
+    return center
+
+
 def _is_mirrored(matrices: Floats) -> bool:
     signs = np.sign(determinants(matrices[~is_singular(matrices)]))
     return bool(len(signs) and signs.max() < 0)
@@ -96,6 +105,7 @@ class Batch:
         objects = [item for item in objects if _mesh_of(item, catalog)[0].variants]
         self.bounds = np.empty((len(objects), 2, 3))
         self.blended = np.zeros(len(objects), np.bool_)
+        self.centers = np.zeros((len(objects), 3))  # Of the blended objects, which are sorted by them.
         self.visible = np.array([item.visible for item in objects], np.bool_)
         self.casts_shadow = np.array([item.casts_shadow for item in objects], np.bool_)
         self._records = np.zeros((len(objects), INSTANCE_BYTES // 16, 4), np.float32)
@@ -157,7 +167,8 @@ class Batch:
         surface = surfaces[mesh.part.material]
         if item.heat_joints is not None:
             surface = surfaces[-1]._replace(double_sided=surface.double_sided)
-        self.blended[index] = surface.blended
+        if surface.blended:
+            self.blended[index], self.centers[index] = True, _center(mesh, own, transform, palette)
         # CPU-skinned vertices are in the world, so the rigid pipelines serve for their shadows and their blending.
         static = "rigid" if placing == "cpu" else placing
         return Call(

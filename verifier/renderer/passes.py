@@ -122,7 +122,7 @@ class FramePasses:
             recorder = encoder.begin_render_pass(color_attachments=[], depth_stencil_attachment=depth)
             recorder.set_bind_group(0, bindings.view_group, [layer * VIEW_STRIDE])
             self._shadow_pass(recorder, view)
-        frames = []
+        frames: list[Array] = []
         clear = (*self._presentation.background, 1.0)
         color = {"view": target.color_view, "clear_value": clear, "load_op": "clear", "store_op": "store"}
         for index, view in enumerate(views, len(shadows)):
@@ -178,7 +178,7 @@ class FramePasses:
             self.stats.drawn += int(seen.sum())
             self.stats.culled += int((batch.visible & ~seen).sum())
             opaque = np.flatnonzero(seen & ~batch.blended).tolist()
-            furthest_first = np.argsort(-(batch.bounds.sum(axis=1) @ view.axes[2]), kind="stable")
+            furthest_first = np.argsort(-(batch.centers @ view.axes[2]), kind="stable")
             blended = furthest_first[(seen & batch.blended)[furthest_first]].tolist()
         self._draw_meshes(recorder, opaque)
         self._draw_shapes(recorder, view, "color-sdf")

@@ -11,7 +11,6 @@ from .resources import Owner
 SHADER_SET = "forward-shaders.6"
 COLOR_FORMAT = "rgba8unorm"
 DEPTH_FORMAT = "depth32float"
-TEXTURE_SLOTS = 5
 
 # WGSL has no includes, so a module is its files end to end.
 _MODULES = {
@@ -44,6 +43,7 @@ _LINE_STREAM = _stream(44, 0, "float32x4", "float32x4", "float32x3", step="insta
 
 _MOVING_UNIFORM = {"buffer": {"type": "uniform", "has_dynamic_offset": True}}
 _UNIFORM = {"buffer": {"type": "uniform"}}
+_TEXTURE_SLOT: list[dict[str, Any]] = [{"texture": {"sample_type": "float"}}, {"sampler": {}}]
 _GROUPS: dict[str, list[dict[str, Any]]] = {
     "view": [_MOVING_UNIFORM],
     "lit view": [
@@ -52,7 +52,7 @@ _GROUPS: dict[str, list[dict[str, Any]]] = {
         {"texture": {"sample_type": "depth", "view_dimension": "2d-array"}},
         {"sampler": {"type": "comparison"}},
     ],
-    "material": [_UNIFORM, *[{"texture": {"sample_type": "float"}}, {"sampler": {}}] * TEXTURE_SLOTS],
+    "material": [_UNIFORM, *_TEXTURE_SLOT * 5],
     "palettes": [{"buffer": {"type": "read-only-storage"}}],
     "shape": [_MOVING_UNIFORM],
 }

@@ -49,8 +49,8 @@ class Renderer:
         self._store = FrameStore(None)
         self._target: Target | None = None
         self._closed = False
+        self.adapter = ""  # Its name, driver and graphics API.
         self._rebuild()
-        self.adapter = describe(self.device.adapter)
 
     def __enter__(self) -> Self:
         return self
@@ -176,6 +176,7 @@ class Renderer:
     def _rebuild(self) -> None:
         self._release()
         self.device = open_device()
+        self.adapter = describe(self.device.adapter)
         self._store = FrameStore(self.device)
         try:
             with adapter_errors():

@@ -1,6 +1,5 @@
 """The renderer's life: accepted and refused frames, steady resources, device loss and disposal."""
 
-import gc
 import subprocess
 import sys
 from dataclasses import replace
@@ -78,7 +77,7 @@ def test_resource_counts_are_steady_over_twelve_poses(renderer, player, cpu_skin
     for step in range(12):
         shown = posed(player, (SLIDE, BEND)[step % 2], (step + 1) / 13, noise=Noise(0.2))
         frames.add(renderer.render(shown, SIZE, cpu_skinning=cpu_skinning).tobytes())
-        counts.append((renderer.resource_counts(), live_gpu_objects()))
+        counts.append((renderer.resource_counts(), live_gpu_objects(collect=not step)))
     assert len(frames) == 12
     assert counts == counts[:1] * 12
 
@@ -119,7 +118,6 @@ def test_the_frame_is_identical_after_device_loss_and_nothing_outlives_disposal(
         assert np.array_equal(renderer.render(shown, SIZE), frame)
         assert renderer.device is not lost
         del lost
-        gc.collect()
         assert (renderer.resource_counts(), live_gpu_objects()) == (counts, alive)
     assert not renderer.resource_counts()
     assert live_gpu_objects() == before
