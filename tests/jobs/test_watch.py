@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -39,7 +40,8 @@ def test_each_kind_of_change_is_built_and_a_bad_config_does_not_end_the_watch(tm
         config.write_text(settings + "[options]\nfitt = true\n")
         wait_for(lambda: "fitt" in log.read_text())
         config.write_text(settings + "[options]\nunit_scale = 2\n")
-        wait_for(lambda: artifact("a.rig") != edited and log.read_text().endswith("stop.\n"))
+        wait_for(lambda: artifact("a.rig") != edited)
+        wait_for(lambda: re.search(r"(?s)fitt.*2 compiled.*stop\.\n\Z", log.read_text()))
         watch.send_signal(signal.SIGINT)
         assert watch.wait(30) == 0
     finally:
