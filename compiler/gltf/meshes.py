@@ -38,9 +38,7 @@ def read_meshes(document: Document, nodes: Nodes, accessors: Accessors, findings
     wanted = sorted({document.nodes[node].mesh for node in holders})
     report_unused("meshes", [mesh.name for mesh in document.meshes], wanted, findings)
     instances = Counter(document.nodes[node].mesh for node in holders)
-    draw_count = sum(instances[mesh] * len(document.meshes[mesh].primitives) for mesh in wanted)
-    if draw_count > limits.MAX_DRAWS:
-        raise OverLimit("/nodes", "primitives are drawn", draw_count, limits.MAX_DRAWS)
+    _check_declared_size(document, instances, accessors)
 
     reader = PrimitiveReader(document, accessors, findings)
     sources: dict[int, list[SourcePrimitive]] = {}
@@ -83,6 +81,23 @@ def read_meshes(document: Document, nodes: Nodes, accessors: Accessors, findings
         weight_slacks=[_weight_slack(each) for each in flat],
         given_normals=np.array(["NORMAL" in each.streams for each in flat], np.bool_),
     )
+
+
+def _check_declared_size(document: Document, instances: Counter[int], accessors: Accessors) -> None:
+    """Refuse from the counts alone, before any triangle is ordered: primitives can share one accessor many times."""
+    draws = corners = 0
+    for mesh, count in instances.items():
+        for primitive in document.meshes[mesh].primitives:
+            draws += count
+            counted = primitive.indices if primitive.indices >= 0 else primitive.attributes.get("POSITION", -1)
+            if 0 <= counted < len(accessors) and accessors.sound[counted]:
+                corners += count * accessors.records[counted].count
+    if draws > limits.MAX_DRAWS:
+        raise OverLimit("/nodes", "primitives are drawn", draws, limits.MAX_DRAWS)
+    if corners // 3 > limits.MAX_DRAWN_TRIANGLES:
+        raise OverLimit(
+            "/nodes", "triangles are drawn, counting each instance", corners // 3, limits.MAX_DRAWN_TRIANGLES
+        )
 
 
 def check_drawn_size(geometry: Geometry, draws: Draws) -> None:
