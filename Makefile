@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: demo test lint types wheel generated
+.PHONY: demo test lint types generated
 
 demo: .venv/installed
 	$(BIN)/rigc compile examples -o out
