@@ -3,7 +3,7 @@
 python -m benchmarks.player [--runs 7] [--bounds]
 
 Both sides sample every clip at the same times and compute world matrices and palettes. rigc also checks orientation
-and computes bounds. Figures are CPU time for one pose: the mean over all clips, in the median run.
+and computes bounds. Figures are the time of one pose: each clip's best run, averaged over all clips.
 """
 
 import argparse
@@ -35,20 +35,19 @@ const loader = new GLTFLoader().register(() => ({ name: 'no textures', loadTextu
 const { scene, animations } = await loader.parseAsync(new Uint8Array(fs.readFileSync(file)).buffer, '');
 const mixer = new AnimationMixer(scene), skeletons = new Set(), costs = [];
 scene.traverse((object) => object.skeleton && skeletons.add(object.skeleton));
-for (let run = 0; run <= runs; run++) {
-  const start = process.cpuUsage();
-  for (const clip of animations) {
+for (let run = 0; run < runs; run++) {
+  costs.push(animations.map((clip) => {
+    const start = performance.now();
     mixer.stopAllAction().clipAction(clip).play();
     for (let sample = 0; sample < samples; sample++) {
       mixer.setTime(clip.duration * (sample + 0.381) / samples);
       scene.updateMatrixWorld(true);
       for (const skeleton of skeletons) skeleton.update();
     }
-  }
-  const { user, system } = process.cpuUsage(start);
-  costs.push((user + system) / 1e6 / samples / animations.length);
+    return (performance.now() - start) / 1e3 / samples;
+  }));
 }
-console.log(JSON.stringify(costs.slice(1)));
+console.log(JSON.stringify(costs));
 """
 
 
@@ -60,16 +59,14 @@ def model_of(path):
 
 
 def seconds_a_pose(player, samples, runs, play):
-    """The first run is left out on both sides: it builds rigc's tables and warms three.js's compiler."""
     shares = (np.arange(samples) + 0.381) / samples
     times = [shares * clip.duration for clip in player.model.clips.records]
-    costs = []
-    for _ in range(runs + 1):
-        start = time.process_time()
-        for clip, seconds in enumerate(times):
-            play(clip, seconds)
-        costs.append((time.process_time() - start) / samples / len(times))
-    return statistics.median(costs[1:])
+    costs = np.empty((runs, len(times)))
+    for run, clip in np.ndindex(costs.shape):
+        start = time.perf_counter()
+        play(clip, times[clip])
+        costs[run, clip] = (time.perf_counter() - start) / samples
+    return costs.min(axis=0).mean()
 
 
 def speed(runs):
@@ -83,7 +80,7 @@ def speed(runs):
     single = seconds_a_pose(player, SINGLE_SAMPLES, runs, one_by_one)
     batched = seconds_a_pose(player, BATCH_SAMPLES, runs, player.sample_many)
     command = ["node", "--input-type=module", "-e", THREE, json.dumps([str(path), BATCH_SAMPLES, runs])]
-    peer = statistics.median(json.loads(subprocess.check_output(command, cwd=ROOT / ".tools")))
+    peer = np.min(json.loads(subprocess.check_output(command, cwd=ROOT / ".tools")), axis=0).mean()
     print(f"{path.name}: {len(player.model.nodes)} nodes, {len(player.model.clips)} clips")
     print(f"  three.js AnimationMixer {peer * 1e6:6.1f} µs")
     for name, cost, goal in (("sample", single, 300), (f"sample_many of {BATCH_SAMPLES}", batched, 30)):

@@ -25,7 +25,8 @@ class InfluenceBoxes:
         # A primitive's boxes are found once, however often it is drawn. Slot 0 serves rigid draws; slot j + 1, joint j.
         owners = np.repeat(np.arange(len(geometry.primitives)), geometry.primitives.vertex_counts)
         vertices = np.flatnonzero(np.bincount(draws.primitives[draws.skins < 0], minlength=len(owners))[owners])
-        keys, self.padding = owners[vertices] * _SLOTS, FLOAT32_PADDING
+        keys: Ints = owners[vertices] * _SLOTS
+        self.padding = FLOAT32_PADDING
         if geometry.joints is not None and geometry.weights is not None:
             weighted, lanes = np.nonzero(geometry.weights > 0)
             keys = np.concatenate([keys, owners[weighted] * _SLOTS + geometry.joints[weighted, lanes] + 1])

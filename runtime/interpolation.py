@@ -47,7 +47,7 @@ def drift(values: Floats, lanes: Lanes, segments: Segments, reach: Floats) -> Fl
 
     `reach` is (times, clocks), and must not cross a key. For a rotation the distance is that of a turned unit vector.
     """
-    r = (reach * segments.moving / segments.spans).take(lanes.clocks, 1)
+    r = (reach * (segments.next_keys - segments.keys) / segments.spans).take(lanes.clocks, 1)
     is_rotation = lanes.path == TrackPath.ROTATION
     if lanes.interpolation == Interpolation.STEP:
         return np.zeros_like(r)
@@ -70,17 +70,17 @@ def drift(values: Floats, lanes: Lanes, segments: Segments, reach: Floats) -> Fl
 
 
 def _rows(lanes: Lanes, steps: Ints) -> Ints:
-    return lanes.rows + steps.take(lanes.clocks, 1) * lanes.strides
+    steps = steps.take(lanes.clocks, 1)
+    return lanes.rows + (steps * lanes.strides if lanes.path == TrackPath.WEIGHTS else steps)
 
 
 def _ends(values: Floats, lanes: Lanes, segments: Segments) -> tuple[Floats, Floats]:
-    keys = segments.keys
-    return values.take(_rows(lanes, keys), 1), values.take(_rows(lanes, keys + segments.moving), 1)
+    return values.take(_rows(lanes, segments.keys), 1), values.take(_rows(lanes, segments.next_keys), 1)
 
 
 def _cubic(values: Floats, lanes: Lanes, segments: Segments) -> tuple[Floats, Floats, Floats, Floats]:
     """The Hermite segment as a + bs + cs² + ds³. A key's rows are its in-tangent, value and out-tangent."""
-    here, there = _rows(lanes, 3 * segments.keys + 1), _rows(lanes, 3 * (segments.keys + segments.moving) + 1)
+    here, there = _rows(lanes, 3 * segments.keys + 1), _rows(lanes, 3 * segments.next_keys + 1)
     spans = segments.spans.take(lanes.clocks, 1)
     start = values.take(here, 1)
     change = values.take(there, 1) - start

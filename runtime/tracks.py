@@ -12,6 +12,7 @@ from ..formats.arrays import Array, Floats, Ints, offsets_of, run_indices
 from ..formats.model import Interpolation, Model, TrackPath
 
 _CONSTANT = len(Interpolation)  # The kind of a lane with one key, whatever its interpolation.
+_NO_SPAN = 1e-100  # Seconds: less than any gap between float32 keys, and safe to divide by.
 
 
 class Lanes(NamedTuple):
@@ -46,9 +47,9 @@ class Segments(NamedTuple):
     """Where each clock stands. Every array is (times, clocks)."""
 
     keys: Ints  # The key at or before the time, counted within the timeline.
-    moving: Array  # False before the first key and from the last one on, where a track holds its value.
+    next_keys: Ints  # The same key before the first and from the last one on, where a track holds its value.
     fractions: Floats  # From that key to the next.
-    spans: Floats  # Seconds from that key to the next; 1 where there is none.
+    spans: Floats  # Seconds from that key to the next; all but zero where the value is held.
 
 
 def pairs(major: Array, minor: Array) -> Array:
@@ -130,10 +131,10 @@ class TrackTables:
         now = seconds.take(clocks.owners, 1)
         following = self._sorted_keys.searchsorted(pairs(clocks.timelines, now), "right")
         before, after = np.maximum(following - 1, clocks.firsts), np.minimum(following, clocks.lasts)
-        moving = after > before
-        starts = self.times.take(before)
-        spans = np.where(moving, self.times.take(after) - starts, 1.0)
-        return Segments(before - clocks.firsts, moving, (now - starts) * moving / spans, spans)
+        starts, ends = self.times.take(before), self.times.take(after)
+        spans = np.maximum(ends - starts, _NO_SPAN)
+        elapsed = np.minimum(np.maximum(now, starts), ends) - starts
+        return Segments(before - clocks.firsts, after - clocks.firsts, elapsed / spans, spans)
 
 
 def _select(offsets: Ints, clips: Ints) -> tuple[Ints, Ints]:

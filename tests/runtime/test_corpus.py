@@ -31,8 +31,7 @@ def unruled(model):
 
 
 def allowance(path, model):
-    repaired = sum(repair.distance for repair in model.provenance.repairs if repair.code == "EXTRA_INFLUENCE_SET")
-    return model.size * (5e-4 if path.name in ROUGH_KEYS else 1e-5) + repaired
+    return model.size * (5e-4 if path.name in ROUGH_KEYS else 1e-5)
 
 
 @pytest.fixture(scope="module")

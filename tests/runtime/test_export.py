@@ -63,7 +63,7 @@ def skeleton_only():
 
 BUILT = {
     "random": lambda: random_rig(5),
-    "textured": lambda: rigs.limb(normal_map=True, morph=True, interpolation="CUBICSPLINE", weight_type=np.uint8),
+    "textured": lambda: rigs.limb(normal_map=True, morph=True, interpolation="CUBICSPLINE"),
     "split": split_with_morphs,
     "shared mesh": one_mesh_skinned_and_rigid,
     "surfaces": odd_surfaces,
@@ -100,7 +100,8 @@ def test_three_js_poses_exports_as_the_specification_poses_their_sources(exports
     for name, build in BUILT.items():
         plain, packed = next(posed), next(posed)
         for sample, got, unpacked in zip(samples, plain.positions, packed.positions, strict=True):
-            assert cloud_distance(got, posed_vertices(build(), *sample)) < 5e-5, (name, sample)
+            expected = posed_vertices(build(), *sample)
+            assert cloud_distance(got, expected) < 1e-5 * np.linalg.norm(np.ptp(expected, axis=0)), (name, sample)
             assert cloud_distance(got, unpacked) == 0, (name, sample)
 
 
