@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .compile_flags import compile_flags
-from .reporting import FILE, PATHS, config_options, emit, format_options, style_for, workers_option
+from .reporting import PATHS, config_options, emit, format_options, result_file_option, style_for, workers_option
 
 if TYPE_CHECKING:
     from ..jobs.config import Config
@@ -27,7 +27,7 @@ _FILE_TABLES = ("summary", "joints", "influences", "clips", "materials", "textur
     help=f"Print one table: {', '.join(_FOLDER_TABLES)}; or for one file {', '.join(_FILE_TABLES)}.",
 )
 @format_options(_FORMATS, "-o")
-@click.option("--html", "page_file", type=FILE, help="Also write one offline page with pictures, budgets and findings.")
+@result_file_option("--html", "page_file", text="Also write one offline page with pictures, budgets and findings.")
 @click.option("--clip", metavar="NAME", help="The clip that the page previews.  [default: a walk, run or idle]")
 @click.option("--no-pictures", is_flag=True, help="Leave the pictures out of the page.")
 @workers_option

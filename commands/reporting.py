@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 FILE = click.Path(dir_okay=False, path_type=Path)
+_MODEL_SUFFIXES = (".glb", ".gltf", ".vrm", ".rig")
 
 # Each format with the file suffix that stands for it.
 REPORT_FORMATS = {"text": ".txt", "json": ".json", "sarif": ".sarif", "junit": ".xml", "github": ""}
@@ -27,6 +28,17 @@ workers_option = click.option(
     metavar="N",
     help="Worker processes.  [default: one for each core]",
 )
+
+
+def result_file_option(*names: str, text: str) -> Callable[[Command], Command]:
+    """An option for a file to write. If its value is forgotten, the model that follows must not be taken for it."""
+
+    def refuse_models(_: click.Context, __: click.Parameter, file: Path | None) -> Path | None:
+        if file and file.suffix.lower() in _MODEL_SUFFIXES:
+            raise click.BadParameter(f"{file} is the name of a model, not of a report")
+        return file
+
+    return click.option(*names, type=FILE, callback=refuse_models, help=text)
 
 
 def config_options(command: Command) -> Command:
@@ -55,9 +67,10 @@ def format_options(formats: Mapping[str, str], *aliases: str) -> Callable[[Comma
             type=click.Choice(list(formats)),
             help="[default: by the suffix of --output-file, else text]",
         )
-        @click.option(*aliases, "--output-file", type=FILE, help="Write the result to this file.")
+        @result_file_option(*aliases, "--output-file", text="Write the result to this file.")
         @wraps(command)
         def with_format(format_name: str | None, output_file: Path | None, **arguments: Any) -> None:
+            output_file = None if output_file == Path("-") else output_file
             suffix = output_file.suffix.lower() if output_file else ""
             implied = next((name for name, known in formats.items() if suffix and known == suffix), "text")
             command(format_name=format_name or implied, output_file=output_file, **arguments)
@@ -158,7 +171,7 @@ def style_for(file: Path | None) -> "Style":
 
 def emit(text: str, file: Path | None = None) -> None:
     """Print a result, or write it aside and rename it into place."""
-    if file is None or str(file) == "-":
+    if file is None:
         click.echo(text, nl=False, color=True)  # Whoever made the text has already decided on colour.
         return
     data = text.encode("utf-8", "backslashreplace")

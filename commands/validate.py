@@ -7,7 +7,7 @@ import click
 
 from .compile import asset_root_option, clips_option
 from .compile_flags import compile_flags
-from .reporting import FILE, PATHS, Reporting, emit, report_options, workers_option
+from .reporting import PATHS, Reporting, emit, report_options, result_file_option, workers_option
 
 _FOLDER = click.Path(exists=True, file_okay=False)
 
@@ -15,7 +15,7 @@ _FOLDER = click.Path(exists=True, file_okay=False)
 @click.command("validate")
 @PATHS
 @click.option("--source", "source_root", type=_FOLDER, help="The sources of an output folder, if they have moved.")
-@click.option("--write-baseline", type=FILE, help="Accept the present findings, and list them in this file.")
+@result_file_option("--write-baseline", text="Accept the present findings, and list them in this file.")
 @workers_option
 @report_options("-o")
 @compile_flags

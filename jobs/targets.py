@@ -54,6 +54,7 @@ class Survey(NamedTuple):
     targets: list[Target]
     outputs: list[Output]
     findings: list[Finding]  # About the search itself.
+    excluded: int  # Files that were named one by one, as a commit hook does, and that rigc.toml excludes.
 
 
 def kind_of(path: str) -> Kind:
@@ -116,7 +117,7 @@ def survey(
             options = config.options_for(target.source, flags)
             target = target._replace(options=options, asset_root=root, clips=tuple(clips))
         targets.append(target._replace(rules=config.settings_for(target.file.name).model_rules))
-    return Survey(targets, outputs, search.findings)
+    return Survey(targets, outputs, search.findings, search.excluded)
 
 
 class _Search:
@@ -126,6 +127,7 @@ class _Search:
         self.outputs: dict[str, tuple[dict[str, Source], list[str]]] = {}  # Files and searched prefixes.
         self.loose: dict[str, Source] = {}
         self.findings: list[Finding] = []
+        self.excluded = 0
         self.output_above = cache(self._output_above)
 
     def add(self, path: str) -> None:
@@ -156,6 +158,8 @@ class _Search:
                 file = Source(root, _name_in(root, file.location), file.path)
             if not ((searched or root) and self.config.excludes(file.name)):
                 self.loose[file.location] = file
+            elif not searched:
+                self.excluded += 1
         elif output := self.output_above(os.path.dirname(file.location)):
             self._part(output)[0][file.location] = Source(output, _name_in(output, file.location), file.path)
         else:

@@ -65,7 +65,7 @@ def conclude(
         findings += check.findings
     clashes = _name_clashes(found.targets)
     assets += [with_findings(result, clashes.get(file.location, ())) for file, result in by_file.items()]
-    if not assets and not has_error(findings):
+    if not (assets or found.excluded or has_error(findings)):
         findings.append(nothing_found())
     report = check_budgets(Report("validate", tuple(assets), tuple(findings)), config, whole=project)
     return replace(report, assets=tuple(with_findings(asset, ()) for asset in report.assets))

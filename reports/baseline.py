@@ -52,6 +52,7 @@ def read_baseline(path: Path) -> Baseline:
         for entry in asset.findings:
             key = (file_of(asset), entry.code, entry.name)
             baseline[key] = baseline.get(key, False) or entry.severity is Severity.ERROR
+    baseline.pop((RUN, "NO_FILES_FOUND", ""), None)  # A run that checked nothing must never pass.
     return baseline
 
 

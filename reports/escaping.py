@@ -11,8 +11,8 @@ _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=
 def terminal_text(text: str) -> str:
     """Printable, and no command to a CI runner, which reads the log: `::error::`, `##[error]`, `##vso[...]`."""
     text = printable(text)
-    if "::" in text or "##" in text:
-        text = re.sub(r"^(\s*):(?=:)", r"\1\\x3a", text)
+    if "::" in text or "##" in text:  # Any word may come to begin a line.
+        text = re.sub(r"(?<!\S):(?=:)", r"\\x3a", text)
         text = re.sub(r"#(?=#(vso|teamcity)?\[)", r"\\x23", text)
     return text
 

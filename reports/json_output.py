@@ -20,7 +20,7 @@ def json_text(document: object) -> str:
         text = json.dumps(msgspec.to_builtins(document), indent=2)
     if not text.isascii() or "\x7f" in text:
         text = re.sub(r"[^\x00-\x7e]+", lambda match: json.dumps(match[0])[1:-1], text)
-    return text + "\n"
+    return text.replace("##", "#\\u0023") + "\n"  # CI runners obey "##[" anywhere in a log.
 
 
 def report_json(report: Report) -> str:

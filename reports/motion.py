@@ -160,14 +160,19 @@ def _telling_poses(a: _Surface, b: _Surface) -> tuple[Floats, Floats]:
     """The rest pose, then mixtures of all probes, in which any two parts that can move apart have done so."""
     rest = rest_pair(a.model, b.model)
     random = np.random.default_rng(0)
-    starts = a.points(rest.old), b.points(rest.new)
-    moves = [np.zeros((len(start), _TELLING_POSES, 3)) for start in starts]
-    for pair in probe_pairs(a.model, b.model):
+    poses = [s.points(posed).repeat(1 + _TELLING_POSES, axis=1) for s, posed in ((a, rest.old), (b, rest.new))]
+    for pair in probe_pairs(a.model, b.model, animated=True):
         shares = random.uniform(-0.5, 0.5, (_TELLING_POSES, len(pair.old.worlds)))
-        for surface, base, posed, start, move in zip((a, b), rest[1:3], pair[1:3], starts, moves, strict=True):
-            mixed = Posed(
-                *(still + np.tensordot(shares, moved - still, 1) for still, moved in zip(base, posed, strict=True))
-            )
-            move += surface.points(mixed) - start
-    before, after = (np.concatenate([start, start + move], axis=1) for start, move in zip(starts, moves, strict=True))
-    return np.nan_to_num(before), np.nan_to_num(after)
+        shifts = random.normal(0, a.model.size / 20, (*shares.shape, 3))
+        for surface, still, probes, points in zip((a, b), rest[1:3], pair[1:3], poses, strict=True):
+            points[:, 1:] += surface.points(_mixed(still, probes, shares, shifts)) - points[:, :1]
+    return np.nan_to_num(poses[0]), np.nan_to_num(poses[1])
+
+
+def _mixed(rest: Posed, probes: Posed, shares: Floats, shifts: Floats) -> Posed:
+    turns = probes.worlds - rest.worlds
+    worlds = rest.worlds + np.tensordot(shares, turns, 1)
+    # A turn leaves a vertex on the pivot where it is, so what turns is shifted too.
+    turned = np.abs(turns).max(axis=(2, 3)) > 1e-6 * np.abs(rest.worlds[..., :3, :3]).max(axis=(2, 3))
+    worlds[:, :, :3, 3] += turned.T @ shifts
+    return Posed(worlds, rest.morph_weights + shares @ (probes.morph_weights - rest.morph_weights))

@@ -12,7 +12,7 @@ from ..formats.arrays import Floats, Ints
 from ..formats.model import Model
 from ..runtime.animator import Animator
 from ..runtime.trial_poses import clip_instants, probe_poses, trial_poses
-from .skeleton import skeleton_of
+from .skeleton import node_labels, skeleton_of
 
 REST, PROBES = "the rest pose", "probe poses"
 _PROBED_TOGETHER = 16  # Joints; it bounds the matrices held at once.
@@ -69,10 +69,11 @@ def clip_pairs(old: Model, new: Model, clips: Sequence[tuple[str, int, int]]) ->
             yield PosePair(label, a, b, partial(_instant, label, part))
 
 
-def probe_pairs(old: Model, new: Model) -> Iterator[PosePair]:
-    """The probes of every joint that both have, then of the morph targets that both have."""
+def probe_pairs(old: Model, new: Model, *, animated: bool = False) -> Iterator[PosePair]:
+    """The probes of every joint that both have, then of their morph targets. `animated` adds nodes with tracks."""
     a, b = skeleton_of(old), skeleton_of(new)
-    names = [name for name in dict.fromkeys(a.joints + b.joints) if name in a.nodes and name in b.nodes]
+    moving = np.array(node_labels(old), object)[np.unique(old.clips.nodes)].tolist() if animated else []
+    names = [name for name in dict.fromkeys(a.joints + b.joints + moving) if name in a.nodes and name in b.nodes]
     for start in range(0, len(names), _PROBED_TOGETHER):
         part = names[start : start + _PROBED_TOGETHER]
         before, labels = _turned(old, np.array([a.nodes[name] for name in part]))

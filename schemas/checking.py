@@ -60,7 +60,7 @@ def check_document(document: Any, schema: str, name: str) -> None:
     # A reference such as "report.json#/$defs/finding" leads to another file of this folder, and nowhere else.
     registry = Registry(retrieve=lambda uri: Resource.from_contents(load_schema(Path(uri).stem)))  # type: ignore[call-arg,var-annotated]
     errors = Draft202012Validator(load_schema(schema), registry=registry).iter_errors(document)
-    problems = list(dict.fromkeys(problem for error in errors for problem in _problems(error)))
+    problems = list(dict.fromkeys(problem for error in errors for problem in _problems(error, load_schema(schema))))
     if len(problems) > MAX_PROBLEMS:
         problems[MAX_PROBLEMS:] = [f"and {len(problems) - MAX_PROBLEMS} more"]
     if problems:
@@ -88,7 +88,7 @@ def _plain(word: str) -> str:
     return word.casefold().replace("-", "").replace("_", "").replace(" ", "")
 
 
-def _problems(error: "ValidationError") -> Iterator[str]:
+def _problems(error: "ValidationError", root: dict[str, Any]) -> Iterator[str]:
     schema: dict[str, Any] = error.schema if isinstance(error.schema, dict) else {}
     value: Any = error.instance
     rule: Any = error.validator_value
@@ -97,7 +97,7 @@ def _problems(error: "ValidationError") -> Iterator[str]:
         known = schema.get("properties", {})
         for key in value:
             if key not in known:
-                advice = suggestion(key, known) or f" (the keys here are {', '.join(known)})"
+                advice = _home(key, root) or suggestion(key, known) or f" (the keys here are {', '.join(known)})"
                 yield f"{place}unknown key {key!r}{advice}"
     elif error.validator == "required":
         yield from (f"{place}the key {key!r} is missing" for key in rule if key not in value)
@@ -114,9 +114,21 @@ def _problems(error: "ValidationError") -> Iterator[str]:
         yield f"{place}expected {_BOUNDS[str(error.validator)].format(rule)}, not {_shown(value)}"
     elif error.context:
         for inner in _closest_branch(error.context):
-            yield from _problems(inner)
+            yield from _problems(inner, root)
     else:
         yield place + error.message[-200:]
+
+
+def _home(key: str, root: dict[str, Any]) -> str:
+    """Where a key that is spelt right belongs. In TOML, a line below a table's heading falls into that table."""
+    tables = root.get("properties", {})
+    if key in tables:
+        return " (it belongs at the top, above the first table)"
+    for name, table in tables.items():
+        table = root.get("$defs", {}).get(table.get("$ref", "").removeprefix("#/$defs/"), table)
+        if key in table.get("properties", ()):
+            return f" (it belongs in {name!r})"
+    return ""
 
 
 def _closest_branch(errors: "list[ValidationError]") -> "list[ValidationError]":
