@@ -10,7 +10,7 @@ from .hierarchy import Hierarchy, local_matrices
 from .interpolation import drift, interpolate
 from .tracks import Plan, TrackTables
 
-_BATCH_SLOTS = 8_192  # Nodes × poses in one batch: 1 MB of matrices, which stays in a processor's cache.
+_BATCH_SLOTS = 16_384  # Nodes × poses in one batch: 2 MB of matrices, which stays in a processor's cache.
 _MOST_SLOTS = 200_000
 _PLANNED_SLOTS = 1_000_000  # Nodes × clips whose plans are kept.
 

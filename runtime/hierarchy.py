@@ -85,7 +85,7 @@ class Hierarchy:
         return [(level, self._parents[level]) for level in levels[1:]]
 
     def accumulate(self, matrices: Floats) -> Floats:
-        """World matrices from (poses, nodes, k, k) local ones.
+        """World matrices from (poses, nodes, k, k) affine local ones.
 
         Going level by level takes the fewest products, and doubling the ancestors covered takes the fewest steps.
         """
@@ -100,5 +100,5 @@ class Hierarchy:
             return np.ascontiguousarray(worlds.swapaxes(0, 1))
         worlds = matrices.transpose(1, 2, 3, 0).copy()  # With poses innermost, each term is one long row.
         for below, above in steps:
-            worlds[below] = np.einsum("nijp,njkp->nikp", worlds.take(above, 0), worlds.take(below, 0))
+            worlds[below, :-1] = np.einsum("nijp,njkp->nikp", worlds[above, :-1], worlds.take(below, 0))
         return np.ascontiguousarray(worlds.transpose(3, 0, 1, 2))

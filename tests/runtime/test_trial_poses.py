@@ -64,4 +64,4 @@ def test_a_probe_turns_one_joint_about_its_own_axis():
 def test_batches_stay_small():
     sizes = [batch.worlds.nbytes for batch in trial_poses(model_of(rigs.chain(64, skins=2)))]
     assert sum(sizes) > 12e6
-    assert max(sizes) < 2e6
+    assert max(sizes) < 3e6
