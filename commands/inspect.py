@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _FORMATS = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md"}
 _FOLDER_TABLES = ("files", "repeated-textures", "repeated-clips")
 _FILE_TABLES = ("summary", "joints", "influences", "clips", "materials", "textures", "sections")
+_WORLD_TABLES = ("artifacts", "models")
 
 
 @click.command("inspect")
@@ -22,9 +23,10 @@ _FILE_TABLES = ("summary", "joints", "influences", "clips", "materials", "textur
 @click.option("--detail", is_flag=True, help="Describe each file of a folder in full, as is done for a single file.")
 @click.option(
     "--table",
-    type=click.Choice(_FOLDER_TABLES + _FILE_TABLES),
+    type=click.Choice(_FOLDER_TABLES + _FILE_TABLES + _WORLD_TABLES),
     metavar="NAME",
-    help=f"Print one table: {', '.join(_FOLDER_TABLES)}; or for one file {', '.join(_FILE_TABLES)}.",
+    help=f"Print one table: {', '.join(_FOLDER_TABLES)}; for one file {', '.join(_FILE_TABLES)}; "
+    f"for a world summary, {', '.join(_WORLD_TABLES)}.",
 )
 @format_options(_FORMATS, "-o")
 @result_file_option("--html", "page_file", text="Also write one offline page with pictures, budgets and findings.")
@@ -47,10 +49,11 @@ def command(
     config: "Config",
     flags: dict[str, Any],
 ) -> None:
-    """Show what is in artifacts, output folders or sources.
+    """Show what is in artifacts, output folders, sources or worlds.
 
     One file is described in full: joints, influences, clips with their bounds, materials, textures and bytes by
-    section. A folder gets a table with totals, and the textures and clips that its files repeat.
+    section. A folder gets a table with totals, and the textures and clips that its files repeat. A world gets
+    its share of each budget, by artifact and by model.
 
     \b
     Examples:
@@ -61,7 +64,7 @@ def command(
     from ..formats.findings import has_error
     from ..formats.results import Report
     from ..jobs.inspection import Request, adapter_problem, inspect_all, page_of
-    from ..jobs.targets import default_paths, survey
+    from ..jobs.targets import Kind, default_paths, survey
     from ..jobs.validate import nothing_found
     from ..reports.baseline import read_baseline
     from ..reports.census import sort_key, sorted_items
@@ -72,8 +75,11 @@ def command(
     if table and format_name == "json":
         raise click.UsageError("--table is for text, CSV and Markdown; JSON has every table")
     found = survey(paths or default_paths(config), config, flags)
-    if table in _FILE_TABLES and len(found.targets) > 1:
+    if table in _FILE_TABLES + _WORLD_TABLES and len(found.targets) > 1:
         raise click.UsageError(f"--table {table} is for one file, and the paths hold {len(found.targets):,}")
+    kinds = {target.kind is Kind.WORLD for target in found.targets}
+    if table and kinds and table != "summary" and (table in _WORLD_TABLES) not in kinds:
+        raise click.UsageError(f"--table {table} is {'' if table in _WORLD_TABLES else 'not '}for a world")
     detail = detail or table in _FILE_TABLES or (len(paths) == len(found.targets) == 1 and Path(paths[0]).is_file())
     no_adapter = adapter_problem() if page_file and not no_pictures else None
     pictures = bool(page_file) and not (no_pictures or no_adapter)
@@ -92,7 +98,7 @@ def command(
 
     items = sorted_items(items, sort)
     findings = (*found.findings, *([] if items else [nothing_found()]))
-    unread = Report("inspect", tuple(item.asset for item in items if item.details is None), findings)
+    unread = Report("inspect", tuple(item.asset for item in items if item.asset.status == "failed"), findings)
     if format_name == "json":
         emit(census_json(items, findings, detail=detail), output_file)
     else:

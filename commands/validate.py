@@ -31,7 +31,7 @@ def command(
     asset_root: str | None,
     clips: tuple[str, ...],
 ) -> None:
-    """Check artifacts, output folders or sources, without writing anything.
+    """Check artifacts, output folders, sources or worlds, without writing anything.
 
     An artifact is read and checked in full. An output folder is also checked for missing, unlisted and stale
     artifacts. A source is compiled in memory, with the flags of compile. All are held to the budgets of rigc.toml,
@@ -41,6 +41,7 @@ def command(
     Examples:
       rigc validate out
       rigc validate models/hero.glb --fit
+      rigc validate levels/camp.world.toml
       rigc validate --baseline known.json -o rigc.sarif
     """
     from ..jobs.gate import grade

@@ -31,6 +31,8 @@ def diff_paths(
     folders = [kind_of(path) in (Kind.OUTPUT, Kind.FOLDER) for path in (old, new)]
     if folders[0] != folders[1]:
         raise OptionError("give two files or two folders, not one of each")
+    if Kind.WORLD in (kind_of(old), kind_of(new)):
+        raise OptionError("diff compares models, not worlds")
     surveys = survey([old], config, flags), survey([new], config, flags)
     before, after = (
         _by_name(found, path, None if folders[0] else os.path.basename(new))
@@ -78,7 +80,7 @@ def _by_name(found: Survey, path: str, only_name: str | None) -> dict[str, Targe
         return {only_name: found.targets[0]} if found.targets else {}
     folder = path if os.path.isdir(path) else os.path.dirname(path) or os.curdir
     targets: dict[str, Target] = {}
-    for target in found.targets:
+    for target in (target for target in found.targets if target.kind is not Kind.WORLD):
         name = os.path.relpath(target.file.location, os.path.realpath(folder)).replace(os.sep, "/")
         targets[name if artifact_name(name) in targets else artifact_name(name)] = target
     return targets

@@ -24,7 +24,11 @@ _TIMEOUT_SECONDS = 600.0
 
 
 def load(target: Target) -> "tuple[AssetResult, Artifact | None]":
-    """Read an artifact, or compile a source in memory. A failure is a finding of the result."""
+    """Read an artifact, or compile a source in memory, or count a world. A failure is a finding of the result."""
+    if target.kind is Kind.WORLD:
+        from .worlds import check_world
+
+        return check_world(target.file.location, target.source, target.file.path), None
     try:
         if target.kind is Kind.SOURCE:
             return _compile(target)
@@ -62,8 +66,8 @@ def run_all(
 ) -> list[tuple[AssetResult, Extra | None]]:
     """The result of each target's call, in their order. `slow` says that workers pay off from two targets on."""
     # A source goes through decoders written in C, so it is always kept from crashing the whole run.
-    artifacts_only = all(target.kind is Kind.ARTIFACT for target in targets)
-    if artifacts_only and (len(targets) <= (1 if slow else _FEW) or (workers or usable_cores()) == 1):
+    no_sources = all(target.kind is not Kind.SOURCE for target in targets)
+    if no_sources and (len(targets) <= (1 if slow else _FEW) or (workers or usable_cores()) == 1):
         return list(with_progress(map(operator.call, calls), len(targets), label))
     order = sorted(range(len(targets)), key=lambda index: -(signature(targets[index].file.location) or (0,))[0])
     results: dict[int, tuple[AssetResult, Extra | None]] = {}

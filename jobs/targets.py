@@ -19,10 +19,13 @@ from .config import Config, ModelRules
 from .discovery import SOURCE_SUFFIXES, Source, discover, is_inside
 from .hashes import WORK_FOLDER
 
+WORLD_SUFFIXES = (".world.toml", ".world.json")  # What a search takes for a world. A named one may have any stem.
+
 
 class Kind(Enum):
     ARTIFACT = auto()
     SOURCE = auto()
+    WORLD = auto()  # A world file or a checkpoint.
     OUTPUT = auto()  # A folder that a build wrote, or its manifest.
     FOLDER = auto()  # Any other folder, which is searched.
 
@@ -65,6 +68,8 @@ def kind_of(path: str) -> Kind:
         return Kind.OUTPUT
     if name.endswith((ARTIFACT_SUFFIX, *SOURCE_SUFFIXES)):
         return Kind.ARTIFACT if name.endswith(ARTIFACT_SUFFIX) else Kind.SOURCE
+    if name.endswith((".toml", ".json")):
+        return Kind.WORLD
     # For anything else the compiler has the better explanations.
     return Kind.ARTIFACT if _start_of(path, len(MAGIC)) == MAGIC else Kind.SOURCE
 
@@ -137,7 +142,7 @@ class _Search:
         searched = kind in (Kind.OUTPUT, Kind.FOLDER)
         output = self.output_above(os.path.realpath(path)) if searched else None
         # An output folder may hold its own sources, and then its artifacts speak for them.
-        suffixes = (ARTIFACT_SUFFIX, MANIFEST_NAME, *(() if kind is Kind.OUTPUT else SOURCE_SUFFIXES))
+        suffixes = (ARTIFACT_SUFFIX, MANIFEST_NAME, *(() if kind is Kind.OUTPUT else SOURCE_SUFFIXES + WORLD_SUFFIXES))
         found = discover([path], suffixes=suffixes)
         for folder, why in found.unreadable:
             message = f"{folder} cannot be listed: {why}"

@@ -79,7 +79,7 @@ def with_findings(asset: AssetResult, added: Sequence[Finding]) -> AssetResult:
 
 
 def nothing_found() -> Finding:
-    hint = "Check the path and `exclude` in rigc.toml. rigc looks for .rig, .glb, .gltf and .vrm files."
+    hint = "Check the path and `exclude` in rigc.toml. rigc looks for .rig, .glb, .gltf, .vrm and world files."
     return error("NO_FILES_FOUND", "", "no artifact or source was found", hint)
 
 

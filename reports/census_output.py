@@ -11,6 +11,7 @@ from .census_tables import detail_tables, files_table, repeat_tables, shown_figu
 from .json_output import json_text
 from .tables import Table, table_csv, table_markdown, table_text
 from .terminal import Style
+from .world_tables import world_tables
 
 CENSUS_FORMAT = "rigc-census.1"
 _MOST_REPEATS = 10  # Rows, unless the table is asked for by name.
@@ -40,15 +41,17 @@ def census_tables(
     items: Sequence[Item], format_name: str, style: Style, *, detail: bool, sort: str, only: str | None
 ) -> str:
     """Files that could not be read are left out. `only` is the key of the one table to print."""
+    worlds = [item.asset for item in items if "world" in item.asset.details]
     items = [item for item in items if item.details]
     assets = [item.asset for item in items]
-    only = only or ("files" if format_name == "csv" else None)
+    only = only or (("models" if len(worlds) == 1 and not items else "files") if format_name == "csv" else None)
     tables = []
     for asset, details, _ in items if detail else ():
         tables += detail_tables(asset, details, as_tree=format_name == "text") if details else []
-    if only or len(items) > 1 or not detail:
+    if (items or not worlds) and (only or len(items) > 1 or not detail):
         tables.append(files_table(assets, FIGURES if format_name == "csv" else shown_figures(assets, [sort])))
         tables += [table if only else _shortened(table) for table in repeat_tables(items)]
+    tables += [table for world in worlds for table in world_tables(world)]
     if only:
         tables = [table for table in tables if table.key == only]
     if format_name == "csv":
