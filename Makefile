@@ -10,7 +10,7 @@ demo: .venv/installed
 
 test: .venv/installed
 	bash .ci/install-test-tools
-	$(BIN)/pytest -q -n 2 --dist worksteal
+	$(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: types
 	$(BIN)/ruff check .

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .formats.findings import Severity as Severity
     from .formats.model import Artifact as Artifact
     from .formats.reader import read_artifact as read_artifact
+    from .runtime.clip_bounds import clip_bounds as clip_bounds
     from .runtime.errors import PoseError as PoseError
     from .runtime.errors import RigMismatchError as RigMismatchError
     from .runtime.errors import SelectionError as SelectionError
@@ -45,6 +46,7 @@ _HOMES = {
     "SelectionError": "runtime.errors",
     "SetupError": "formats.errors",
     "Severity": "formats.findings",
+    "clip_bounds": "runtime.clip_bounds",
     "compile_model": "compiler.api",
     "export_glb": "runtime.export",
     "read_artifact": "formats.reader",
