@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from .formats.errors import SetupError as SetupError
     from .formats.findings import Finding as Finding
     from .formats.findings import Severity as Severity
+    from .formats.manifest import Manifest as Manifest
+    from .formats.manifest import ManifestError as ManifestError
+    from .formats.manifest import read_manifest as read_manifest
     from .formats.model import Artifact as Artifact
     from .formats.reader import read_artifact as read_artifact
     from .runtime.clip_bounds import clip_bounds as clip_bounds
@@ -35,6 +38,8 @@ _HOMES = {
     "CompileOptions": "compiler.options",
     "CompileResult": "compiler.api",
     "Finding": "formats.findings",
+    "Manifest": "formats.manifest",
+    "ManifestError": "formats.manifest",
     "ModelSkeletonPlayer": "runtime.player",
     "OptionError": "formats.errors",
     "Pose": "runtime.pose",
@@ -50,6 +55,7 @@ _HOMES = {
     "compile_model": "compiler.api",
     "export_glb": "runtime.export",
     "read_artifact": "formats.reader",
+    "read_manifest": "formats.manifest",
 }
 
 __all__ = sorted(_HOMES)
