@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...formats.arrays import Floats
-from ...runtime.scene.presentation import MAX_SOLIDS, Box, Capsule, Plane, Shape, Solid, Sphere
+from ...runtime.scene.presentation import Box, Capsule, Plane, Shape, Solid, Sphere
 from ...runtime.transforms import compose
 from .views import basis
 
-SHAPE_STRIDE = 1280  # Bytes: 80 and 64 for each solid, rounded up to the alignment of a dynamic offset.
+SHAPE_STRIDE = 1280  # Bytes: 96, and 64 for each solid, rounded up to the alignment of a dynamic offset.
 
 _ENDLESS = 1e9  # Metres; stands for the extent of a plane.
 
@@ -43,32 +43,35 @@ def _rounded_box(solid: Solid) -> tuple[Floats, Floats, Floats, float]:
 
 
 def solid_bounds(shape: Shape) -> Floats:
-    """(n, 2, 3) boxes that together hold the shape, but for its planes."""
-    swelling = shape.blend / 4 * (len(shape.solids) - 1)  # The most that each smooth union adds.
+    """(n, 2, 3) boxes that hold all of the shape but the flat of its planes."""
+    # Each smooth union swells the surface by up to a quarter of the blend, and lifts a plane for one blend around.
+    swelling = shape.blend * (
+        min((len(shape.solids) - 1) / 4, 1) + any(isinstance(each, Plane) for each in shape.solids)
+    )
     boxes = []
     for center, axes, extent, rounding in map(_rounded_box, shape.solids):
         if rounding >= 0:
-            half = 1.01 * (np.abs(axes).T @ extent + rounding + min(swelling, shape.blend))
+            half = 1.01 * (np.abs(axes).T @ extent + rounding + swelling)
             boxes.append([center - half, center + half])
     return np.array(boxes).reshape(-1, 2, 3)
 
 
 def pack_shape(shape: Shape) -> PackedShape:
     solids = [_rounded_box(solid) for solid in shape.solids]
-    origin = solids[0][0]
-    boxes = solid_bounds(shape)
-    if len(boxes) == len(solids):
-        bounds = np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)])
-    else:
-        reach = np.full(3, min(shape.fade or _ENDLESS, _ENDLESS))
-        if len(solids) == 1:  # A disc.
-            reach *= np.sqrt(np.maximum(1 - solids[0][1][1] ** 2, 0)) + 1e-6
-        bounds = np.array([origin - reach, origin + reach])
     uniform = np.zeros((SHAPE_STRIDE // 16, 4), np.float32)
-    uniform[:5, :3] = shape.color, shape.emission, *bounds, origin
-    uniform[:5, 3] = shape.roughness, min(shape.metallic, 1), len(solids), shape.blend, 1 / (shape.fade or np.inf)
-    records = uniform[5 : 5 + 4 * MAX_SOLIDS].reshape(MAX_SOLIDS, 4, 4)
-    for record, (center, axes, extent, rounding) in zip(records, solids, strict=False):
+    records = uniform[6 : 6 + 4 * len(solids)].reshape(-1, 4, 4)
+    for record, (center, axes, extent, rounding) in zip(records, solids, strict=True):
         record[:3] = np.column_stack([axes, -axes @ center])
         record[3] = *extent, rounding
-    return PackedShape(uniform, bounds, boxes, shape.casts_shadow)
+    planes, boxes, origin = records[records[:, 3, 3] < 0, 1], solid_bounds(shape), solids[0][0]
+    reach = np.full(3, min(shape.fade or _ENDLESS, _ENDLESS))
+    if len(planes) == len(solids) == 1:  # A disc.
+        reach *= np.sqrt(np.maximum(1 - planes[0, :3] ** 2, 0)) + 1e-3
+    marched = endless = np.array([origin - reach, origin + reach])
+    if len(planes) < 2 and len(boxes):
+        marched = np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)])
+    count = len(solids) if len(boxes) or len(planes) > 1 else 0
+    uniform[:5, :3] = shape.color, shape.emission, *marched, origin
+    uniform[:5, 3] = shape.roughness, min(shape.metallic, 1), count, shape.blend, 1 / (shape.fade or np.inf)
+    uniform[5] = planes[0] if len(planes) == 1 else (0, 0, 0, 1)
+    return PackedShape(uniform, endless if len(planes) else marched, boxes, shape.casts_shadow)

@@ -51,6 +51,24 @@ def test_a_plane_reaches_the_horizon(with_sphere):
     assert not covered[:64].any()
 
 
+def test_a_ball_melts_into_a_plane():
+    frame = shared_renderer().render(
+        scene(shapes=(Shape("drop", (Plane((0, -1, 0)), Sphere((0, -0.5, 0), 0.5)), 0.8, emission=(1, 1, 1)),)),
+        (128, 128),
+    )
+    distance = smooth_minimum(Y + 1, np.hypot(X, Y + 0.5) - 0.5, 0.8)
+    clear = (np.abs(distance) > 0.02) & (Y > -1)
+    assert np.array_equal(frame.any(axis=2)[clear], (distance < 0)[clear])
+
+
+def test_two_planes_make_a_valley():
+    covered = outline(
+        Plane((0, 0, 0), (1, 1, 0)), Plane((0, 0, 0), (-1, 1, 0)), camera=Camera((0, 1, 0), (0, 1, -1), fov=60)
+    )
+    clear = np.abs(Y - np.abs(X)) > 0.3
+    assert np.array_equal(covered[clear], (np.abs(X) > Y)[clear])
+
+
 def test_perspective_gives_a_sphere_its_angle():
     covered = outline(Sphere((0, 0, 0), 1), camera=Camera((0, 0, 3), (0, 0, 0), fov=60))
     radius = 64 * math.tan(math.asin(1 / 3)) / math.tan(math.radians(30))

@@ -23,7 +23,8 @@ fn line_vertex(@builtin(vertex_index) corner: u32, segment: Segment) -> Varyings
     let start = in_front(a, b);
     let end = in_front(b, a);
     let pixels = vec2f(view.right.w, view.up.w);
-    let along = unit_or(vec3f((end.xy / end.w - start.xy / start.w) * pixels, 0.0), vec3f(1.0, 0.0, 0.0)).xy;
+    let run = (end.xy / end.w - start.xy / start.w) * pixels;
+    let along = select(vec2f(1.0, 0.0), normalize(run), length(run) > 0.1);
     let at_end = corner >= 2u;
     let point = select(start, end, at_end);
     let side = vec2f(-along.y, along.x) * (f32(corner & 1u) * 2.0 - 1.0);

@@ -10,9 +10,10 @@ struct Solid {
 struct Shape {
     color: vec4f,     // w is the roughness.
     emission: vec4f,  // w is metallic.
-    low: vec4f,       // Its bounds; w is the number of solids.
+    low: vec4f,       // The box to march through; w is the number of solids, or 0 for a lone plane.
     high: vec4f,      // w is the blend distance.
     fade: vec4f,      // The centre and 1 / distance of its fading.
+    plane: vec4f,     // The equation of its one plane. Otherwise 0, 0, 0, 1, which no ray meets.
     solids: array<Solid, 16>,
 }
 
@@ -67,29 +68,32 @@ fn trace(screen: Screen) -> Hit {
     let to_high = (shape.high.xyz - origin) * inverse;
     let entries = min(to_low, to_high);
     let exits = max(to_low, to_high);
-    let last = min(exits.x, min(exits.y, exits.z));
     var travelled = max(0.0, max(entries.x, max(entries.y, entries.z)));
 
-    let first = shape.solids[0];
+    // A plane is met directly, since a march would crawl towards its horizon. From beneath it nothing is seen.
+    let height = dot(shape.plane, vec4f(origin, 1.0));
+    let approach = -dot(shape.plane.xyz, direction);
+    let meets_plane = approach > 1e-9 && height > 0.0;
+    let to_plane = select(1e30, height / approach, meets_plane);
+    let last = select(-1.0, min(to_plane, min(exits.x, min(exits.y, exits.z))), height > 0.0 && shape.low.w > 0.0);
+
     var found = false;
-    var normal = first.y.xyz;
-    if at_run_time(shape.low.w) == 1.0 && first.extent.w < 0.0 {
-        // A lone plane is met directly: a march would crawl towards its horizon.
-        let approach = -dot(normal, direction);
-        travelled = dot(first.y, vec4f(origin, 1.0)) / max(approach, 1e-12);
-        found = approach > 1e-9 && travelled > 0.0;
-    } else {
-        for (var count = 0; count < MAX_STEPS && travelled <= last; count++) {
-            let here = field(origin + direction * travelled);
-            normal = here.xyz;
-            found = here.w < 0.1 * pixel * mix(travelled, 1.0, view.eye.w);
-            if found {
-                break;
-            }
-            // Only a ray that grazes a surface runs out of steps.
-            found = count == MAX_STEPS - 1 && dot(normal, direction) < 0.0;
-            travelled += here.w;
+    var normal = vec3f(0.0);
+    for (var count = 0; count < MAX_STEPS && travelled <= last; count++) {
+        let here = field(origin + direction * travelled);
+        normal = here.xyz;
+        found = here.w < 0.1 * pixel * mix(travelled, 1.0, view.eye.w);
+        if found {
+            break;
         }
+        // Only a ray that grazes a surface runs out of steps.
+        found = count == MAX_STEPS - 1 && !meets_plane && dot(normal, direction) < 0.0;
+        travelled += here.w;
+    }
+    if !found && meets_plane {
+        found = true;
+        travelled = to_plane;
+        normal = shape.plane.xyz;
     }
     let position = origin + direction * travelled;
     let clip = view.clip_from_world * vec4f(position, 1.0);
