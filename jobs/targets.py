@@ -14,6 +14,7 @@ from ..formats import manifest
 from ..formats.errors import OptionError
 from ..formats.findings import Finding, error
 from ..formats.layout import MAGIC
+from ..formats.limits import MAX_JSON_BYTES
 from ..formats.manifest import ARTIFACT_SUFFIX, MANIFEST_FAMILY, MANIFEST_NAME, Entry, ManifestError
 from .config import Config, ModelRules
 from .discovery import SOURCE_SUFFIXES, Source, discover, is_inside
@@ -63,7 +64,7 @@ class Survey(NamedTuple):
 def kind_of(path: str) -> Kind:
     name = os.path.basename(path).lower()
     if os.path.isdir(path):
-        return Kind.OUTPUT if _is_output(path) else Kind.FOLDER
+        return Kind.OUTPUT if _is_output(path) or _has_damaged_manifest(path) else Kind.FOLDER
     if name == MANIFEST_NAME and _is_output(os.path.dirname(path)):
         return Kind.OUTPUT
     if name.endswith((ARTIFACT_SUFFIX, *SOURCE_SUFFIXES)):
@@ -82,7 +83,7 @@ def file_target(path: str) -> Target:
 
 def default_paths(config: Config) -> list[str]:
     """What a bare command looks at: the project's output folder once it is built, and its sources until then."""
-    if config.output and (_is_output(str(config.output)) or not config.sources):
+    if config.output and (kind_of(str(config.output)) is Kind.OUTPUT or not config.sources):
         return [str(config.output)]
     if not config.sources:
         cause = f"{config.path} names no sources or output" if config.path else "there is no rigc.toml (`rigc init`)"
@@ -139,6 +140,8 @@ class _Search:
         kind = kind_of(path)
         if kind is Kind.OUTPUT and not os.path.isdir(path):
             path = os.path.dirname(path) or os.curdir
+        if kind is Kind.OUTPUT:
+            self._part(os.path.realpath(path))
         searched = kind in (Kind.OUTPUT, Kind.FOLDER)
         output = self.output_above(os.path.realpath(path)) if searched else None
         # An output folder may hold its own sources, and then its artifacts speak for them.
@@ -174,7 +177,7 @@ class _Search:
         return self.outputs.setdefault(output, ({}, []))
 
     def _output_above(self, folder: str) -> str | None:
-        if _is_output(folder):
+        if folder in self.outputs or _is_output(folder):
             return folder
         parent = os.path.dirname(folder)
         return None if parent == folder else self.output_above(parent)
@@ -215,9 +218,16 @@ def _read_output(path: str, files: dict[str, Source], searched: list[str]) -> Ou
 
 def _is_output(folder: str) -> bool:
     """Web projects have a manifest.json of their own, so the name alone does not tell."""
-    if os.path.isdir(os.path.join(folder, WORK_FOLDER)):
-        return True
     return MANIFEST_FAMILY.encode() in _start_of(os.path.join(folder, MANIFEST_NAME), 256)
+
+
+def _has_damaged_manifest(folder: str) -> bool:
+    """Whether it has artifacts, and either a build's own files or a manifest that is not even JSON."""
+    path = os.path.join(folder, MANIFEST_NAME)
+    unreadable = os.path.isfile(path) and manifest.format_tag(_start_of(path, MAX_JSON_BYTES)) is None
+    suspect = unreadable or os.path.isdir(os.path.join(folder, WORK_FOLDER))
+    artifacts = discover([folder], suffixes=(ARTIFACT_SUFFIX,)).sources if suspect else []
+    return any(not _is_output(os.path.join(folder, file.name.partition("/")[0])) for file in artifacts)
 
 
 def _start_of(path: str, count: int) -> bytes:

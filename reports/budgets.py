@@ -79,7 +79,8 @@ def asset_overruns(asset: AssetResult, limits: Limits) -> list[Finding]:
 
 def folder_overruns(assets: Sequence[AssetResult], limits: Limits) -> list[Finding]:
     """One error for each limit that the assets exceed together, with the largest contributors."""
-    assets = [asset for asset in assets if asset.census]
+    # A source and its artifact have one path, and count once if a run covers both.
+    assets = list({asset.path or id(asset): asset for asset in assets if asset.census}.values()) if limits else []
     findings = []
     for key, limit in limits.items():
         measure = MEASURES[key]

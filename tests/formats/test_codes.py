@@ -7,7 +7,7 @@ from rigc.reports.explanations import codes_page
 from support.outside import ROOT
 
 PACKAGES = ("commands", "compiler", "formats", "jobs", "reports", "runtime", "verifier")
-CODE = re.compile(r"[A-Z]{2,}(_[A-Z]+)+")
+CODE = re.compile(r"[A-Z]{2,}(_[A-Z][A-Z0-9]*)+")
 # Other names that are written like codes.
 NOT_CODES = re.compile(
     r"(MALLOC|OPENBLAS|WGPU|VK|XDG|LP|MESA|EGL|RIGC|RUST|NPY)_.*|(NO|FORCE)_COLOR|ID_LIKE"  # The environment's.

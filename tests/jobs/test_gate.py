@@ -42,6 +42,7 @@ def test_a_folder_budget_adds_up_and_names_the_largest(here):
     report = here.json("validate", status=1)
     assert graded(report) == {(None, "BUDGET_TRIANGLES"), (None, "BUDGET_GPU_BYTES")}
     assert "140 is 1 over the budget of 139; the largest: limb.glb (128), crate.glb (12)" in str(report["findings"])
+    assert here.json("validate", "out", "models", status=1)["findings"] == report["findings"]
 
 
 def test_a_budget_leaves_the_artifact_written_and_may_be_lowered(here):

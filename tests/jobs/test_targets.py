@@ -11,6 +11,10 @@ def test_kinds(here):
     here.build({"a.VRM": rigs.triangle()})
     here.artifact("download.bin", rigs.triangle())
     here.write("site/manifest.json", '{"name": "a web app"}')
+    here.write(".rigc/cached", b"")
+    here.artifact("cut/a.rig", rigs.triangle())
+    here.write("cut/manifest.json", '{"form')
+    assert (kind_of("cut"), kind_of("site"), here.json("validate", "models")["ok"]) == (Kind.OUTPUT, Kind.FOLDER, True)
     paths = ["out", "out/manifest.json", "out/a.rig", "download.bin", "models", "site", "models/a.VRM"]
     kinds = [Kind.OUTPUT, Kind.OUTPUT, Kind.ARTIFACT, Kind.ARTIFACT, Kind.FOLDER, Kind.FOLDER, Kind.SOURCE]
     assert list(map(kind_of, paths)) == kinds
