@@ -116,9 +116,10 @@ def _stage(points: Floats, look: Look, azimuth: float) -> Presentation:
         framed = np.concatenate([ring + points * (0, 1, 0) for ring in rings])
     else:
         framed = points
+    gap = max(1e-3 * size, 0.04 * size - (high[1] - low[1]))  # Something flat hovers, or it would merge with the floor.
     floor = Shape(
         "floor",
-        (Plane(as_vector(np.array([center[0], low[1] - 1e-3 * size, center[2]]))),),
+        (Plane(as_vector(np.array([center[0], low[1] - gap, center[2]]))),),
         color=as_vector(0.72 * np.array(look.background) ** 2.2 + 0.02),
         roughness=1.0,
         casts_shadow=False,

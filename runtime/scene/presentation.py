@@ -158,6 +158,7 @@ class Presentation:
     # Min and max of the box that directional shadow maps cover. None fits the casters of this frame; a fixed box
     # keeps shadow edges still from one frame to the next.
     shadow_bounds: tuple[Vector, Vector] | None = None
+    sort_blended: bool = True  # From the back, by their centres. Otherwise they are drawn in the order given.
 
     @property
     def format(self) -> int:

@@ -178,8 +178,9 @@ class FramePasses:
             self.stats.drawn += int(seen.sum())
             self.stats.culled += int((batch.visible & ~seen).sum())
             opaque = np.flatnonzero(seen & ~batch.blended).tolist()
-            furthest_first = np.argsort(-(batch.centers @ view.axes[2]), kind="stable")
-            blended = furthest_first[(seen & batch.blended)[furthest_first]].tolist()
+            blended = np.flatnonzero(seen & batch.blended).tolist()
+            if self._presentation.sort_blended:
+                blended.sort(key=(batch.centers @ -view.axes[2]).item)
         self._draw_meshes(recorder, opaque)
         self._draw_shapes(recorder, view, "color-sdf")
         self._draw_meshes(recorder, blended)

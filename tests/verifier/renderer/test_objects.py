@@ -164,6 +164,8 @@ def test_blended_objects_are_drawn_from_the_back():
     near, far = shown(0, moved(z=1), name="near", tint=(1, 0, 0)), shown(0, name="far", tint=(0, 0, 1))
     for order in ((near, far), (far, near)):
         assert pixel(renderer.render(scene(*order), SIZE), 0, 0) == pytest.approx([127.5, 0, 63.75], abs=1)
+    as_given = renderer.render(scene(near, far, sort_blended=False), SIZE)
+    assert pixel(as_given, 0, 0) == pytest.approx([63.75, 0, 127.5], abs=1)
 
 
 def test_a_part_without_triangles_draws_nothing():
