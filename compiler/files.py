@@ -122,11 +122,16 @@ class _Links(msgspec.Struct):
     images: list[_Located] | None = None
 
 
+def _may_have_uri(text: bytes) -> bool:
+    """The key's letters may be escaped. A search for one byte is far faster than one for several."""
+    return b'uri"' in text or (b"\\" in text and (b"\\u007" in text or b"\\u006" in text))
+
+
 def external_paths(data: bytes) -> list[str]:
     """The files that a source names, each once. Faults are passed over here: compiling reports them."""
     try:
         text = split_container(data, []).text
-        if b'"uri"' not in text and b"\\u007" not in text and b"\\u006" not in text:  # The letters may be escaped.
+        if not _may_have_uri(text):
             return []
         links = msgspec.json.decode(text, type=_Links)
     except (Refusal, msgspec.DecodeError, UnicodeDecodeError, RecursionError):
