@@ -24,7 +24,7 @@ types: .venv/installed
 generated: .venv/installed
 	$(BIN)/python -m examples.generate
 	$(BIN)/python -m golden.regenerate
-	$(BIN)/rigc selftest -o golden/frames
+	WGPUPY_WGPU_ADAPTER_NAME=llvmpipe $(BIN)/rigc selftest -o golden/frames
 	$(BIN)/python -m docs.generate_codes
 
 .venv/installed: pyproject.toml

@@ -30,6 +30,11 @@ if TYPE_CHECKING:
     from .runtime.pose import Pose as Pose
     from .runtime.pose import PoseObject as PoseObject
     from .runtime.pose import Poses as Poses
+    from .runtime.scene.objects import pose_objects as pose_objects
+    from .runtime.scene.presentation import Presentation as Presentation
+    from .runtime.scene.presentation import PresentationError as PresentationError
+    from .verifier.renderer import Renderer as Renderer
+    from .verifier.renderer.models import asset_of as asset_of
 
 _HOMES = {
     "Artifact": "formats.model",
@@ -46,14 +51,19 @@ _HOMES = {
     "PoseError": "runtime.errors",
     "PoseObject": "runtime.pose",
     "Poses": "runtime.pose",
+    "Presentation": "runtime.scene.presentation",
+    "PresentationError": "runtime.scene.presentation",
+    "Renderer": "verifier.renderer",
     "RigMismatchError": "runtime.errors",
     "RigcError": "formats.errors",
     "SelectionError": "runtime.errors",
     "SetupError": "formats.errors",
     "Severity": "formats.findings",
+    "asset_of": "verifier.renderer.models",
     "clip_bounds": "runtime.clip_bounds",
     "compile_model": "compiler.api",
     "export_glb": "runtime.export",
+    "pose_objects": "runtime.scene.objects",
     "read_artifact": "formats.reader",
     "read_manifest": "formats.manifest",
 }
