@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from ...formats.arrays import Bools
 from ...formats.findings import Finding
 from ...formats.model import Model
 from ..draft import Draft
@@ -17,6 +20,8 @@ def repair(
     draft: Draft, faults: Sequence[Finding], options: CompileOptions, clips: Sequence[Model], findings: list[Finding]
 ) -> Draft:
     """Mend what can be mended, with a finding for each repair. The rules are checked again on the result."""
+    if ((draft.influence_sets > 0) & ~_is_skinned(draft.model)).any():
+        return draft  # A faulty skin was left out, so its weights mean nothing, and the source is refused anyway.
     log = RepairLog(faults)
     draft = bring_into_scene(draft, log)
     draft = add_common_root(draft, log)
@@ -27,3 +32,7 @@ def repair(
     draft = reset_idle_binds(draft, log)
     draft = meet_limits(draft, log)
     return log.close(draft, options.max_repair_error, findings)
+
+
+def _is_skinned(model: Model) -> Bools:
+    return np.bincount(model.draws.primitives[model.draws.skins >= 0], minlength=len(model.geometry.primitives)) > 0

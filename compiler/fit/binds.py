@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...formats.arrays import Bools, Floats
+from ...formats.arrays import Floats, Ints, run_indices
 from ...formats.model import Model
 from ...runtime.transforms import is_singular
 from ..draft import Draft
 from ..pose_rules import weighted_joints
 from ..skin_rules import is_affine, joint_findings
 from ..weight_rules import find_weight_faults, joint_limits
-from .log import RepairLog, with_model
-from .motion import Gauge, full_binds, primitives_of
+from .drafts import full_binds, influences, primitives_of, with_influences, with_model
+from .log import RepairLog
+from .motion import Gauge, Moves
 from .rebind import rebind
 from .weights import merge_lanes
 
@@ -31,9 +32,15 @@ def transpose_binds(draft: Draft, clips: Sequence[Model], log: RepairLog) -> Dra
         own, fault = before[skins.span(number)], faults.get(f"/skins/{skin.source_index}/{_KEY}")
         if fault and is_affine(own[np.isfinite(own).all(axis=(1, 2)), :, 3]).all():
             after[skins.span(number)], mended[number] = own.transpose(0, 2, 1), fault
+    if not mended:
+        return draft
+    gauge, moves, vertices = _moves_between(draft, clips, list(mended), before, after)
+    draws, table = draft.model.draws, draft.model.geometry.primitives
     for number, fault in mended.items():
-        metres, move = _furthest_move(draft, clips, number, before, after)
-        log.mended(fault, f"all {skins.records[number].joint_count} are transposed; {move}", metres)
+        drawn = np.unique(draws.primitives[draws.skins == number])
+        rows = run_indices(vertices.searchsorted(table.vertex_offsets[drawn]), table.vertex_counts[drawn])
+        metres, move = gauge.furthest(moves, rows)
+        log.mended(fault, f"the skin's inverse binds are transposed; {move}", metres)
     return _with_binds(draft, after)
 
 
@@ -80,29 +87,27 @@ def merge_repeated_joints(draft: Draft, log: RepairLog) -> Draft:
 
 def _with_merged_lanes(draft: Draft, log: RepairLog) -> Draft:
     """A vertex that followed both listings of a joint now names it twice."""
-    geometry = draft.model.geometry
-    if geometry.joints is None or geometry.weights is None or log.faults("ACCESSOR_JOINTS_INDEX_DUPLICATE"):
-        return draft
-    faults = find_weight_faults(draft, geometry.joints, geometry.weights)
-    rows: Bools = faults.duplicate & ~(faults.non_finite | faults.negative | faults.outside)
-    joints, weights = geometry.joints.copy(), geometry.weights.copy()
+    if log.faults("ACCESSOR_JOINTS_INDEX_DUPLICATE"):
+        return draft  # The repair of the weights will add them up.
+    joints, weights = (lanes.copy() for lanes in influences(draft.model))
+    faults = find_weight_faults(draft, joints, weights)
+    rows = faults.duplicate & ~(faults.non_finite | faults.negative | faults.outside)
     joints[rows], weights[rows] = merge_lanes(joints[rows], weights[rows])
-    return with_model(draft, geometry=replace(geometry, joints=joints, weights=weights))
+    return with_influences(draft, joints, weights)
 
 
-def _furthest_move(draft: Draft, clips: Sequence[Model], skin: int, before: Floats, after: Floats) -> tuple[float, str]:
-    """Between the vertices of one skin under two versions of its inverse binds."""
-    model, geometry = draft.model, draft.model.geometry
-    if geometry.joints is None or geometry.weights is None:
-        return 0.0, "nothing is drawn with them"
-    drawn = np.bincount(model.draws.primitives[model.draws.skins == skin], minlength=len(geometry.primitives)) > 0
-    vertices = np.flatnonzero(drawn.repeat(geometry.primitives.vertex_counts))
-    joints, weights = geometry.joints[vertices].astype(np.intp), geometry.weights[vertices].astype(np.float64)
+def _moves_between(
+    draft: Draft, clips: Sequence[Model], skins: list[int], before: Floats, after: Floats
+) -> tuple[Gauge, Moves, Ints]:
+    """Measure the vertices of some skins under two versions of the inverse binds. Also returns those vertices."""
+    model, table = draft.model, draft.model.geometry.primitives
+    drawn = np.unique(model.draws.primitives[np.isin(model.draws.skins, skins)])
+    vertices = run_indices(table.vertex_offsets[drawn], table.vertex_counts[drawn])
+    joints, weights = (lanes[vertices] for lanes in influences(model))
     usable = (joints < joint_limits(draft)[primitives_of(model, vertices), None]) & np.isfinite(weights)
-    joints, weights = joints * usable, np.where(usable, weights, 0)
-    alone = with_model(draft, draws=replace(model.draws, skins=np.where(model.draws.skins == skin, skin, -1)))
-    gauge = Gauge(alone, clips, vertices, np.hstack([joints, joints + len(after)]), np.concatenate([after, before]))
-    return gauge.furthest(gauge.measure(np.hstack([weights, -weights]))[0], np.arange(len(vertices)))
+    joints, weights = (joints * usable).astype(np.intp), np.where(usable, weights, 0).astype(np.float64)
+    gauge = Gauge(draft, clips, vertices, np.hstack([joints, joints + len(after)]), np.concatenate([after, before]))
+    return gauge, gauge.measure(np.hstack([weights, -weights]))[0], vertices
 
 
 def _with_binds(draft: Draft, binds: Floats) -> Draft:

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...formats.findings import info
 from ...formats.model import Model
 from ..draft import Draft
 from ..pose_rules import weighted_joints
+from ..vertex_order import is_blended
 from .log import RepairLog, counted
-from .merging import compatible_skins, drop_unweighted, equal_skins, matrix_ids, merge_skins
+from .merging import drop_unweighted, equal_skins, matrix_ids, merge_skins, overlapping_skins
 from .partition import Partition
 from .split import split_skins
 
@@ -26,12 +28,22 @@ def meet_limits(draft: Draft, log: RepairLog) -> Draft:
     if not any(log.faults(code) for code in ("SKIN_JOINT_LIMIT", *_MODEL_CODES)):
         return draft
     for plan in _plans(draft):
-        if _inside_model_limits(plan.draft.model) and (result := split_skins(plan.draft)):
-            fitted, partitions = result
-            if _inside_model_limits(fitted.model):
-                _report(draft, plan, fitted, partitions, log)
-                return fitted
+        for frugal in (False, True) if _inside_model_limits(plan.draft.model) else ():
+            if (result := split_skins(plan.draft, frugal=frugal)) and _inside_model_limits(result[0].model):
+                _report(draft, plan, *result, log)
+                return result[0]
+    profile = draft.model.profile
+    message = (
+        f"vertices follow {_needed_matrices(draft):,} distinct joint matrices, and no dropping, merging or splitting "
+        f"was found that holds them in {profile.skins} skins of {profile.skin_joints} joints, "
+        f"{profile.model_joints} in all"
+    )
+    log.add(info("LIMITS_NOT_MET", "/skins", message, "Weight the mesh to fewer bones, or split the model."))
     return draft
+
+
+def _needed_matrices(draft: Draft) -> int:
+    return len(np.unique(matrix_ids(draft)[weighted_joints(draft.model)]))
 
 
 def _inside_model_limits(model: Model) -> bool:
@@ -41,11 +53,11 @@ def _inside_model_limits(model: Model) -> bool:
 def _plans(draft: Draft) -> Iterator[_Plan]:
     model = draft.model
     yield _Plan(drop_unweighted(draft, np.diff(model.skins.offsets) > model.profile.skin_joints), {})
-    if len(np.unique(matrix_ids(draft)[weighted_joints(model)])) > model.profile.model_joints:
+    if _needed_matrices(draft) > model.profile.model_joints:
         return
     heirs: dict[int, int] = {}
     # Skins may be equal only before their idle joints are dropped, or only after.
-    for find_groups in (equal_skins, equal_skins, compatible_skins):
+    for find_groups in (equal_skins, equal_skins, overlapping_skins):
         groups, sources = find_groups(draft), [skin.source_index for skin in draft.model.skins.records]
         merged = {sources[skin]: sources[group[0]] for group in groups for skin in group[1:]}
         heirs = {skin: merged.get(heir, heir) for skin, heir in heirs.items()} | merged
@@ -70,6 +82,8 @@ def _report(source: Draft, plan: _Plan, fitted: Draft, partitions: dict[int, Par
                 subject = counted(len(idle), "joint without weight leaves", "joints without weight leave")
                 changes.append(f"{subject} the skin but not the hierarchy (the first is {source.node_label(idle[0])})")
             changes += [_split_words(partitions[heir])] if heir in partitions else []
+            if heir in partitions and _splits_blended(fitted.model, heir):
+                changes.append("blended triangles keep their order only within each palette")
             message = "; ".join([fault.message, *changes, "nothing moves"])
             log.note(fault.code, fault.pointer, message, skin.joint_count, fault.name)
 
@@ -88,6 +102,14 @@ def _report(source: Draft, plan: _Plan, fitted: Draft, partitions: dict[int, Par
     if not broken and (plan.heirs or _changed_small_skin(source, kept)):
         message = "; ".join(["splitting alone would take the model past its limits", *changes])
         log.note("MODEL_JOINT_LIMIT", "/skins", message, len(skins.joints), "")
+
+
+def _splits_blended(model: Model, source_skin: int) -> bool:
+    table = model.geometry.primitives
+    own = np.array([*(skin.source_index == source_skin for skin in model.skins.records), False])[model.draws.skins]
+    further = np.flatnonzero((np.diff(table.meshes) == 0) & (np.diff(table.source_indices) == 0)) + 1
+    materials = table.materials[further[np.isin(further, model.draws.primitives[own])]]
+    return any(is_blended(model.surfaces.materials, material) for material in materials.tolist())
 
 
 def _changed_small_skin(source: Draft, kept: dict[int, set[int]]) -> bool:

@@ -1,7 +1,6 @@
 """What the repairs did: their findings, the limit on how far they may move a vertex, and the artifact's record."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import msgspec
 
@@ -11,14 +10,11 @@ from ...formats.records import Repair
 from ...formats.units import format_distance, parse_distance
 from ...runtime.rest import with_rest_data
 from ..draft import Draft
+from .drafts import with_model
 
 
 def counted(amount: int, one: str, many: str = "") -> str:
     return f"1 {one}" if amount == 1 else f"{amount:,} {many or one + 's'}"
-
-
-def with_model(draft: Draft, **changes: object) -> Draft:
-    return replace(draft, model=replace(draft.model, **changes))  # type: ignore[arg-type]
 
 
 class RepairLog:

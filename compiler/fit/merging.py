@@ -4,12 +4,10 @@ import msgspec
 import numpy as np
 
 from ...formats.arrays import Bools, Ints
-from ...runtime.transforms import determinants, multiply, rest_worlds
 from ..draft import Draft
 from ..parts import first_equal_rows
 from ..pose_rules import weighted_joints
-from ..skin_rules import joint_tops
-from .motion import full_binds
+from .drafts import full_binds
 from .rebind import rebind
 
 
@@ -39,25 +37,21 @@ def equal_skins(draft: Draft) -> list[list[int]]:
     return list(groups.values())
 
 
-def compatible_skins(draft: Draft) -> list[list[int]]:
-    """Groups of skins under one root and of one orientation, which give no node two inverse binds."""
-    skins, ids, tops = draft.model.skins, matrix_ids(draft), joint_tops(draft)
-    mirrored = determinants(multiply(rest_worlds(draft.model.nodes)[skins.joints], skins.inverse_binds)) < 0
-    groups: list[list[int]] = []
-    unions: dict[tuple[int, bool], list[tuple[dict[int, int], list[int]]]] = {}
+def overlapping_skins(draft: Draft) -> list[list[int]]:
+    """Groups of skins that share joints and give none of them two inverse binds, as parts of one character do."""
+    skins, ids = draft.model.skins, matrix_ids(draft)
+    groups: list[tuple[dict[int, int], list[int]]] = []  # Each one's matrix for each node, and its skins.
     for skin in range(len(skins)):
-        span = skins.span(skin)
-        own = dict(zip(skins.joints[span].tolist(), ids[span].tolist(), strict=True))
-        rivals = unions.setdefault((int(tops[span.start]), bool(mirrored[span].all())), [])
-        fitting = [each for each in rivals if all(each[0].get(node, matrix) == matrix for node, matrix in own.items())]
-        if not fitting:
-            fitting = [({}, [])]
-            rivals += fitting
-            groups.append(fitting[0][1])
-        union, members = max(fitting, key=lambda each: len(each[0].keys() & own.keys()))
-        union |= own
-        members.append(skin)
-    return groups
+        own = dict(zip(skins.joints[skins.span(skin)].tolist(), ids[skins.span(skin)].tolist(), strict=True))
+        members, others = [skin], []
+        for union, earlier in groups:
+            shared = union.keys() & own.keys()
+            if shared and all(union[node] == own[node] for node in shared):
+                own, members = own | union, members + earlier
+            else:
+                others.append((union, earlier))
+        groups = [*others, (own, members)]
+    return sorted(sorted(members) for _, members in groups)
 
 
 def merge_skins(draft: Draft, groups: list[list[int]]) -> Draft:

@@ -11,6 +11,7 @@ from ...formats.model import Model
 from ...formats.units import format_distance
 from ..draft import Draft
 from ..parts import first_equal_rows
+from .drafts import primitives_of
 from .poses import JointPoses, PoseTable
 
 NOISE = 1e-9  # Of a source unit: a distance below this is the arithmetic's, and differs between processors.
@@ -26,14 +27,6 @@ class Moves(NamedTuple):
     poses: Ints
 
 
-def full_binds(draft: Draft) -> Floats:
-    return np.concatenate([draft.model.skins.inverse_binds, draft.bind_rows[:, None]], axis=1)
-
-
-def primitives_of(model: Model, vertices: Ints) -> Ints:
-    return model.geometry.primitives.vertex_offsets.searchsorted(vertices, "right") - 1
-
-
 class Gauge:
     """Poses some vertices under every skin that draws them. A *use* is one vertex under one skin.
 
@@ -41,7 +34,16 @@ class Gauge:
     binds, end to end; a lane then picks its version by adding a multiple of their length to its place.
     """
 
-    def __init__(self, draft: Draft, clips: Sequence[Model], vertices: Ints, places: Ints, binds: Floats) -> None:
+    def __init__(
+        self,
+        draft: Draft,
+        clips: Sequence[Model],
+        vertices: Ints,
+        places: Ints,
+        binds: Floats,
+        *,
+        thorough: bool = False,
+    ) -> None:
         model, self._draft, self._vertices = draft.model, draft, vertices
         self.owners, skins, self._holders = _uses(model, vertices)
         slots = places[self.owners] + model.skins.offsets[skins, None]
@@ -51,7 +53,7 @@ class Gauge:
         self.points: Floats = np.ones((len(points), 4))
         self.points[:, :3] = np.where(np.isfinite(points), points, 0)
         joints = model.skins.joints[np.flatnonzero(used) % len(model.skins.joints)]
-        self.poses = JointPoses(model, clips, joints, binds[used], self._holders[self._holders >= 0])
+        self.poses = JointPoses(model, clips, joints, binds[used], self._holders[self._holders >= 0], thorough=thorough)
 
     def measure(self, *changes: Floats) -> list[Moves]:
         """Each change is (vertices, lanes): the weights after it, less those before."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints
 from ...formats.model import Model
-from .motion import primitives_of
+from .drafts import primitives_of
 from .nearest import nearest_points
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...formats.arrays import Bools, Ints
 
-_SEEDS = 6
+_SEEDS = 4
 
 
 def palette_choices(needs: Ints, joint_count: int, limit: int, most: int) -> Iterator[Bools]:
@@ -60,15 +60,14 @@ def _narrow_palette(needs: Ints, count: int, limit: int) -> Bools:
     order = [joint for _, joint in by_degree]
     best, seen, seeds = (count + 1, 0, 0, 0), 0, 0
     for seed in order:
-        # A seed that an earlier growth soon reached would only repeat it.
+        # A seed that an earlier growth reached would mostly repeat it.
         if seen >> seed & 1:
             continue
         for palette, size, closed in _growth(neighbours, order, seed, limit):
             left, repeated = len(order) - closed, size - closed
             later = 1 + max(0, -(-(left - limit) // max(limit - repeated, 1)))
             best = min(best, (later, repeated, left, palette))
-            if size <= limit // 4:
-                seen |= palette
+            seen |= palette
         if (seeds := seeds + 1) == _SEEDS:
             break
     if not best[3]:

@@ -24,8 +24,8 @@ class Partition(NamedTuple):
         return len(self.palettes), rest
 
 
-def partition_triangles(triangles: Ints, starts: Ints, lanes: Ints, limit: int, most: int) -> Partition | None:
-    """Return None if `most` palettes of `limit` joints were not enough.
+def partition_triangles(triangles: Ints, starts: Ints, lanes: Ints, limit: int, most: int) -> list[Partition]:
+    """Good ways to use at most `most` palettes of `limit` joints; there may be none.
 
     `starts` is each primitive's first triangle. `lanes` is each vertex's four joints, where a lane without weight
     repeats another.
@@ -57,7 +57,7 @@ def partition_triangles(triangles: Ints, starts: Ints, lanes: Ints, limit: int, 
             repeated = _count_pairs(choices[:, None], triangles, count, len(lanes)) - len(lanes)
             used = _joints_by_group(choices, count, need_of, needs, joint_count)
             results.append(Partition(used, choices, repeated, _count_pairs(choices, owners, count, len(starts))))
-    return min(results, key=lambda each: each.cost, default=None)
+    return results
 
 
 def _distinct(keys: Array) -> tuple[Ints, Ints]:

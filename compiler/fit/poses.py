@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -13,13 +12,14 @@ import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints, run_indices
 from ...formats.model import Clips, Model, Nodes, TrackPath
+from ...runtime.animator import Animator
 from ...runtime.borrowing import borrow_clips
-from ...runtime.transforms import rest_worlds
-from ...runtime.trial_poses import PoseBatch, clip_instants, clip_poses, probe_poses
+from ...runtime.names import Names
+from ...runtime.trial_poses import clip_instants, key_instants, probe_poses
 from ..hierarchy import at_or_above
 
 _TABLE_MATRICES = 200_000  # Joints × poses in one table: 19 MB.
-_FEW_INSTANTS = 256  # Clips with fewer keys than this are also sampled more finely between them.
+_LONG_GAP = 0.051  # Seconds: just above a frame at 20 a second.
 _MOST_STEPS = 16
 
 
@@ -30,9 +30,16 @@ class PoseTable(NamedTuple):
 
 
 class JointPoses:
-    """Poses of the given joint nodes with their (n, 4, 4) inverse binds, and the morph weights of `holders`."""
+    """Poses of the given joint nodes with their (n, 4, 4) inverse binds, and the morph weights of `holders`.
 
-    def __init__(self, model: Model, borrowed: Sequence[Model], joints: Ints, binds: Floats, holders: Ints) -> None:
+    Clips are posed at the keys that move these joints, and between keys that are far apart. `thorough` adds every
+    other instant of the model's test poses, for a distance that the verifier will hold the artifact to.
+    """
+
+    def __init__(
+        self, model: Model, borrowed: Sequence[Model], joints: Ints, binds: Floats, holders: Ints, *, thorough: bool
+    ) -> None:
+        self._thorough = thorough
         self._models = [model, *(borrow_clips(model, donor) for donor in borrowed)]
         self._binds = np.where(np.isfinite(binds), binds, 0).astype(np.float64)
         self._kept = at_or_above(model.nodes.parents, np.concatenate([joints, holders]))
@@ -56,53 +63,60 @@ class JointPoses:
         palettes: list[Floats] = []
         weights: list[Floats] = []
         first = count = 0
-        for batch, label in self._batches():
+        for matrices, morph_weights, label in self._batches():
             if (count - first) * len(self._joints) > _TABLE_MATRICES:
                 yield PoseTable(np.concatenate(palettes, axis=3), np.concatenate(weights, axis=1), first)
                 palettes, weights, first = [], [], count
-            worlds = np.ascontiguousarray(batch.worlds.transpose(1, 3, 2, 0)[self._joints, :, :3])
+            worlds = np.ascontiguousarray(matrices.transpose(1, 3, 2, 0)[self._joints, :, :3])
             products = self._binds.transpose(0, 2, 1) @ worlds.reshape(len(worlds), 4, -1)
             palettes.append(products.reshape(worlds.shape))
-            weights.append(batch.morph_weights.T)
+            weights.append(morph_weights.T)
             self._starts.append(count)
             self._labels.append(label)
-            count += len(batch)
+            count += len(matrices)
         table = PoseTable(np.concatenate(palettes, axis=3), np.concatenate(weights, axis=1), first)
         self._only_table = None if first else table
         yield table
 
-    def _batches(self) -> Iterator[tuple[PoseBatch, Callable[[int], str]]]:
-        own = _part_of_rig(self._models[0], self._kept, self._morphed)
-        yield (rest := _rest_pose(own)), rest.label
-        for batch in probe_poses(own):
-            yield batch, partial(_with_source_node, batch.label, np.flatnonzero(self._kept))
-        parts = chain([own], (_part_of_rig(model, self._kept, self._morphed) for model in self._models[1:]))
-        for model, part in zip(self._models, parts, strict=True):
+    def _batches(self) -> Iterator[tuple[Floats, Floats, Callable[[int], str]]]:
+        """Yield (poses, nodes, 4, 4) world matrices, (poses, weights) morph weights, and the words for each pose."""
+        for model in self._models:
+            part = _part_of_rig(model, self._kept, self._morphed)
+            animator, own = Animator(part), model is self._models[0]
+            if own:
+                rest = animator.rest()
+                yield animator.worlds(rest), rest.weights[0], lambda _: "the rest pose"
+                for batch in probe_poses(replace(part, clips=_only_tracks(part, part.clips.nodes[:0]))):
+                    yield (
+                        batch.worlds,
+                        batch.morph_weights,
+                        partial(_in_source, batch.label, np.flatnonzero(self._kept)),
+                    )
             if len(part.clips.nodes):
-                for batch in clip_poses(part, *_instants(model)):
-                    yield batch, batch.label if part is own else partial(_as_borrowed, batch.label)
+                keys = clip_instants(model) if self._thorough else key_instants(animator.tables, len(part.clips))
+                clips, seconds = _without_long_gaps(*keys)
+                names = Names("clip" if own else "borrowed clip", [clip.name for clip in part.clips.records])
+                for start in range(0, len(clips), animator.batch_size):
+                    span = slice(start, start + animator.batch_size)
+                    state = animator.instants(clips[span], seconds[span])
+                    yield animator.worlds(state), state.weights[0], partial(_instant, names, clips[span], seconds[span])
 
 
-def _instants(model: Model) -> tuple[Ints, Floats]:
-    """Those of the whole model, so that the part is posed wherever the whole would be."""
-    instants = clip_instants(model)
-    steps = 2 * min(_FEW_INSTANTS // max(len(instants[0]), 1), _MOST_STEPS // 2)
-    return clip_instants(model, [step / steps for step in range(1, steps)]) if steps > 2 else instants
+def _without_long_gaps(clips: Ints, seconds: Floats) -> tuple[Ints, Floats]:
+    """Add instants evenly between those that are far apart, where the largest move may lie."""
+    gaps = np.append(np.diff(seconds) * (np.diff(clips) == 0), 0)
+    steps = np.ceil(gaps / _LONG_GAP).clip(1, _MOST_STEPS).astype(np.intp)
+    steps += (steps > 1) & (steps % 2 == 1)  # So that the middle is among them.
+    places = run_indices(np.zeros_like(steps), steps)
+    return clips.repeat(steps), seconds.repeat(steps) + places * (gaps / steps).repeat(steps)
 
 
-def _rest_pose(model: Model) -> PoseBatch:
-    worlds = np.zeros((1, len(model.nodes), 4, 4))
-    worlds[0, :, :3] = rest_worlds(model.nodes)
-    weights = model.nodes.morph_weights[None].astype(np.float64)
-    return PoseBatch("rest", worlds, weights, np.array([-1]), np.zeros(1), lambda _: "the rest pose")
+def _instant(names: Names, clips: Ints, seconds: Floats, pose: int) -> str:
+    return f"{names.describe(clips[pose])} at {seconds[pose]:.4g} s"
 
 
-def _with_source_node(label: Callable[[int], str], source_nodes: Ints, pose: int) -> str:
+def _in_source(label: Callable[[int], str], source_nodes: Ints, pose: int) -> str:
     return re.sub(r"^node (\d+)", lambda match: f"node {source_nodes[int(match[1])]}", label(pose))
-
-
-def _as_borrowed(label: Callable[[int], str], pose: int) -> str:
-    return f"borrowed {label(pose)}"
 
 
 def _part_of_rig(model: Model, kept: Bools, morphed: Bools) -> Model:
@@ -122,20 +136,17 @@ def _part_of_rig(model: Model, kept: Bools, morphed: Bools) -> Model:
         extras={},
     )
     tracks = np.flatnonzero(np.where(clips.paths == TrackPath.WEIGHTS.value, morphed[clips.nodes], kept[clips.nodes]))
+    played = replace(_only_tracks(model, tracks), nodes=numbers[clips.nodes[tracks]])
+    joints = numbers[model.skins.joints[kept[model.skins.joints]]]
+    return replace(model, nodes=part, clips=played, skins=replace(model.skins, joints=joints))
+
+
+def _only_tracks(model: Model, tracks: Ints) -> Clips:
+    clips, values = model.clips, []
     counts = np.diff(tracks.searchsorted(clips.track_offsets)).tolist()
-    values = []
     for path in TrackPath:
         own = tracks[clips.paths[tracks] == path.value]
         values.append(clips.values(path).take(run_indices(model.value_offsets[own], model.value_counts[own]), axis=0))
-    played = Clips(
-        [msgspec.structs.replace(clip, track_count=count) for clip, count in zip(clips.records, counts, strict=True)],
-        numbers[clips.nodes[tracks]],
-        clips.paths[tracks],
-        clips.interpolations[tracks],
-        clips.timelines[tracks],
-        clips.timeline_lengths,
-        clips.times,
-        *values,
-    )
-    joints = numbers[model.skins.joints[kept[model.skins.joints]]]
-    return replace(model, nodes=part, clips=played, skins=replace(model.skins, joints=joints))
+    records = [msgspec.structs.replace(clip, track_count=n) for clip, n in zip(clips.records, counts, strict=True)]
+    tables = clips.nodes[tracks], clips.paths[tracks], clips.interpolations[tracks], clips.timelines[tracks]
+    return Clips(records, *tables, clips.timeline_lengths, clips.times, *values)

@@ -1,7 +1,8 @@
 """Gives a model other skins, and keeps its meshes and draws pointing at the same matrices."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import msgspec
 import numpy as np
@@ -10,7 +11,7 @@ from ...formats.arrays import Array, Ints, run_indices
 from ...formats.model import Draws, Primitives, Skins
 from ...formats.records import Skin
 from ..draft import Draft
-from .log import with_model
+from .drafts import influences, with_influences, with_model
 
 _VERTEX_ARRAYS = ("positions", "normals", "tangents", "uv0", "uv1", "colors", "joints", "weights")
 _MORPH_ARRAYS = ("morph_positions", "morph_normals", "morph_tangents")
@@ -32,31 +33,45 @@ def rebind(draft: Draft, records: Sequence[Skin], rows: Sequence[Ints], heirs: I
     """
     skins = draft.model.skins
     maps = [places[skins.span(skin)] for skin in range(len(skins))]
-    draft = separate_meshes(draft, [each.tobytes() for each in maps])
-    geometry, draws = draft.model.geometry, draft.model.draws
-    if geometry.joints is not None:
-        joints, skinned = geometry.joints.copy(), draws.skins >= 0
-        for primitive, skin in dict(
-            zip(*np.array([draws.primitives, draws.skins])[:, skinned].tolist(), strict=True)
-        ).items():
-            own, size = joints[geometry.primitives.vertices(primitive)], len(maps[skin])
-            own[:] = np.where(own < size, maps[skin].take(own, mode="clip"), own)
-        draft = with_model(draft, geometry=replace(geometry, joints=joints))
-    return with_skins(draft, records, rows, np.append(heirs, -1)[draws.skins])
+    table, given = draft.model.geometry.primitives, influences(draft.model)
+
+    @cache
+    def used_places(mesh: int) -> Ints:
+        rows = slice(*table.vertex_offsets[table.meshes.searchsorted([mesh, mesh + 1])])
+        return np.flatnonzero(np.bincount(given[0][rows][given[1][rows] != 0]))
+
+    draft = separate_meshes(draft, lambda mesh, skin: _moved(used_places(mesh), maps[skin]).tobytes())
+    (joints, weights), draws, table = influences(draft.model), draft.model.draws, draft.model.geometry.primitives
+    joints = joints.copy()
+    # Where skins share a mesh, the smallest decides, so that lanes without weight stay inside all of them.
+    skinned = np.flatnonzero(draws.skins >= 0)
+    skinned = skinned[np.argsort([-len(rows[heir]) for heir in heirs[draws.skins[skinned]].tolist()], kind="stable")]
+    for primitive, skin in dict(
+        zip(draws.primitives[skinned].tolist(), draws.skins[skinned].tolist(), strict=True)
+    ).items():
+        joints[table.vertices(primitive)] = _moved(joints[table.vertices(primitive)], maps[skin])
+    return with_skins(with_influences(draft, joints, weights), records, rows, np.append(heirs, -1)[draws.skins])
 
 
-def separate_meshes(draft: Draft, kinds: Sequence[Hashable]) -> Draft:
-    """Copy meshes until each is drawn by skins of one kind only. Rigid draws stay with the first copy."""
+def _moved(places: Ints, new_places: Ints) -> Ints:
+    return np.where(places < len(new_places), new_places.take(places, mode="clip"), places)
+
+
+def separate_meshes(draft: Draft, kind_of: Callable[[int, int], Hashable]) -> Draft:
+    """Copy meshes until `kind_of(mesh, skin)` is the same for all skins of each. Rigid draws stay with the first."""
     model, draws = draft.model, draft.model.draws
     skinned, node_meshes = draws.skins >= 0, model.nodes.meshes.copy()
-    origins, copies = list(range(len(model.meshes))), dict[int, dict[Hashable, int]]()
+    users: dict[int, dict[int, list[int]]] = {}
     for node, skin in dict(zip(draws.nodes[skinned].tolist(), draws.skins[skinned].tolist(), strict=True)).items():
-        mesh = int(node_meshes[node])
-        own = copies.setdefault(mesh, {kinds[skin]: mesh})
-        if kinds[skin] not in own:
-            own[kinds[skin]] = len(origins)
+        users.setdefault(int(node_meshes[node]), {}).setdefault(skin, []).append(node)
+    origins = list(range(len(model.meshes)))
+    for mesh, by_skin in users.items():
+        kinds: dict[Hashable, list[int]] = {}
+        for skin, nodes in by_skin.items() if len(by_skin) > 1 else ():
+            kinds.setdefault(kind_of(mesh, skin), []).extend(nodes)
+        for nodes in list(kinds.values())[1:]:
+            node_meshes[nodes] = len(origins)
             origins.append(mesh)
-        node_meshes[node] = own[kinds[skin]]
     if len(origins) == len(model.meshes):
         return draft
     table = model.geometry.primitives

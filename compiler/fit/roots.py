@@ -11,7 +11,8 @@ from ...runtime.rest import in_scene
 from ..draft import Draft
 from ..hierarchy import add_nodes
 from ..skin_rules import joint_tops
-from .log import RepairLog, with_model
+from .drafts import with_model
+from .log import RepairLog
 
 ROOT_NAME = "rigc root"
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...formats.arrays import Floats, Ints, offsets_of, run_indices
-from ...formats.model import Draws, Geometry
+from ...formats.arrays import Ints, offsets_of, run_indices
+from ...formats.model import Draws, Geometry, Model
 from ..draft import Draft
 from ..vertex_order import order_for_cache
-from .log import with_model
+from .drafts import influences, with_model
 from .partition import Partition, partition_triangles
 from .rebind import separate_meshes, with_primitives, with_skins
 
@@ -20,26 +20,25 @@ class _Piece(NamedTuple):
     places: Ints | None  # From a place in the skin to one in the palette.
 
 
-def split_skins(draft: Draft) -> tuple[Draft, dict[int, Partition]] | None:
+def split_skins(draft: Draft, *, frugal: bool) -> tuple[Draft, dict[int, Partition]] | None:
     """Also returns how each skin was split, by its source index; or None if one needs more palettes than a model has.
 
-    Skins that draw the same meshes are split alike, so that those meshes stay shared.
+    Skins that draw the same meshes are split alike, so that those meshes stay shared. `frugal` takes the split
+    with the fewest joints, whatever else it costs.
     """
-    skins, profile = draft.model.skins, draft.model.profile
-    large = [number for number, skin in enumerate(skins.records) if skin.joint_count > profile.skin_joints]
+    skins, limit = draft.model.skins, draft.model.profile.skin_joints
+    large = [number for number, skin in enumerate(skins.records) if skin.joint_count > limit]
     if not large:
         return draft, {}
     drawn = _drawn_primitives(draft, large)
-    draft = separate_meshes(draft, [drawn.get(skin) for skin in range(len(skins))])
+    draft = separate_meshes(draft, lambda _, skin: drawn.get(skin))
     drawn, geometry = _drawn_primitives(draft, large), draft.model.geometry
-    if geometry.joints is None or geometry.weights is None:
-        return draft, {}
     partitions, pieces = {}, dict[int, list[_Piece]]()
     for primitives in dict.fromkeys(drawn.values()):
         ids = np.array(primitives)
-        partition = _partition(geometry, geometry.joints, geometry.weights, ids, profile.skin_joints, profile.skins)
-        if partition is None:
+        if not (options := _partitions(draft.model, ids)):
             return None
+        partition = min(options, key=lambda each: (each.palettes.sum() * frugal, each.cost))
         partitions[primitives] = partition
         choices = np.split(partition.choices, geometry.primitives.triangle_counts[ids].cumsum()[:-1])
         pieces |= {at: _cut(geometry, at, own, partition) for at, own in zip(primitives, choices, strict=True)}
@@ -53,10 +52,8 @@ def _drawn_primitives(draft: Draft, skins: list[int]) -> dict[int, tuple[int, ..
     return {skin: tuple(sorted(set(draws.primitives[draws.skins == skin].tolist()))) for skin in skins}
 
 
-def _partition(
-    geometry: Geometry, joints: Ints, weights: Floats, primitives: Ints, limit: int, most: int
-) -> Partition | None:
-    table = geometry.primitives
+def _partitions(model: Model, primitives: Ints) -> list[Partition]:
+    geometry, table, (joints, weights) = model.geometry, model.geometry.primitives, influences(model)
     vertex_counts, triangle_counts = table.vertex_counts[primitives], table.triangle_counts[primitives]
     vertices = run_indices(table.vertex_offsets[primitives], vertex_counts)
     triangles = geometry.triangles.take(run_indices(table.triangle_offsets[primitives], triangle_counts), axis=0)
@@ -65,7 +62,9 @@ def _partition(
     lanes = joints.take(vertices, axis=0) * live
     highest = np.maximum(np.maximum(lanes[:, 0], lanes[:, 1]), np.maximum(lanes[:, 2], lanes[:, 3]))
     lanes = np.where(live, lanes, highest[:, None])
-    return partition_triangles(triangles, offsets_of(triangle_counts)[:-1], lanes, limit, most)
+    return partition_triangles(
+        triangles, offsets_of(triangle_counts)[:-1], lanes, model.profile.skin_joints, model.profile.skins
+    )
 
 
 def _cut(geometry: Geometry, primitive: int, choices: Ints, partition: Partition) -> list[_Piece]:
@@ -97,10 +96,10 @@ def _assemble(draft: Draft, cut: dict[int, list[_Piece]], partitions: dict[int, 
         triangles=np.concatenate([piece.triangles for piece in pieces]),
         triangle_counts=np.array([len(piece.triangles) for piece in pieces]),
     )
-    geometry = draft.model.geometry
+    joints, new_table = influences(draft.model)[0], draft.model.geometry.primitives
     for at, piece in enumerate(pieces):
-        if piece.places is not None and geometry.joints is not None:
-            own = geometry.joints[geometry.primitives.vertices(at)]
+        if piece.places is not None:
+            own = joints[new_table.vertices(at)]
             own[:] = piece.places.take(own, mode="clip")
 
     records, joint_rows, firsts = [], [], []

@@ -10,9 +10,10 @@ from ...formats.findings import error
 from ...formats.model import Model
 from ..draft import Culprits, Draft
 from ..weight_rules import WeightFaults, find_weight_faults, joint_limits, weight_sums
+from .drafts import full_binds, influences, primitives_of, with_influences
 from .four_lanes import reduce_to_four
-from .log import RepairLog, counted, with_model
-from .motion import Gauge, full_binds, primitives_of
+from .log import RepairLog, counted
+from .motion import Gauge
 from .orphans import adopt_orphans
 
 _OUTSIDE = "ACCESSOR_JOINTS_INDEX_OOB"
@@ -23,15 +24,13 @@ _MOVING = ("ACCESSOR_INVALID_FLOAT", "ACCESSOR_WEIGHTS_NEGATIVE", "ACCESSOR_WEIG
 
 def mend_weights(draft: Draft, clips: Sequence[Model], log: RepairLog) -> Draft:
     """Leaves four valid lanes on every vertex. Vertices without a fault keep their lanes as they are."""
-    model, geometry = draft.model, draft.model.geometry
-    if geometry.joints is None or geometry.weights is None:
-        return draft
     if not any(log.faults(code, "/meshes") for code in (_OUTSIDE, _DUPLICATE, _EXTRA, *_MOVING)):
         return draft
-    faults = find_weight_faults(draft, geometry.joints, geometry.weights)
-    rows = np.flatnonzero(np.logical_or.reduce([*faults, geometry.weights[:, 4:].any(axis=1)]))
-    old_joints = geometry.joints[rows].astype(np.intp)
-    old_weights = np.where(faults.non_finite[rows, None], 0, geometry.weights[rows]).astype(np.float64)
+    model, (given_joints, given_weights) = draft.model, influences(draft.model)
+    faults = find_weight_faults(draft, given_joints, given_weights)
+    rows = np.flatnonzero(np.logical_or.reduce([*faults, given_weights[:, 4:].any(axis=1)]))
+    old_joints = given_joints[rows].astype(np.intp)
+    old_weights = np.where(faults.non_finite[rows, None], 0, given_weights[rows]).astype(np.float64)
     outside = old_joints >= joint_limits(draft)[primitives_of(model, rows), None]
     lost = (outside & (old_weights != 0)).any(axis=1)
     old_joints[outside], old_weights[lost] = 0, np.eye(1, old_weights.shape[1])  # So that the other repairs can go on.
@@ -39,7 +38,7 @@ def mend_weights(draft: Draft, clips: Sequence[Model], log: RepairLog) -> Draft:
     joints, weights = merge_lanes(old_joints, np.maximum(old_weights, 0))
     sums = weight_sums(weights)
     weights /= np.where(sums > 0, sums, 1)[:, None]
-    new_joints, new_weights = geometry.joints[:, :4].copy(), geometry.weights[:, :4].copy()
+    new_joints, new_weights = given_joints[:, :4].copy(), given_weights[:, :4].copy()
     new_joints[rows], new_weights[rows] = joints[:, :4], weights[:, :4]
     if weights.shape[1] > 4:
         crowded = weights[:, 4] > 0
@@ -56,8 +55,7 @@ def mend_weights(draft: Draft, clips: Sequence[Model], log: RepairLog) -> Draft:
     if (moved := (faults.non_finite | faults.negative | faults.unnormalized)[rows]).any():
         places, change = np.hstack([joints, old_joints])[moved], np.hstack([weights, -old_weights])[moved]
         _report_moves(draft, clips, faults, rows[moved], places, change, orphans, rooted, log)
-    draft = with_model(draft, geometry=replace(geometry, joints=new_joints, weights=new_weights))
-    return replace(draft, influence_sets=np.minimum(draft.influence_sets, 1))
+    return replace(with_influences(draft, new_joints, new_weights), influence_sets=np.minimum(draft.influence_sets, 1))
 
 
 def merge_lanes(joints: Ints, weights: Floats) -> tuple[Ints, Floats]:
@@ -82,7 +80,9 @@ def _keep_four(
     if len(vertices):
         width = int(np.count_nonzero(weights.any(axis=0)))
         joints, weights = joints[:, :width], weights[:, :width]
-        gauge = Gauge(draft, clips, vertices, np.where(weights > 0, joints, joints[:, :1]), full_binds(draft))
+        gauge = Gauge(
+            draft, clips, vertices, np.where(weights > 0, joints, joints[:, :1]), full_binds(draft), thorough=True
+        )
         weights, moves = reduce_to_four(gauge, weights, draft.model.provenance.unit_scale)
         joints, weights = merge_lanes(joints, weights)
         for found, own in _by_primitive(draft, _marked(draft, vertices), vertices):

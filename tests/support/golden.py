@@ -8,6 +8,7 @@ import numpy as np
 import rigc
 
 from . import rigs, shapes
+from .fitting import needy_limb
 from .gltf_builder import Track, turn
 
 FOLDER = Path(__file__).resolve().parents[2] / "golden"
@@ -57,6 +58,7 @@ SOURCES = {
     "puppet": puppet,
     "long_chain": lambda: rigs.chain(70, keys=5),
     "skeleton": skeleton,
+    "needy_limb": needy_limb,
 }
 
 # Artifact name: (source name, options).
@@ -69,6 +71,7 @@ ARTIFACTS = {
     "unit_scale": ("puppet", {"unit_scale": 0.0254}),
     "external_images": ("crate", {"external_images": True}),
     "no_mesh": ("skeleton", {}),
+    "repaired": ("needy_limb", {"fit": True}),
 }
 
 
