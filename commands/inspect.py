@@ -84,19 +84,19 @@ def command(
     no_adapter = adapter_problem() if page_file and not no_pictures else None
     pictures = bool(page_file) and not (no_pictures or no_adapter)
     bounds = detail and (table == "clips" or (table is None and format_name != "csv"))
-    items = inspect_all(found.targets, Request(bounds, bool(page_file), pictures, clip), workers)
+    inspection = inspect_all(found.targets, Request(bounds, bool(page_file), pictures, clip), workers)
 
     if page_file:
         from ..reports.html_output import census_html
 
         notice = f"This page has no pictures: {no_adapter}" if no_adapter else ""
         baseline = read_baseline(config.baseline) if config.baseline else None
-        page = page_of(found, items, config, flags, baseline, project=not paths)
+        page = page_of(found, inspection, config, flags, baseline, project=not paths)
         title = ", ".join(Path(path).resolve().name for path in paths or [(config.path or Path()).parent])
         emit(census_html(title, *page, config.folder_limits, notice), page_file)
         click.echo(f"Wrote {page_file}. {notice}".rstrip(), err=True)
 
-    items = sorted_items(items, sort)
+    items = sorted_items(inspection.items, sort)
     findings = (*found.findings, *([] if items else [nothing_found()]))
     unread = Report("inspect", tuple(item.asset for item in items if item.asset.status == "failed"), findings)
     if format_name == "json":

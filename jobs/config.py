@@ -53,6 +53,7 @@ class Config:
         self.folder_limits = _limits(document.get("folder_budget", {}))
         self.severity: Mapping[str, str] = document.get("severity", {})
         folders = [PurePath(source.replace("\\", "/")).as_posix() for source in _listed(document.get("sources", []))]
+        self._working_folder = os.getcwd().rstrip(os.sep)  # Asking for it once for each of many files is slow.
         self._source_prefixes = [os.path.join(os.path.abspath(source), "") for source in self.sources]
         self._excluded = Globs(_listed(document.get("exclude", [])), folders)
         self._overrides: list[Table] = document.get("override", [])
@@ -67,7 +68,7 @@ class Config:
     def name_for(self, source: str, path: str | None) -> str:
         """The name that overrides match: relative to the project's source folder, even if a part of it was built."""
         if self.override_globs and path:
-            path = os.path.abspath(path)
+            path = os.path.normpath(path if os.path.isabs(path) else f"{self._working_folder}{os.sep}{path}")
             for prefix in self._source_prefixes:
                 if path.startswith(prefix):
                     return path.removeprefix(prefix).replace(os.sep, "/")

@@ -12,7 +12,7 @@ from ..formats.model import Artifact
 from ..formats.results import AssetResult
 from ..reports.baseline import Baseline
 from ..reports.census import Item, Pictures
-from ..reports.details import Details, details_of
+from ..reports.details import details_of
 from .config import Config
 from .gate import grade, settings_of
 from .loading import examine_all, load
@@ -42,33 +42,38 @@ class Page(NamedTuple):
     limits: list[Mapping[str, float]]  # For each item.
 
 
-def inspect_all(targets: Sequence[Target], request: Request, workers: int | None) -> list[Item]:
+class Inspection(NamedTuple):
+    items: list[Item]  # For each target.
+    checked: list[AssetResult]  # The same, with what the project's rules found if a page was asked for.
+
+
+def inspect_all(targets: Sequence[Target], request: Request, workers: int | None) -> Inspection:
     slow = request.bounds or request.pictures
     answers = examine_all(partial(inspect_target, request), targets, "Inspecting", workers, slow=slow)
-    return [Item(result, *extra) if extra else Item(result, None) for result, extra in answers]
+    return Inspection([item or Item(result, None) for result, item in answers], [result for result, _ in answers])
 
 
-def inspect_target(request: Request, target: Target) -> tuple[AssetResult, tuple[Details, Pictures] | None]:
+def inspect_target(request: Request, target: Target) -> tuple[AssetResult, Item | None]:
     result, artifact = load(target)
     if artifact is None:
         return result, None
-    if request.page:
-        result = with_model_findings(result, artifact, target)
     pictures = _pictures(artifact, request.clip) if request.pictures else Pictures()
-    return result, (details_of(artifact, bounds=request.bounds), pictures)
+    item = Item(result, details_of(artifact, bounds=request.bounds), pictures)
+    return with_model_findings(result, artifact, target) if request.page else result, item
 
 
 def page_of(
     found: Survey,
-    items: Sequence[Item],
+    inspection: Inspection,
     config: Config,
     flags: Mapping[str, Any],
     baseline: Baseline | None,
     *,
     project: bool,
 ) -> Page:
-    """`items` are those of the survey's targets."""
-    tagged = [replace(item.asset, details={"item": index}) for index, item in enumerate(items)]
+    items = inspection.items
+    # Checking an output folder reorders its results and adds some, so each carries its place along.
+    tagged = [replace(asset, details={"item": index}) for index, asset in enumerate(inspection.checked)]
     report = conclude(found, tagged, config, flags, project=project)
     report = grade(report, config, baseline=baseline, warnings_as_errors=config.warnings_as_errors)
     graded = [

@@ -170,7 +170,7 @@ def _mesh_parts(model: Model, mesh: int) -> dict[str, Json]:
         "materials": list(dict.fromkeys(labels[material] for material in primitives.materials[first:stop])),
         "faces": rows(geometry.triangles, primitives.triangle_offsets),
         "positions": rows(geometry.positions),
-        "joints": rows(geometry.joints),
+        "joint indices": rows(geometry.joints),
         "weights": rows(geometry.weights),
         **{label: rows(getattr(geometry, field)) for field, label in _SHADING.items()},
         "morph targets": model.meshes[mesh].target_count,

@@ -1,7 +1,7 @@
 """JSON output. schemas/report.json describes a report."""
 
+import codecs
 import json
-import re
 
 import msgspec
 
@@ -10,6 +10,15 @@ from ..formats.results import Report
 from .summary import summarise
 
 REPORT_FORMAT = "rigc-report.1"
+_ESCAPE = "rigc.json"
+
+
+def _escape(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
+codecs.register_error(_ESCAPE, _escape)
 
 
 def json_text(document: object) -> str:
@@ -18,9 +27,10 @@ def json_text(document: object) -> str:
         text = msgspec.json.format(msgspec.json.encode(document), indent=2).decode()
     except UnicodeEncodeError:  # A file name that is not valid UTF-8.
         text = json.dumps(msgspec.to_builtins(document), indent=2)
-    if not text.isascii() or "\x7f" in text:
-        text = re.sub(r"[^\x00-\x7e]+", lambda match: json.dumps(match[0])[1:-1], text)
-    return text.replace("##", "#\\u0023") + "\n"  # CI runners obey "##[" anywhere in a log.
+    text = text.encode("ascii", _ESCAPE).decode().replace("\x7f", "\\u007f")
+    if "#" in text:  # CI runners obey "##[" anywhere in a log.
+        text = text.replace("##", "#\\u0023")
+    return text + "\n"
 
 
 def report_json(report: Report) -> str:

@@ -58,7 +58,7 @@ def check_document(document: Any, schema: str, name: str) -> None:
     from referencing import Registry, Resource
 
     # A reference such as "report.json#/$defs/finding" leads to another file of this folder, and nowhere else.
-    registry = Registry(retrieve=lambda uri: Resource.from_contents(load_schema(Path(uri).stem)))  # type: ignore[call-arg,var-annotated]
+    registry = Registry(retrieve=lambda uri: Resource.from_contents(load_schema(Path(uri).stem)))  # type: ignore[call-arg]
     errors = Draft202012Validator(load_schema(schema), registry=registry).iter_errors(document)
     problems = list(dict.fromkeys(problem for error in errors for problem in _problems(error, load_schema(schema))))
     if len(problems) > MAX_PROBLEMS:

@@ -115,4 +115,5 @@ def test_names_stay_text(here, browser, page):
         1,
         0,
     ]
+    assert "'<i>x</i>' is missing" in browser.evaluate("document.body.textContent")
     assert browser.evaluate("document.title").endswith(": census")

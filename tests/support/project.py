@@ -24,7 +24,7 @@ AWKWARD_NAMES = [
     "a\n::error::b\r\nc",
     "\x1b[31mred\x1b]0;title\x07\x9b2J",
     "##[error]x ##vso[task.complete]",
-    "]]>&amp; %0A \x00\uffff\u202e",
+    "]]>&amp; %0A \x00\x7f\uffff\u202e 騎士🦊",
 ]
 LIMB_TRIANGLES = 128  # rigs.limb(): 8 bands of 8 quads.
 LIMB_VERTICES = 81
