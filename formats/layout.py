@@ -23,6 +23,47 @@ class Codec(IntEnum):
     RAW = 0
     ZSTD = 1
     PLANES = 2  # Byte i of every row together, then zstd.
+    # The compact codecs, which docs/codecs.md describes.
+    COLUMNS = 3
+    TRANSFORMS = 4
+    MESH = 5
+    GRID = 6
+    NORMALS = 7
+    INFLUENCES = 8
+    MORPHS = 9
+    BINDS = 10
+    BOXES = 11
+    TRACKS = 12
+    TIMES = 13
+    CURVES = 14
+
+
+KEY_SECTIONS = ("KTRA", "KROT", "KSCL", "KWGT")  # In the order of TrackPath.
+COMPACT_SECTIONS = {
+    Codec.COLUMNS: ("NODE", "ROOT", "PRIM", "DRAW", "JOIN", "TLEN", "CIDX"),
+    Codec.TRANSFORMS: ("NTRS",),
+    Codec.MESH: ("INDX",),
+    Codec.GRID: ("POSN", "TANG", "UV_0", "UV_1", "COLR"),
+    Codec.NORMALS: ("NORM",),
+    Codec.INFLUENCES: ("JNTS", "WGTS"),
+    Codec.MORPHS: ("MPOS", "MNRM", "MTAN"),
+    Codec.BINDS: ("IBMS",),
+    Codec.BOXES: ("IBOX",),
+    Codec.TRACKS: ("TRAK",),
+    Codec.TIMES: ("TIME",),
+    Codec.CURVES: KEY_SECTIONS,
+}
+MAX_STREAMS = 32
+RADIXES = {1: 256, 2: 16, 3: 6, 4: 4, 8: 2}  # By the numbers that a byte holds. The highest digit is an escape.
+WIDE_PACKING = 9
+ESCAPE_BYTE = 192  # From this byte on, a wide number goes on in the next layer,
+ESCAPE_BASE = 64  # which counts this many times as much.
+ESCAPE_LAYERS = 7
+MAX_STEP_CODE = 511
+SEED_INTERVAL = 1_024  # Triangles.
+GRID_ROUNDS = 128
+BIND_LEVELS = 64
+FAR_SECONDS = 1e30
 
 
 class Row(NamedTuple):

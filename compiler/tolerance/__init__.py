@@ -1,1 +1,33 @@
-"""Lossy compression within a measured distance."""
+"""Lossy compression within a measured distance. See docs/tolerance.md."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import msgspec
+
+from ...formats.findings import Finding, info
+from ...formats.model import Model
+from ...formats.records import Accuracy
+from ...formats.units import format_distance, parse_distance
+from ...formats.writer.census import take_census
+from ...formats.writer.codecs import Encoded
+from ...formats.writer.sections import section_arrays
+from ...formats.writer.tables import encode_smallest
+from .rounding import round_model
+
+
+def compress(
+    model: Model, tolerance: str, clips: Sequence[Model], findings: list[Finding]
+) -> tuple[Model, dict[str, Encoded]]:
+    """Return the lossy model, and payloads that decode to exactly its arrays. `model` must have its rest data."""
+    metres = parse_distance(tolerance).metres(model.size)
+    found = round_model(model, metres, clips) if metres > 0 and len(model.nodes) else None
+    if found is None:
+        found = model, {}, Accuracy(metres, 0.0)
+        message = f"no rounding keeps this model within {format_distance(metres)}, so its exact data was stored"
+        findings.append(info("TOLERANCE_KEPT_EXACT", "", message, "A larger --tolerance gives a smaller artifact."))
+    model, encoded, accuracy = found
+    model = replace(model, provenance=msgspec.structs.replace(model.provenance, accuracy=accuracy))
+    sections = section_arrays(model, take_census(model))
+    rest = [tag for tag in sections if tag not in encoded and tag != "IMGS"]
+    return model, encoded | {tag: encode_smallest(tag, sections) for tag in rest}

@@ -1,22 +1,40 @@
 """Turns a section's payload back into its rows."""
 
-import threading
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
-import zstandard
 
 from ..arrays import Array
 from ..errors import ArtifactError
-from ..layout import SECTIONS, Codec
+from ..layout import COMPACT_SECTIONS, SECTIONS, Codec
 from .container import Entry
 from .faults import require
+from .frames import inflate
 
-_local = threading.local()
+if TYPE_CHECKING:
+    from .compact import CompactDecoder
 
 
-def decode_section(tag: str, entry: Entry, earlier: Mapping[str, Array]) -> Array:
-    """Return (rows, width). The caller has checked the decoded size; `earlier` holds the sections decoded so far."""
+class SectionDecoder:
+    """For one artifact. `earlier` holds the sections decoded so far, from which the compact codecs predict."""
+
+    def __init__(self, earlier: Mapping[str, Array]) -> None:
+        self._earlier = earlier
+        self._compact: CompactDecoder | None = None
+
+    def decode(self, tag: str, entry: Entry) -> Array:
+        """Return (rows, width). The caller has checked the decoded size."""
+        if entry.codec not in COMPACT_SECTIONS:
+            return _decode_plain(tag, entry)
+        if self._compact is None:
+            from .compact import CompactDecoder
+
+            self._compact = CompactDecoder(self._earlier)
+        return self._compact.decode(tag, entry)
+
+
+def _decode_plain(tag: str, entry: Entry) -> Array:
     row = SECTIONS[tag]
     if entry.codec == Codec.RAW:
         require(len(entry.payload) == entry.decoded_bytes, f"section {tag} is stored raw with two different sizes")
@@ -29,15 +47,3 @@ def decode_section(tag: str, entry: Entry, earlier: Mapping[str, Array]) -> Arra
     else:
         raise ArtifactError("ARTIFACT_CODEC_UNKNOWN", f"section {tag} uses codec {entry.codec}, unknown to this reader")
     return flat.reshape(-1, row.width)
-
-
-def inflate(tag: str, frame: memoryview, size: int) -> bytes:
-    """Decompress exactly one zstd frame, whose header must declare `size` bytes."""
-    if not hasattr(_local, "decompressor"):
-        _local.decompressor = zstandard.ZstdDecompressor()
-    try:
-        require(zstandard.frame_content_size(frame) == size, f"the zstd frame of section {tag} declares a wrong size")
-        plain: bytes = _local.decompressor.decompress(frame, allow_extra_data=False)
-    except zstandard.ZstdError as error:
-        raise ArtifactError("ARTIFACT_MALFORMED", f"section {tag} does not decompress: {error}") from None
-    return plain

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import ArtifactError
 from ..layout import SECTIONS
-from .codecs import decode_section
+from .codecs import SectionDecoder
 from .container import Container
 from .faults import require
 
@@ -16,6 +16,7 @@ class Sections:
     def __init__(self, container: Container) -> None:
         self._container = container
         self._decoded: dict[str, Array] = {}
+        self._decoder = SectionDecoder(self._decoded)
 
     def __contains__(self, tag: str) -> bool:
         return tag in self._container.entries
@@ -35,7 +36,7 @@ class Sections:
         if rows <= 0 or entry.decoded_bytes != rows * row.size:
             message = f"section {tag} has {entry.decoded_bytes:,} bytes where {rows * row.size:,} are called for"
             raise ArtifactError("ARTIFACT_MALFORMED", message)
-        array = self._decoded[tag] = decode_section(tag, entry, self._decoded)
+        array = self._decoded[tag] = self._decoder.decode(tag, entry)
         array.flags.writeable = False
         return array
 

@@ -1,0 +1,75 @@
+"""Points: the vertices of a primitive that no pose can part. Whatever moves a vertex is rounded once for its point."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...formats.arrays import Array, Floats, Ints
+from ...formats.model import Geometry
+from ...formats.writer.influences import NO_JOINT
+from ..parts import first_equal_rows
+
+
+class Points(NamedTuple):
+    owners: Ints  # Each vertex's primitive.
+    of_vertex: Ints  # The first vertex of its point, which names the point.
+    places: Ints  # The first vertex, in any primitive, with its position.
+    sets: Ints  # (s, 4): the distinct lists of weighted joints, in rising order and then NO_JOINT.
+    chosen: Ints  # Each vertex's set.
+
+    @property
+    def firsts(self) -> Ints:
+        return np.flatnonzero(self.of_vertex == np.arange(len(self.of_vertex)))
+
+
+def with_sorted_lanes(geometry: Geometry) -> Geometry:
+    if geometry.joints is None or geometry.weights is None:
+        return geometry
+    order = np.argsort(_lanes(geometry), axis=1, kind="stable")
+    joints, weights = (np.take_along_axis(each, order, axis=1) for each in (geometry.joints, geometry.weights))
+    return replace(geometry, joints=joints, weights=weights)
+
+
+def find_points(geometry: Geometry) -> Points:
+    """The lanes must be sorted."""
+    owners = np.arange(len(geometry.primitives)).repeat(geometry.primitives.vertex_counts)
+    if not len(owners):
+        return Points(owners, owners, owners, np.zeros((0, 4), np.int64), owners)
+    places, lanes = first_equal_rows([geometry.positions + np.float32(0)]), _lanes(geometry)
+    firsts, chosen = np.unique(first_equal_rows([lanes]), return_inverse=True)
+    traits: list[Array] = [owners, places, chosen, morph_names(geometry, geometry.morph_positions)]
+    if geometry.weights is not None:
+        traits.append(geometry.weights)
+    return Points(owners, first_equal_rows(traits), places, lanes[firsts], chosen)
+
+
+def morph_names(geometry: Geometry, deltas: Array | None) -> Ints:
+    """A number for each vertex, shared by those of its primitive that have the same deltas."""
+    primitives, names = geometry.primitives, np.zeros(len(geometry.positions), np.int64)
+    if deltas is not None:
+        for primitive in np.flatnonzero(primitives.target_counts).tolist():
+            rows = targets_of(geometry, deltas, primitive).transpose(1, 0, 2)
+            names[primitives.vertices(primitive)] = first_equal_rows([rows])
+    return names
+
+
+def targets_of(geometry: Geometry, deltas: Array, primitive: int) -> Array:
+    """(targets, vertices, 3)."""
+    primitives = geometry.primitives
+    return deltas[primitives.morphs(primitive)].reshape(-1, primitives.vertex_counts[primitive], 3)
+
+
+def shared_maximum(values: Floats, first: Ints, second: Ints) -> Floats:
+    """Raise values until those that the pairs link, directly or not, are equal."""
+    values, apart = values.copy(), first != second
+    ends = np.concatenate([first[apart], second[apart]]), np.concatenate([second[apart], first[apart]])
+    while (values[ends[0]] < values[ends[1]]).any():
+        np.maximum.at(values, ends[0], values[ends[1]])
+    return values
+
+
+def _lanes(geometry: Geometry) -> Ints:
+    if geometry.joints is None or geometry.weights is None:
+        return np.full((len(geometry.positions), 4), NO_JOINT)
+    return np.where(geometry.weights > 0, geometry.joints.astype(np.int64), NO_JOINT)

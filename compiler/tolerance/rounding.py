@@ -1,0 +1,129 @@
+"""Shares the tolerance between vertices, skeleton and tracks, and tightens until every check passes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...formats.arrays import Floats
+from ...formats.model import Model
+from ...formats.records import Accuracy
+from ...formats.writer.codecs import Encoded
+from ...formats.writer.influences import NO_JOINT
+from ...formats.writer.tables import encode_boxes
+from ...runtime.rest import with_rest_data
+from ..vertex_order import is_blended
+from .instants import MARGIN
+from .meter import samples_of
+from .packing import pack_geometry
+from .points import find_points, with_sorted_lanes
+from .reach import measure_reach, weight_levers
+from .search import TrackSearch
+from .skeleton import keeps_the_rules, round_skeleton
+from .symmetry import Symmetry
+from .tracks import Tracks
+from .tree import path_sums
+from .trials import SEARCH_POINTS, Trials
+from .vertices import HALF_DIAGONAL, RoundedVertices, round_vertices
+
+_ATTEMPTS = 8
+_SKELETON = 0.06  # Of the limit, for one step of a rest value in a chain of one node.
+_OVERLAP = 1.2  # The worst errors of the parts seldom meet, so their shares may add up to this.
+_LEAST_SHARE = 0.04
+_TRACK_WORTH = 0.8
+
+
+class _Shares(NamedTuple):
+    """Metres."""
+
+    positions: float
+    weights: float
+    tracks: float
+
+
+def round_model(
+    model: Model, tolerance: float, donors: Sequence[Model]
+) -> tuple[Model, dict[str, Encoded], Accuracy] | None:
+    """None if no rounding keeps the promise."""
+    rounding, tightness = _Rounding(model, tolerance, donors), 1.0
+    for _ in range(_ATTEMPTS):
+        outcome = rounding.attempt(tightness)
+        if not isinstance(outcome, float):
+            return outcome
+        tightness *= outcome
+    return None
+
+
+class _Rounding:
+    def __init__(self, model: Model, tolerance: float, donors: Sequence[Model]) -> None:
+        exact = replace(model, geometry=with_sorted_lanes(model.geometry))
+        if exact.size == 0:  # Everything is in one spot at rest. Levers still need some length to compare with.
+            exact = replace(exact, rest_bounds=np.array([[0, 0, 0], [1, 0, 0]], np.float32))
+        self._exact, self._tolerance, self._limit = exact, tolerance, tolerance * (1 - MARGIN)
+        self._points = points = find_points(exact.geometry)
+        self._trials = Trials(exact, points, donors)
+        sample = next(samples_of(exact, points, SEARCH_POINTS))
+        self._reach = measure_reach(exact, points, sample, self._trials.poses())
+        self._levers = weight_levers(exact, points, sample, self._trials.poses())
+        self._tracks = Tracks(exact, self._reach, self._limit / 16)
+        self._panels = self._trials.own.panels(self._reach)
+        materials = exact.geometry.primitives.materials.tolist()
+        blended = np.array([is_blended(exact.surfaces.materials, material) for material in materials], np.bool_)
+        self._symmetry = Symmetry(exact.geometry, points, blended) if materials else None
+        self._shares = self._share_out()
+
+    def attempt(self, tightness: float) -> tuple[Model, dict[str, Encoded], Accuracy] | float:
+        """The finished model, or the factor by which to tighten vertices and skeleton for the next attempt."""
+        exact, limit, trials = self._exact, self._limit, self._trials
+        depth = float(path_sums(np.ones(len(exact.nodes)), exact.nodes.parents).max())
+        rounded, encoded = round_skeleton(exact, self._reach, _SKELETON * limit * tightness / depth**0.5)
+        vertices = self._round_vertices(tightness)
+        if vertices is not None:
+            rounded = replace(rounded, geometry=vertices.geometry)
+        if not keeps_the_rules(exact, rounded):
+            return 1 / 16
+        bound, worst = trials.error_without_own_clips(rounded, self._reach)
+        in_clips = float(trials.own.errors(rounded, trials.own.keys, SEARCH_POINTS)[1].max(initial=0))
+        excess = max(bound / limit, in_clips / (limit - self._shares.tracks / 2))
+        if excess > 1:
+            return max(0.97 / excess, 1 / 256)
+
+        accuracy = Accuracy(self._tolerance, worst)
+        if len(exact.clips):
+            found = TrackSearch(rounded, self._tracks, trials.own, limit).run(self._shares.tracks, self._panels)
+            if found is None:
+                return 1 / 2
+            rounded, encoded = replace(rounded, clips=found.tracks.clips), encoded | found.tracks.encoded()
+            error, clip, seconds = trials.own.worst_instant(rounded, self._panels, found.bounds)
+            if error >= worst:
+                accuracy = Accuracy(self._tolerance, error, clip, seconds)
+        if vertices is not None and self._symmetry is not None:
+            geometry, packed = pack_geometry(exact, self._points, self._symmetry, vertices)
+            rounded, encoded = replace(rounded, geometry=geometry), encoded | packed
+        if len(exact.skins):
+            encoded["IBOX"] = encode_boxes([skin.joint_count for skin in exact.skins.records])
+        measured = float(f"{accuracy.measured:.4g}")
+        return with_rest_data(rounded), encoded, Accuracy(self._tolerance, measured, accuracy.clip, accuracy.seconds)
+
+    def _share_out(self) -> _Shares:
+        """Halving a step costs a bit for each number, so the fewest bits are spent with shares in that proportion."""
+        points, firsts = self._points, self._points.firsts
+        halves: Floats = np.ones(len(firsts))
+        if self._symmetry is not None:
+            halves = np.where(self._symmetry.twins[firsts] >= 0, 0.55, 1)
+        lanes = np.maximum((points.sets < NO_JOINT).sum(axis=1) - 1, 0)[points.chosen[firsts]]
+        keys = _TRACK_WORTH * self._tracks.moving_values(self._limit / 8).sum()
+        counts = np.array([3 * halves.sum(), (lanes * halves).sum(), keys]).round()
+        shares = np.maximum(counts / max(counts.sum(), 1), _LEAST_SHARE)
+        positions, weights, tracks = (shares / shares.sum() * self._limit).tolist()
+        return _Shares(positions * _OVERLAP, weights * _OVERLAP, tracks)
+
+    def _round_vertices(self, tightness: float) -> RoundedVertices | None:
+        if self._symmetry is None:
+            return None
+        steps = self._shares.positions * tightness / HALF_DIAGONAL / self._reach.meshes
+        steps /= np.array([1.4 if mesh.target_count else 1 for mesh in self._exact.meshes])
+        weight_steps = self._shares.weights * tightness / self._levers
+        twins, load = self._symmetry.twins, self._reach.morph_load
+        return round_vertices(self._exact, self._points, twins, steps, load, weight_steps)
