@@ -52,9 +52,8 @@ def command(
     request = Request(source, os.path.abspath(root) if root else None, clips, not no_render, force, images, workers)
     report = verify(paths or [str(config.output)], request)
     if reporting.verbosity > 0 and reporting.format_name == "text":
-        measured = [asset for asset in report.assets if "poses" in asset.details]
         emit(
-            "".join(printable(f"{asset.path}: {asset.status}; {measurement(asset)}") + "\n" for asset in measured)
+            "".join(printable(f"{asset.path}: {asset.status}; {measurement(asset)}") + "\n" for asset in report.assets)
             + "\n"
         )
     reporting.finish(report, note=closing_note(report))

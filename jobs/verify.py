@@ -135,7 +135,8 @@ def verify(paths: Sequence[str], request: Request = Request()) -> Report:  # noq
 
 def measurement(asset: AssetResult) -> str:
     """One model's figures, in words."""
-    details = asset.details
+    if not (details := asset.details).get("poses"):
+        return "no pose was compared"
     kind = "vertex" if details["vertices"] else "node"
     worst = details[f"worst_{kind}"]
     return f"worst {kind} {format_distance(worst['distance'])} in {worst['pose']}"
@@ -143,12 +144,12 @@ def measurement(asset: AssetResult) -> str:
 
 def closing_note(report: Report) -> str:
     """For the summary line: how much was compared, and the worst distance of all."""
-    measured = [asset for asset in report.assets if "poses" in asset.details]
+    measured = [asset for asset in report.assets if "frames" in asset.details]
     poses, frames = (sum(asset.details[name] for asset in measured) for name in ("poses", "frames"))
     note = f"{counted(poses, 'pose')} and {counted(frames, 'frame')} compared"
     if cached := sum(asset.details["cached"] for asset in measured):
         note += f" ({counted(cached, 'file')} in an earlier run)"
-    if not measured:
+    if not poses:
         return note
     worst = max(measured, key=lambda asset: asset.details["worst_vertex"]["distance"])
     return f"{note}; {measurement(worst)}" + (f" of {shown_name(worst)}" if len(report.assets) > 1 else "")

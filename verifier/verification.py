@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..formats.findings import Finding, error, has_error, warning
 from ..formats.model import Model
+from ..formats.units import format_distance
 from ..runtime.errors import PoseError
 from ..runtime.scene.presentation import PresentationError
 from .compare.hints import REPORT
 from .compare.motion import Worst
 from .compare.numeric import NumericComparison, furthest
-from .compare.pixels import MOST_PIXELS, failure_images, wrong_pixels
+from .compare.pixels import MOST_PIXELS, failure_images
 from .compare.surfaces import pose_pairs
 from .compare.trials import ClipTrial
 from .reference.source import Source
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from .renderer import Renderer
 
 _DRAWN_CLIPS = 2
+_NOTICEABLE = 1.05
 
 
 class Verdict(NamedTuple):
@@ -56,6 +58,23 @@ def _details(numeric: NumericComparison) -> dict[str, Any]:
         "worst_node": _located(numeric.nodes.worst),
         "worst_normal_degrees": numeric.surfaces.worst_degrees,
     }
+
+
+def _caveats(numeric: NumericComparison, details: dict[str, Any]) -> Iterator[Finding]:
+    if count := details["undefined_vertices"]:
+        message = (
+            f"not measured, for lack of any usable weight in the source: {count:,} of {details['vertices']:,} vertices"
+        )
+        hint = "Give them weights in the authoring tool; until then, look at where --fit has put them."
+        yield warning("VERIFY_UNDEFINED_VERTICES", "", message, hint, count=count)
+    allowance, worst = numeric.allowance, furthest([motion.repaired for motion in numeric.motions])
+    declared = allowance.repair + allowance.tolerance
+    if declared * _NOTICEABLE + allowance.slack < worst.distance <= worst.allowed:
+        message = (
+            f"keeping four joints moves a vertex by {format_distance(worst.distance)} in {worst.instant}, "
+            f"where the artifact declares {format_distance(declared)}"
+        )
+        yield warning("VERIFY_REPAIR_DISTANCE", "", message, "If that is too far, limit the weights to four joints.")
 
 
 def _shoot(numeric: NumericComparison, renderer: "Renderer") -> tuple[list["Shot"], list[Finding]]:
@@ -102,20 +121,17 @@ def verify_model(
     """Without a renderer no frames are compared. `clips` are further test poses: other sources, with their names."""
     numeric = NumericComparison(source, model, clips)
     findings, details = list(numeric.findings), _details(numeric)
-    if count := details["undefined_vertices"]:
-        message = f"{count:,} vertices have no usable weight in the source, so their positions were not measured"
-        hint = "Give them weights in the authoring tool; until then, look at where --fit has put them."
-        findings.append(warning("VERIFY_UNDEFINED_VERTICES", "", message, hint, count=count))
+    findings += _caveats(numeric, details)
 
     shots: list[Shot] = []
     counts, images = [], {}
     if renderer is not None and (source.draws or len(model.draws)):
         shots, warnings = _shoot(numeric, renderer)
-        counts = [int(wrong_pixels(shot.reference, shot.result).sum()) for shot in shots]
+        counts = [int(shot.wrong.sum()) for shot in shots]
         findings += [*warnings, *_frame_findings(shots, counts)]
     if shots and has_error(findings):
         shot = _telling(shots, counts)
-        images = failure_images(shot.reference, shot.result)
+        images = failure_images(shot.reference, shot.result, shot.wrong)
         details["pictured"] = f"{shot.instant}, seen from {shot.view}"
     return Verdict(
         tuple(findings), details | {"frames": len(shots), "worst_frame_pixels": max(counts, default=0)}, images

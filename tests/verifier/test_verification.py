@@ -122,6 +122,25 @@ def test_blended_draws_are_drawn_in_one_order_on_both_sides():
     assert verdict_of(gltf, renderer=shared_renderer()).findings == ()
 
 
+@pytest.mark.parametrize("scale", [[1, 0, 1], [-1, 1, 1], [0, 0, 0]], ids=str)
+def test_flattened_and_mixed_joints_pass_under_the_wide_profile(scale):
+    gltf = rigs.limb(normal_map=True)
+    gltf.json["nodes"][1]["scale"] = scale
+    assert verdict_of(gltf, renderer=shared_renderer(), profile="wide").findings == ()
+
+
+def test_surfaces_that_fight_for_a_pixel_are_no_fault():
+    gltf = rigs.crate()
+    gltf.node("overlapping", mesh=0, weights=[1, 0], translation=[0.3, 0, 0])
+    assert verdict_of(gltf, renderer=shared_renderer()).findings == ()
+
+
+def test_a_vertex_that_was_split_for_its_tangents_is_drawn_with_each():
+    sheet = shapes.sheet(2, 3)
+    sheet["TEXCOORD_0"] = np.abs(sheet["TEXCOORD_0"] - [0.5, 0])  # Mirrored about the middle.
+    assert verdict_of(rigs.crate(morph=False, normal_map=True, **sheet), renderer=shared_renderer()).findings == ()
+
+
 def test_an_instant_that_portable_cannot_draw_is_a_warning_and_still_compared():
     gltf = rigs.limb()
     gltf.clip("flip", Track(1, "scale", [0, 1], [[1, 1, 1], [-1, 1, 1]]))

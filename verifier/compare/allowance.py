@@ -13,8 +13,9 @@ SIZE_SLACK = 1e-5  # Of the model's size,
 MAGNITUDE_SLACK = 2e-6  # plus this much of the largest term that went into a position.
 AXIS_SLACK = 1e-4  # Of the length of a node's axes, in an exact artifact.
 POSED_DEGREES = 0.5  # For a posed normal or tangent of an exact artifact.
-# The compiler measures a repair at its own instants, and ours fall between them.
-REPAIR_MARGIN = 1.1
+# A repair's distance is what the compiler met at its own instants, and no bound. Halfway between two of them that are
+# a quarter turn apart, it can be √2 times as large.
+REPAIR_MARGIN = 1.5
 
 # For normals and tangents the length of the difference; for the others, the difference in any component.
 _EXACT = {"normals": 1e-3, "tangents": 1e-3, "uv0": 1e-6, "uv1": 1e-6, "colors": 1e-6}
@@ -30,7 +31,7 @@ class Allowance(NamedTuple):
     def of(cls, model: Model) -> "Allowance":
         accuracy, repairs = model.provenance.accuracy, model.provenance.repairs
         repair = max((repair.distance for repair in repairs if repair.code == "EXTRA_INFLUENCE_SET"), default=0.0)
-        return cls(SIZE_SLACK * model.size, accuracy.tolerance if accuracy else 0.0, repair * REPAIR_MARGIN)
+        return cls(SIZE_SLACK * model.size, accuracy.tolerance if accuracy else 0.0, repair)
 
     @property
     def arrays(self) -> dict[str, float]:
@@ -46,6 +47,6 @@ class Allowance(NamedTuple):
         """Metres for each vertex of the source, before rounding. Infinite where it has no defined position."""
         metres = np.full(len(primitive.positions), self.tolerance)
         if primitive.influences is not None:
-            metres[primitive.influences.crowded] += self.repair
+            metres[primitive.influences.crowded] += self.repair * REPAIR_MARGIN
             metres[primitive.influences.undefined] = np.inf
         return metres

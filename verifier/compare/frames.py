@@ -6,17 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...formats.arrays import Array, Floats
+from ...formats.arrays import Array, Bools, Floats
 from ...formats.findings import Finding
 from ...formats.model import Model
 from ...runtime.scene.objects import pose_objects
 from ...runtime.scene.presentation import DirectionalLight, MeshObject, Presentation
 from ...runtime.transforms import multiply
 from ..framing import as_vector, fit_camera, heading
+from ..reference.posing import Surface
 from ..renderer import Renderer
-from ..renderer.assets import Asset, Draw, Part
+from ..renderer.assets import Asset, Draw, Part, Vertices
 from ..renderer.catalog import catalog_bytes
 from ..renderer.models import asset_of
+from .pixels import MOST_PIXELS, unsettled_pixels, wrong_pixels
 from .statue import ASSET, Statue
 from .surfaces import Posed
 from .trials import Instant
@@ -25,6 +27,7 @@ SIDE = 256  # Pixels.
 # Azimuth and elevation in degrees. Every flat face shows its front to at least one of them.
 VIEWS = {"the front": (25.0, 20.0), "the left": (140.0, 35.0), "the right": (255.0, 25.0), "below": (200.0, -55.0)}
 
+_SHAKE = 5e-5  # Of the stage: more than depth rounding, and a hundredth of a pixel.
 _LIGHTS = (
     DirectionalLight(as_vector(-heading(60, 50)), intensity=0.75),
     DirectionalLight(as_vector(-heading(215, -20)), color=(0.8, 0.85, 1.0), intensity=0.35, shadows=False),
@@ -49,6 +52,7 @@ class Shot(NamedTuple):
     view: str
     reference: Array
     result: Array
+    wrong: Bools
 
 
 def verifying_renderer() -> Renderer:
@@ -60,6 +64,21 @@ def _placed(item: MeshObject, placement: Floats) -> MeshObject:
     if item.palette is None:
         return replace(item, transform=multiply(placement, item.transform))
     return replace(item, palette=multiply(placement, item.palette))
+
+
+def _shaken(surfaces: dict[str, Surface], shake: int) -> dict[str, Vertices]:
+    """A variant of the reference in all that glTF leaves to chance: which of two coincident surfaces is in front,
+    and where a normal without a direction points. A shake and its negative are opposites; 0 moves no vertex.
+    """
+    chance, sign = np.random.default_rng(abs(shake)), np.sign(shake)
+    shaken = {}
+    for name, (positions, normals, tangents) in surfaces.items():
+        moves = chance.uniform(-_SHAKE, _SHAKE, positions.shape) * sign
+        anywhere = heading(*chance.uniform(0, 360, 2)) * (sign or 1)
+        if tangents is not None:
+            tangents = np.where(np.isnan(tangents[:, :1]), np.append(np.roll(anywhere, 1), sign or 1), tangents)
+        shaken[name] = Vertices(positions + moves, np.where(np.isnan(normals), anywhere, normals), tangents)
+    return shaken
 
 
 class Stage:
@@ -80,24 +99,31 @@ class Stage:
             self._admitted = set(assets)
 
     def shoot(self, instant: Instant, posed: Sequence[Posed]) -> list[Shot]:
-        statue, vertices = self._statue.pose(instant.source_pose(), posed)
-        points = np.vstack([each.positions for each in vertices.values()] or [self._model.rest_bounds])
+        statue, surfaces = self._statue.pose(instant.source_pose(), posed)
+        points = np.vstack([each.positions for each in surfaces.values()] or [self._model.rest_bounds])
         low, high = points.min(axis=0), points.max(axis=0)
         # The stage is one unit across, so that float32 serves as well for a flea, or for a model far from the origin.
         centre, scale = (low + high) / 2, 1 / (float(np.linalg.norm(high - low)) or 1)
         placement = np.column_stack([np.eye(3), -centre]) * scale
-        vertices = {name: each._replace(positions=(each.positions - centre) * scale) for name, each in vertices.items()}
-        result = tuple(
-            _placed(item, placement) for item in pose_objects(self._model, instant.artifact_pose(), "result")
-        )
+        surfaces = {name: each._replace(positions=(each.positions - centre) * scale) for name, each in surfaces.items()}
+        objects = [_placed(item, placement) for item in pose_objects(self._model, instant.artifact_pose(), "result")]
 
         half = (high - centre) * scale + 0.02
         floor = MeshObject("floor", "floor", 0, np.column_stack([np.eye(3), [0, -half[1], 0]]), casts_shadow=False)
         cameras = [fit_camera((points - centre) * scale, *angles) for angles in VIEWS.values()]
-        empty = Presentation(cameras[0], lights=_LIGHTS, shadow_bounds=(as_vector(-half), as_vector(half)))
-        frames = []
-        for name, objects, own in ((ASSET, statue, vertices), ("result", result, None)):
+        bounds = as_vector(-half), as_vector(half)
+        empty = Presentation(cameras[0], lights=_LIGHTS, shadow_bounds=bounds, sort_blended=False)
+
+        def draw(name: str, shown: Sequence[MeshObject], vertices: dict[str, Vertices] | None = None) -> list[Array]:
             self._admit(name)
-            presentation = replace(empty, objects=(floor, *objects))
-            frames.append(self._renderer.render_views(presentation, cameras, (SIDE, SIDE), vertices=own))
-        return [Shot(instant, *shot) for shot in zip(VIEWS, *frames, strict=True)]
+            presentation = replace(empty, objects=(floor, *shown))
+            return self._renderer.render_views(presentation, cameras, (SIDE, SIDE), vertices=vertices)
+
+        results, references = draw("result", objects), draw(ASSET, statue, _shaken(surfaces, 0))
+        wrong = [wrong_pixels(*frames) for frames in zip(references, results, strict=True)]
+        if any(pixels.sum() > MOST_PIXELS for pixels in wrong):
+            variants = zip(*(draw(ASSET, statue, _shaken(surfaces, shake)) for shake in (1, -1, 2, -2)), strict=True)
+            wrong = [
+                pixels & ~unsettled_pixels(*frames) for pixels, *frames in zip(wrong, references, variants, strict=True)
+            ]
+        return [Shot(instant, *shot) for shot in zip(VIEWS, references, results, wrong, strict=True)]

@@ -1,3 +1,3 @@
 """What a user can do about a failed comparison."""
 
-REPORT = "Compile again with --force. If it still fails, this is a fault in rigc: please report it with the source."
+REPORT = "If this is the right source, compile it again with --force. If it still fails, please report a fault in rigc."

@@ -18,6 +18,7 @@ from .sides import Side
 from .trials import Batch, Instant
 
 _BLOCK = 512  # Rows measured at once, so that their differences stay in the processor's cache.
+_DENSE_COLUMNS = 160  # Up to here a dense product is the faster.
 
 
 class Worst(NamedTuple):
@@ -54,12 +55,19 @@ def _padded(points: Floats, last: float) -> Floats:
     return np.column_stack([points, np.full(len(points), last)])
 
 
+def _compact(block: csr_array) -> tuple[Ints | slice, Floats | csr_array]:
+    """The columns that a block uses, and those alone as a dense matrix, unless they are many."""
+    used = np.unique(block.indices)
+    return (used, block[:, used].toarray()) if len(used) <= _DENSE_COLUMNS else (slice(None), block)
+
+
 class _Differences:
     """Links that move alike, as the two sides of a seam do, share a row."""
 
     def __init__(self, links: Links, declared: Floats) -> None:
         ends = (links.source, links.artifact)
-        traits: list[Array] = [declared[links.source, None]]
+        # Sorted by their joints first, the rows of a block share most of their columns.
+        traits: list[Array] = [np.sort(links.sides[0].slots[links.source])[:, ::-1], declared[links.source, None]]
         for side, vertices in zip(links.sides, ends, strict=True):
             traits += [side.positions[vertices], side.weights[vertices], side.slots[vertices]]
             morphed = np.take(side.deltas["positions"].any(axis=(0, 2)), vertices)
@@ -74,7 +82,7 @@ class _Differences:
             for side, vertices in zip(self._sides, self._ends, strict=True)
         )
         whole = csr_array(hstack([before, -after], format="csr"))
-        self._blocks = [whole[start : start + _BLOCK] for start in range(0, len(firsts), _BLOCK)]
+        self._blocks = [_compact(whole[start : start + _BLOCK]) for start in range(0, len(firsts), _BLOCK)]
         self._morphs: dict[tuple[int, int, int], tuple[Ints, csr_array]] = {}
 
     def _morph(self, end: int, target: int, start: int) -> tuple[Ints, csr_array]:
@@ -91,9 +99,9 @@ class _Differences:
         columns = [_columns(each) for each in palettes]
         both = np.vstack(columns)
         active = [(end, int(target)) for end in range(2) for target in np.flatnonzero(weights[end].any(axis=0))]
-        for number, block in enumerate(self._blocks):
+        for number, (used, block) in enumerate(self._blocks):
             start = number * _BLOCK
-            gaps = (block @ both).reshape(block.shape[0], 3, -1)
+            gaps = (block @ both[used]).reshape(block.shape[0], 3, -1)
             for end, target in active:
                 rows, operator = self._morph(end, target, start)
                 if len(rows):
@@ -120,7 +128,7 @@ class MotionMeter:
             batch.source.morph_weights.get(node, batch.morph_weights[:, :0]),
             batch.morph_weights[:, self._weight_offsets[node] : self._weight_offsets[node + 1]],
         )
-        magnitudes = (np.abs(palettes[0]).reshape(-1, 4) @ source.reach).reshape(len(palettes[0]), -1).max(axis=1)
+        magnitudes = source.magnitudes(palettes[0], batch.source.morph_weights.get(node))
         slack = self._allowance.slack + MAGNITUDE_SLACK * np.nan_to_num(magnitudes, nan=np.inf)
         wrong = np.zeros(len(differences.declared), bool)
 

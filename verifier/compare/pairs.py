@@ -1,7 +1,6 @@
 """Source draws with the artifact's draws that were made from them, matched corner by corner."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -23,25 +22,18 @@ class Links:
         keys, inverse = np.unique(source.triangles[matches.source] * width + matches.corners, return_inverse=True)
         self.source: Ints = keys // width
         self.artifact: Ints = keys % width
-        self._corners = inverse.reshape(-1, 3)
+        self.corners: Ints = inverse.reshape(-1, 3)  # The link at each corner of each match.
 
     def __len__(self) -> int:
         return len(self.source)
 
     def rows_with(self, chosen: Bools) -> Bools:
         """Which matches have one of the chosen links at a corner."""
-        return np.asarray(chosen[self._corners].any(axis=1))
+        return np.asarray(chosen[self.corners].any(axis=1))
 
     def count(self, chosen: Bools) -> int:
         """How many of the source's vertices the chosen links have."""
         return len(np.unique(self.source[chosen]))
-
-    @cached_property
-    def partners(self) -> Ints:
-        """A vertex of the artifact for each of the source; -1 for one that only triangles without area use."""
-        partners = np.full(len(self.sides[0].positions), -1)
-        partners[self.source] = self.artifact
-        return partners
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,9 +30,16 @@ class Side:
         return self.arrays["positions"]
 
     @cached_property
-    def reach(self) -> Floats:
-        """The largest coordinates that a palette entry multiplies, then 1."""
-        return np.append(np.abs(self.positions).max(axis=0), 1)
+    def _reach(self) -> Floats:
+        """(1 + targets, 4): the largest coordinates that a palette entry multiplies, then those of each target."""
+        rows = [np.append(np.abs(deltas).max(axis=0), 0) for deltas in self.deltas["positions"]]
+        return np.array([np.append(np.abs(self.positions).max(axis=0), 1), *rows])
+
+    def magnitudes(self, palettes: Floats, morph_weights: Floats | None) -> Floats:
+        """For each pose, the largest term that goes into a position. Rounding is in proportion to it."""
+        reach = self._reach[:1] if morph_weights is None else self._reach[0] + np.abs(morph_weights) @ self._reach[1:]
+        terms: Floats = (np.abs(palettes).reshape(len(palettes), -1, 4) @ reach[:, :, None]).max(axis=(1, 2))
+        return terms
 
     def palettes(self, worlds: Floats, node: int) -> Floats:
         """(poses, slots, 3, 4) from (poses, nodes, 3 or 4, 4)."""

@@ -13,6 +13,7 @@ from ...formats.arrays import Floats, Ints
 from ...formats.limits import SINGULAR_RATIO
 from ...runtime.scene.presentation import MeshObject
 from ..reference.posing import Poses, Surface, palettes, pose_draw
+from ..reference.primitives import Primitive
 from ..reference.source import Draw
 from ..reference.vectors import lengths
 from ..renderer import assets
@@ -23,43 +24,41 @@ from .surfaces import Posed
 from .trials import Subject
 
 ASSET = "reference"
+_FLOAT32 = 1e38
 
 
 class _Piece(NamedTuple):
     """The triangles of a source draw that went into one draw of the artifact."""
 
-    draw: Draw
     part: int
-    vertices: Ints
+    rows: Ints  # Of the draw's posed surface: its links, or its vertices if the artifact lacks it.
     slots: Ints  # The palette entries that move them.
 
 
-def _shares(pair: Pair, triangle_counts: Ints) -> list[Ints]:
-    """For each of the artifact's draws, the source's triangles in the artifact's order."""
+def _shares(pair: Pair, triangle_counts: Ints, blended: bool) -> list[Ints]:
+    """For each of the artifact's draws, the source's triangles as (t, 3) links. Blending shows their order."""
     matches = pair.links.matches
-    triangles, firsts = np.unique(matches.source, return_index=True)
-    order = np.argsort(matches.artifact[firsts], kind="stable")
-    return np.split(triangles[order], np.searchsorted(matches.artifact[firsts][order], triangle_counts.cumsum()[:-1]))
+    rows = np.unique(matches.source, return_index=True)[1]
+    rows = rows[np.argsort(matches.artifact[rows], kind="stable")]
+    shares = np.split(rows, np.searchsorted(matches.artifact[rows], triangle_counts.cumsum()[:-1]))
+    return [pair.links.corners[share[np.argsort(matches.source[share])] if blended else share] for share in shares]
 
 
-def _part(draw: Draw, triangles: Ints) -> tuple[assets.Part, Ints, Ints]:
-    primitive, influences = draw.primitive, draw.primitive.influences
-    vertices, corners = np.unique(primitive.triangles[triangles], return_inverse=True)
-    optional = {name: getattr(primitive, name) for name in ("uv0", "uv1", "colors")}
+def _part(primitive: Primitive, vertices: Ints, triangles: Ints) -> tuple[assets.Part, Ints]:
+    """With the palette entries that move it."""
+    optional = {
+        name: values[vertices] for name in ("uv0", "uv1", "colors") if (values := getattr(primitive, name)) is not None
+    }
     part = assets.Part(
         primitive.positions[vertices],
         np.nan_to_num(primitive.normals[vertices]),
-        corners.reshape(-1, 3),
+        triangles,
         -1 if primitive.material is None else primitive.material,
-        **{
-            name: np.nan_to_num(values[vertices]).clip(-1e30, 1e30)
-            for name, values in optional.items()
-            if values is not None
-        },
+        **{name: np.nan_to_num(values).clip(-_FLOAT32, _FLOAT32) for name, values in optional.items()},
     )
-    if influences is None:
-        return part, vertices, np.zeros(1, np.int64)
-    return part, vertices, np.unique(influences.joints[vertices][influences.weights[vertices] > 0])
+    if (influences := primitive.influences) is None:
+        return part, np.zeros(1, np.int64)
+    return part, np.unique(influences.joints[vertices][influences.weights[vertices] > 0])
 
 
 def _is_mirrored(matrices: Floats) -> bool:
@@ -75,60 +74,53 @@ class Statue:
         self, subject: Subject, pairs: Sequence[Pair], allowance: Allowance, images: list[bytes | None]
     ) -> None:
         model, surfaces = subject.model, subject.source.surfaces
-        self._draws, self._allowance = subject.source.draws, allowance
+        self._allowance = allowance
         paired = {pair.draw: pair for pair in pairs}
         parts: list[assets.Part] = []
-        self._pieces: list[_Piece] = []
-        made: dict[object, list[tuple[int, Ints, Ints]]] = {}
-        for draw in self._draws:
-            pair = paired.get(draw)
-            key = pair.links if pair else draw.primitive
-            if key not in made:
-                shares: list[Ints] = [np.arange(len(draw.primitive.triangles))]
+        shared: dict[object, list[_Piece]] = {}
+        self._pieces: dict[Draw, list[_Piece]] = {}
+        for draw in subject.source.draws:
+            primitive, pair = draw.primitive, paired.get(draw)
+            if (key := pair.links if pair else primitive) not in shared:
+                shares, vertices = [primitive.triangles], np.arange(len(primitive.positions))
                 if pair:
-                    shares = _shares(pair, model.geometry.primitives.triangle_counts[model.draws.primitives[pair.rows]])
-                material = draw.primitive.material
-                if material is not None and surfaces.materials[material].get("alphaMode") == "BLEND":
-                    shares = [np.sort(share) for share in shares]  # Their order is part of the look.
-                made[key] = []
-                for part, vertices, slots in (_part(draw, share) for share in shares if len(share)):
-                    made[key].append((len(parts), vertices, slots))
+                    material = {} if primitive.material is None else surfaces.materials[primitive.material]
+                    counts = model.geometry.primitives.triangle_counts[model.draws.primitives[pair.rows]]
+                    shares, vertices = _shares(pair, counts, material.get("alphaMode") == "BLEND"), pair.links.source
+                shared[key] = []
+                for rows, corners in (np.unique(share, return_inverse=True) for share in shares if len(share)):
+                    part, slots = _part(primitive, vertices[rows], corners.reshape(-1, 3))
+                    shared[key].append(_Piece(len(parts), rows, slots))
                     parts.append(part)
-            self._pieces += [_Piece(draw, *piece) for piece in made[key]]
-        draws = [assets.Draw(piece.part) for piece in self._pieces]
+            self._pieces[draw] = shared[key]
+        draws = [assets.Draw(piece.part) for pieces in self._pieces.values() for piece in pieces]
         self.asset = assets.Asset(parts, draws, surfaces.materials, surfaces.textures, surfaces.samplers, images)
 
     def _conceded(self, posed: Posed) -> Surface:
         pair, before, after, _ = posed
-        partners = pair.links.partners
-        gaps = after.positions[partners] - before.positions
-        positions = before.positions + gaps * np.minimum(pair.declared / lengths(gaps).clip(1e-300), 1)[:, None]
+        declared, gaps = pair.declared[pair.links.source], after.positions - before.positions
+        with np.errstate(over="ignore"):
+            positions = before.positions + gaps * np.minimum(declared / lengths(gaps).clip(1e-300), 1)[:, None]
+        if not declared.any():
+            return before
         # A normal turns with the joints, so one that was stored rightly follows wherever positions have an allowance.
-        free = pair.declared > 0
-        if free.any():
-            free[pair.links.source[wrong_links(pair.links, self._allowance)]] = False
-
-        def directions(ours: Floats, theirs: Floats) -> Floats:
-            return np.where((free | np.isnan(ours).any(axis=1))[:, None], theirs[partners], ours)
-
+        free = ((declared > 0) & ~wrong_links(pair.links, self._allowance))[:, None]
+        free &= np.isfinite(before.normals[:, :1]) | np.isinf(declared)[:, None]
         tangents = before.tangents
         if tangents is not None and after.tangents is not None:
-            tangents = directions(tangents, after.tangents)
-        return Surface(positions, directions(before.normals, after.normals), tangents)
+            hands = np.where(tangents[:, 3:] == 0, after.tangents[:, 3:], tangents[:, 3:])
+            tangents = np.hstack([np.where(free, after.tangents[:, :3], tangents[:, :3]), hands])
+        return Surface(positions, np.where(free, after.normals, before.normals), tangents)
 
-    def pose(self, poses: Poses, posed: Sequence[Posed]) -> tuple[tuple[MeshObject, ...], dict[str, assets.Vertices]]:
+    def pose(self, pose: Poses, posed: Sequence[Posed]) -> tuple[tuple[MeshObject, ...], dict[str, Surface]]:
         """Objects, and their vertices in the world by id. `posed` has the same pose's pairs."""
-        with np.errstate(over="ignore"):
-            known = {each.pair.draw: self._conceded(each) for each in posed}
-        surfaces = {draw: known.get(draw) or pose_draw(draw, poses) for draw in self._draws}
-        objects, vertices = [], {}
-        for number, piece in enumerate(self._pieces):
-            mirrored = _is_mirrored(palettes(piece.draw, poses.worlds[0])[piece.slots])
-            objects.append(MeshObject(f"{ASSET}/{number}", ASSET, number, np.eye(3, 4), mirrored=mirrored))
-            positions, normals, tangents = surfaces[piece.draw]
-            vertices[objects[-1].id] = assets.Vertices(
-                np.nan_to_num(positions[piece.vertices]),
-                np.nan_to_num(normals[piece.vertices], nan=3**-0.5),
-                None if tangents is None else np.nan_to_num(tangents[piece.vertices]),
-            )
-        return tuple(objects), vertices
+        known = {each.pair.draw: self._conceded(each) for each in posed}
+        objects: list[MeshObject] = []
+        surfaces = {}
+        for draw, pieces in self._pieces.items():
+            positions, normals, tangents = known.get(draw) or pose_draw(draw, pose)
+            for _, rows, slots in pieces:
+                name, mirrored = f"{ASSET}/{len(objects)}", _is_mirrored(palettes(draw, pose.worlds[0])[slots])
+                objects.append(MeshObject(name, ASSET, len(objects), np.eye(3, 4), mirrored=mirrored))
+                surfaces[name] = Surface(positions[rows], normals[rows], None if tangents is None else tangents[rows])
+        return tuple(objects), surfaces

@@ -18,25 +18,25 @@ from .trials import Instant
 
 class Posed(NamedTuple):
     pair: Pair
-    source: Surface
+    source: Surface  # Both have a row for each of the pair's links.
     artifact: Surface
     slack: float  # Metres of rounding.
 
 
 def pose_pairs(pairs: Sequence[Pair], instant: Instant, allowance: Allowance) -> list[Posed]:
     """Raises PoseError if not even the wide profile can draw the instant."""
-    model, poses = instant.trial.subject.model, instant.source_pose()
+    model, pose = instant.trial.subject.model, instant.source_pose()
     positions, normals, tangents = instant.artifact_pose().vertices()
     counts = model.geometry.primitives.vertex_counts[model.draws.primitives]
     starts = offsets_of(counts)
     posed = []
     for pair in pairs:
-        source, artifact = pair.links.sides
-        rows = run_indices(starts[pair.rows], counts[pair.rows])
+        links, (source, artifact), node = pair.links, pair.links.sides, pair.draw.node
+        rows = run_indices(starts[pair.rows], counts[pair.rows])[links.artifact]
         made = artifact.arrays.get("tangents")  # The reference makes none of its own, and poses the artifact's.
-        reference = pose_draw(pair.draw, poses, tangents=None if made is None else made[pair.links.partners])
+        reference = pose_draw(pair.draw, pose, links.source, None if made is None else made[links.artifact])
         result = Surface(positions[rows], normals[rows], None if tangents is None or made is None else tangents[rows])
-        magnitude = (np.abs(source.palettes(poses.worlds, pair.draw.node)[0]) @ source.reach).max()
+        magnitude = source.magnitudes(source.palettes(pose.worlds, node), pose.morph_weights.get(node))[0]
         posed.append(Posed(pair, reference, result, allowance.slack + MAGNITUDE_SLACK * float(magnitude)))
     return posed
 
@@ -59,8 +59,7 @@ class SurfaceMeter:
 
     def measure(self, posed: Posed, instant: Instant, mesh: str) -> None:
         pair, before, after, slack = posed
-        ours, theirs = pair.links.source, pair.links.artifact
-        declared = pair.declared[ours]
+        declared = pair.declared[pair.links.source]
 
         def note(code: str, errors: Floats, wrong: Bools, what: str) -> None:
             key, worst = (code, pair.draw.pointer), float(errors[wrong].max(initial=0))
@@ -70,17 +69,17 @@ class SurfaceMeter:
                 message = f"in {instant}, the player's {what} are wrong at {count:,} vertices, by up to {amount}"
                 self._faults[key] = worst, error(code, pair.draw.pointer, message, REPORT, count=count, name=mesh)
 
-        distances = np.nan_to_num(lengths(before.positions[ours] - after.positions[theirs]), nan=1e100)
+        distances = np.nan_to_num(lengths(before.positions - after.positions), nan=1e100)
         note("VERIFY_POSITION", distances, distances > declared + slack, "positions")
         influences = pair.draw.primitive.influences
-        sound = True if influences is None else ~(influences.crowded | influences.undefined)[ours]
-        degrees = _degrees(before.normals[ours], after.normals[theirs]) * sound
+        sound = True if influences is None else ~(influences.crowded | influences.undefined)[pair.links.source]
+        degrees = _degrees(before.normals, after.normals) * sound
         self.worst_degrees = max(self.worst_degrees, float(degrees.max(initial=0)))
         if self._allowance.tolerance:
             return
         note("VERIFY_NORMAL", degrees, degrees > POSED_DEGREES, "normals")
         if "tangents" in pair.links.sides[0].arrays and before.tangents is not None and after.tangents is not None:
-            degrees = _degrees(before.tangents[ours, :3], after.tangents[theirs, :3]) * sound
+            degrees = _degrees(before.tangents[:, :3], after.tangents[:, :3]) * sound
             note("VERIFY_NORMAL", degrees, degrees > POSED_DEGREES, "tangents")
 
     def findings(self) -> Iterator[Finding]:

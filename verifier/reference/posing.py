@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...formats.arrays import Floats
+from ...formats.arrays import Floats, Ints
 from .clips import Clip
 from .source import Draw, Source
 from .vectors import cofactors, lengths, unit
 
 _CRUSHED = 1e-2  # Rounding can swing a normal that its matrix shortens this much more than it does others.
 _CANCELLED = 0.1
+_ALL = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,24 +57,26 @@ def _unless_cancelled(directions: Floats) -> Floats:
     return np.where(lengths(directions)[:, None] > _CANCELLED, directions, np.nan)
 
 
-def pose_draw(draw: Draw, poses: Poses, index: int = 0, tangents: Floats | None = None) -> Surface:
-    """`tangents` are for a primitive that has none. A vertex without a defined position lands on the origin."""
-    primitive = draw.primitive
-    positions, normals = primitive.positions, primitive.normals
-    tangents = tangents if primitive.tangents is None else primitive.tangents
-    directions = None if tangents is None else tangents[:, :3]
-    for target, weight in enumerate(poses.morph_weights[draw.node][index] if draw.node in poses.morph_weights else ()):
-        if weight:
-            positions = positions + weight * primitive.morph_positions[target]
-            normals = normals + weight * primitive.morph_normals[target]
-            directions = None if directions is None else directions + weight * primitive.morph_tangents[target]
+def pose_draw(draw: Draw, pose: Poses, rows: Ints | slice = _ALL, tangents: Floats | None = None) -> Surface:
+    """The vertices `rows` in a single pose. One without a defined position lands on the origin.
 
+    `tangents`, one for each row, are for a primitive that has none.
+    """
+    primitive = draw.primitive
+    positions, normals = primitive.positions[rows], primitive.normals[rows]
+    tangents = tangents if primitive.tangents is None else primitive.tangents[rows]
+    directions = None if tangents is None else tangents[:, :3]
+    for target, weight in enumerate(pose.morph_weights[draw.node][0] if draw.node in pose.morph_weights else ()):
+        if weight:
+            positions = positions + weight * primitive.morph_positions[target, rows]
+            normals = normals + weight * primitive.morph_normals[target, rows]
+            directions = None if directions is None else directions + weight * primitive.morph_tangents[target, rows]
     normals = _unless_cancelled(normals)
     directions = None if directions is None else _unless_cancelled(directions)
 
-    matrices = palettes(draw, poses.worlds[index])[:, :3]
-    if draw.skin is not None and primitive.influences is not None:
-        matrices = np.einsum("vl,vlij->vij", primitive.influences.weights, matrices[primitive.influences.joints])
+    matrices = palettes(draw, pose.worlds[0])[:, :3]
+    if (influences := primitive.influences) is not None:
+        matrices = np.einsum("vl,vlij->vij", influences.weights[rows], matrices[influences.joints[rows]])
     linear = matrices[:, :, :3]
     positions = (linear @ positions[:, :, None])[:, :, 0] + matrices[:, :, 3]
 

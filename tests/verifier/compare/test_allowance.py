@@ -67,11 +67,13 @@ def test_a_repair_covers_the_vertices_that_needed_it_and_no_other():
     assert errors(verdict_of(gltf, nudged(generous, "positions", 0.001, ~top))) == {"VERIFY_POSITION"}
 
 
-def test_a_repair_that_moves_more_than_it_declares_fails():
+def test_a_repair_that_moves_more_than_it_declares_is_reported():
     gltf = crowded_limb()
     model = model_of(gltf, fit=True)
-    halved = tuple(Repair(repair.code, repair.distance / 2) for repair in model.provenance.repairs)
-    assert errors(verdict_of(gltf, declaring(model, repairs=halved))) == {"VERIFY_POSITION"}
+    (repair,) = model.provenance.repairs
+    for share, expected in ((0.5, ("VERIFY_POSITION", "error")), (0.8, ("VERIFY_REPAIR_DISTANCE", "warning"))):
+        understated = declaring(model, repairs=(Repair(repair.code, repair.distance * share),))
+        assert [(each.code, each.severity) for each in verdict_of(gltf, understated).findings] == [expected]
 
 
 def test_vertices_without_a_position_are_counted_and_not_measured():
