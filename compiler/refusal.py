@@ -1,8 +1,5 @@
 """How a reader gives up on one part of a source and lets the others go on."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from ..formats.findings import Finding, error
 
 EXPORT_AGAIN = "The exporter wrote invalid glTF: export the model again, with a current exporter."
@@ -24,15 +21,20 @@ class OverLimit(Refusal):
         super().__init__("RESOURCE_LIMIT", pointer, f"{amount:,} {what}; the limit is {limit:,}", hint)
 
 
-@contextmanager
-def noting(findings: list[Finding]) -> Iterator[None]:
+class noting:  # A class, since a generator-based manager costs five times as much, once for each attribute.
     """Note a refusal and carry on after the block, so that one run reports every fault."""
-    try:
-        yield
-    except OverLimit:
-        raise
-    except Refusal as refusal:
-        findings.append(refusal.finding)
+
+    def __init__(self, findings: list[Finding]) -> None:
+        self._findings = findings
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, problem: BaseException | None, traceback: object) -> bool:
+        if not isinstance(problem, Refusal) or isinstance(problem, OverLimit):
+            return False
+        self._findings.append(problem.finding)
+        return True
 
 
 def check_reference(index: int, count: int, pointer: str, kind: str) -> None:

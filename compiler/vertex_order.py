@@ -10,6 +10,9 @@ from ..formats.records import Json
 
 # The optimiser's time grows with the square of the triangles around one vertex.
 _MAX_VALENCE = 2_048
+_FACETED = 1.25  # Vertices to a triangle. Such a mesh shares so little that its own order is often the best.
+_CACHE_SIZE = 16
+_FEW_MISSES = 0.03  # Vertices transformed twice, as a share of all.
 _BLOCK = 1 << 17  # Triangles. Only vertices on the border of a block are transformed once more.
 _MOST_SHARED = 1.1  # Vertices summed over blocks, to those of the mesh.
 _MOST_THREADS = 4
@@ -24,12 +27,22 @@ def is_blended(materials: list[dict[str, Json]], material: int) -> bool:
 def order_for_cache(triangles: Ints, *, sort_triangles: bool = True) -> tuple[Ints, Ints]:
     """Return the triangles renumbered in order of first use, and the old number of each vertex that they use."""
     corners = np.ascontiguousarray(triangles, np.uint32).reshape(-1)
+    if sort_triangles and corners.max() > _FACETED * len(triangles):
+        plain = _renumbered(corners, False)
+        if _is_in_cache_order(plain[0].reshape(-1)):
+            return plain
     if sort_triangles and len(triangles) > _MAX_VALENCE:
         # Every eighth corner is enough to find a hub, at an eighth of the cost.
         sort_triangles = bool(np.bincount(corners[::8]).max() <= _MAX_VALENCE // 8)
     if sort_triangles and len(triangles) >= 2 * _BLOCK and (blocks := _sorted_blocks(corners)) is not None:
         corners, sort_triangles = blocks, False
     return _renumbered(corners, sort_triangles)
+
+
+def _is_in_cache_order(corners: Ints) -> bool:
+    """With vertices numbered by first use, a corner is in the cache if few new ones have come since its own."""
+    newest = np.maximum.accumulate(corners)
+    return bool(np.count_nonzero(newest - corners >= _CACHE_SIZE) <= _FEW_MISSES * newest[-1])
 
 
 def _sorted_blocks(corners: Ints) -> Ints | None:

@@ -1,5 +1,6 @@
 """Array type names, and index arithmetic for tables that keep many runs in one flat array."""
 
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ def any_in_row(marks: Bools) -> Bools:
 
 def offsets_of(counts: Ints | list[int]) -> Ints:
     """Where each run starts, then the total: run i is offsets[i]:offsets[i + 1]."""
+    if isinstance(counts, list):
+        return np.array([0, *accumulate(counts)], np.int64)
     offsets = np.zeros(len(counts) + 1, np.int64)
     offsets[1:] = counts
     np.add.accumulate(offsets, out=offsets)
@@ -28,6 +31,6 @@ def offsets_of(counts: Ints | list[int]) -> Ints:
 def run_indices(starts: Ints, counts: Ints) -> Ints:
     """The indices of every run, end to end: starts[i], starts[i] + 1, ... for counts[i] steps."""
     offsets = offsets_of(counts)
-    indices: Ints = np.repeat(starts - offsets[:-1], counts)
+    indices: Ints = (starts - offsets[:-1]).repeat(counts)
     indices += np.arange(offsets[-1])
     return indices

@@ -9,6 +9,7 @@ import math
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -281,8 +282,7 @@ class Model:
         return starts
 
 
-@dataclass(frozen=True, eq=False)
-class SectionInfo:
+class SectionInfo(NamedTuple):
     tag: str
     codec: int
     stored_bytes: int

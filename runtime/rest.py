@@ -38,7 +38,8 @@ def with_rest_data(model: Model, *, collision: bool | None = None, worlds: Float
         if collision:
             vertices[starts[draws] + places] = positions.T
     # Adding zero turns -0 into 0: which of the two a minimum picks depends on the CPU.
-    bounds = np.array([np.min(extremes, axis=0), np.max(extremes, axis=0)], np.float32) + 0
+    corners = np.array(extremes)
+    bounds = np.array([corners.min(axis=0), corners.max(axis=0)]) + 0
     solid = Collision(vertices, _collision_triangles(model, worlds, palettes, starts)) if collision else None
     return replace(model, rest_bounds=bounds, collision=solid)
 
@@ -46,7 +47,7 @@ def with_rest_data(model: Model, *, collision: bool | None = None, worlds: Float
 def tree_roots(parents: Ints) -> Ints:
     """The topmost ancestor of each node of an acyclic hierarchy."""
     tops = np.where(parents < 0, np.arange(len(parents)), parents)
-    while not np.array_equal(higher := tops[tops], tops):
+    while (higher := tops[tops]).tobytes() != tops.tobytes():
         tops = higher
     return tops
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...formats.arrays import Array, Bools, Floats, Ints, offsets_of, run_indices
 from ..refusal import Refusal, check_reference
-from .buffers import Views, column
+from .buffers import Views, byte_column, column
 from .schema import Document, Sparse
 
 BYTE, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, UNSIGNED_INT, FLOAT = 5120, 5121, 5122, 5123, 5125, 5126
@@ -16,8 +16,8 @@ NORMALIZED = 8  # Added to a component type, to name both facts with one number.
 _DTYPES = [np.dtype(name) for name in ("i1", "u1", "<i2", "<u2", "<i4", "<u4", "<f4")]  # From BYTE on.
 _COMPONENT_BYTES = np.array([dtype.itemsize for dtype in _DTYPES])
 _COMPONENT_NAMES = ("byte", "unsigned byte", "short", "unsigned short", "int", "unsigned int", "float")
-# MAT2 is told from VEC4 by its sign. Nothing reads MAT2 or MAT3, so their padding does not matter.
-_SHAPES = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": -4, "MAT3": 9, "MAT4": 16}
+# Components. Nothing reads MAT2 or MAT3, so all that matters is that MAT2 does not pass for VEC4.
+_SHAPES = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 5, "MAT3": 9, "MAT4": 16}
 
 
 def as_floats(values: Array, normalized: bool) -> Floats:
@@ -44,18 +44,17 @@ class Accessors:
         self.views = views
         records = self.records = document.accessors
         self.counts = column([each.count for each in records])
-        self.shapes = column([_SHAPES[each.type] for each in records])
+        self.shapes = byte_column([_SHAPES[each.type] for each in records])
         self.formats = column(
             [each.component_type + NORMALIZED if each.normalized else each.component_type for each in records]
         )
         self._view_ids = column([each.buffer_view for each in records])
         offsets = column([each.byte_offset for each in records])
-        self._patched = np.zeros(len(records), np.bool_)
-        self._patched[[index for index, each in enumerate(records) if each.sparse is not None]] = True
+        self._patched = byte_column([each.sparse is not None for each in records]).astype(np.bool_)
 
         # One row past the table stands for "no view" and for a view that does not exist.
         view = np.minimum(self._view_ids, len(views))
-        row_bytes = _COMPONENT_BYTES[(self.formats - BYTE) % NORMALIZED] * np.abs(self.shapes)
+        row_bytes = _COMPONENT_BYTES[(self.formats - BYTE) % NORMALIZED] * self.shapes
         declared_strides = np.append(views.strides, 0)[view]
         self.strided = declared_strides > 0
         self._strides = np.where(self.strided, declared_strides, row_bytes)
@@ -89,7 +88,7 @@ class Accessors:
         if record.count == 0:
             raise Refusal("VALUE_NOT_IN_RANGE", f"{pointer}/count", f"accessor {index} has no element")
         view = self.views.bytes_of(record.buffer_view, f"{pointer}/bufferView")
-        row_bytes, stride = self.dtype(index).itemsize * abs(_SHAPES[record.type]), int(self._strides[index])
+        row_bytes, stride = self.dtype(index).itemsize * _SHAPES[record.type], int(self._strides[index])
         if stride < row_bytes:
             message = f"accessor {index} has elements of {row_bytes} bytes in a view with a stride of {stride}"
             raise Refusal("ACCESSOR_SMALL_BYTESTRIDE", pointer, message)
@@ -100,7 +99,7 @@ class Accessors:
     def rows(self, index: int) -> Array:
         """A checked accessor as (count, width) in its own component type. The result may be a read-only view."""
         record, dtype = self.records[index], self.dtype(index)
-        shape = record.count, abs(_SHAPES[record.type])
+        shape = record.count, _SHAPES[record.type]
         if record.buffer_view >= 0:
             buffer, strides = self.views.buffers[self._owners[index]], (int(self._strides[index]), dtype.itemsize)
             values: Array = np.ndarray(shape, dtype, buffer, int(self._starts[index]), strides)

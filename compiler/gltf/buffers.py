@@ -2,6 +2,7 @@
 
 import binascii
 import struct
+from collections.abc import Iterable
 from urllib.parse import unquote_to_bytes
 
 import numpy as np
@@ -21,7 +22,12 @@ class Unreadable(Exception):
 
 def column(values: list[int]) -> Ints:
     """An int64 array from a list. Packing takes a third of the time that numpy's own conversion does."""
-    return np.frombuffer(struct.pack(f"{len(values)}q", *values), np.int64)
+    return np.frombuffer(struct.Struct(f"{len(values)}q").pack(*values), np.int64)
+
+
+def byte_column(values: Iterable[int]) -> Ints:
+    """The same for values from 0 to 255, in half that time again."""
+    return np.frombuffer(bytearray(values), np.uint8).astype(np.int64)
 
 
 def fetch(uri: str, files: Files, pointer: str) -> bytes:
@@ -50,11 +56,9 @@ class Views:
     def __init__(self, document: Document, binary: memoryview | None, files: Files, findings: list[Finding]) -> None:
         self._decoded_bytes = 0
         views = document.buffer_views
-        compressed = {
-            index: packed
-            for index, view in enumerate(views)
-            if view.extensions is not None and (packed := view.extensions.khr or view.extensions.ext)
-        }
+        extensions = [view.extensions for view in views]
+        extended = enumerate(extensions) if any(extensions) else ()
+        compressed = {index: packed for index, each in extended if each and (packed := each.khr or each.ext)}
         self.owners = column([view.buffer for view in views]).copy()
         self.offsets = column([view.byte_offset for view in views]).copy()
         self.lengths = column([view.byte_length for view in views])

@@ -1,6 +1,7 @@
 """The channels of all clips as one table, checked a column at a time."""
 
 from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 
@@ -9,12 +10,13 @@ from ...formats.findings import Finding, Severity
 from ...formats.model import Interpolation, TrackPath
 from ..refusal import EXPORT_AGAIN, label, noting
 from .accessors import BYTE, FLOAT, NORMALIZED, SHORT, UNSIGNED_BYTE, UNSIGNED_SHORT, Accessors
-from .buffers import column
+from .buffers import byte_column, column
 from .schema import Document
 
 WIDTHS = np.array([3, 4, 3, 1])  # Components in a row of each path.
 
 _PATHS = {path.name.lower(): path.value for path in TrackPath}
+_FOREIGN = len(TrackPath)  # Any other path.
 _INTERPOLATIONS = {kind.name: kind.value for kind in Interpolation}
 _PACKED = np.zeros(2 * NORMALIZED, np.bool_)  # The integer formats that rotations and morph weights may have.
 _PACKED[[kind + NORMALIZED - BYTE for kind in (BYTE, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT)]] = True
@@ -26,17 +28,18 @@ class Channels:
     def __init__(self, document: Document, findings: list[Finding]) -> None:
         self._document, self._findings = document, findings
         clips = document.animations
-        channels = [channel for clip in clips for channel in clip.channels]
-        samplers = [sampler for clip in clips for sampler in clip.samplers]
+        channels = list(chain.from_iterable(clip.channels for clip in clips))
+        samplers = list(chain.from_iterable(clip.samplers for clip in clips))
         channel_counts = column([len(clip.channels) for clip in clips])
         self.sampler_offsets = offsets_of([len(clip.samplers) for clip in clips])
         self.sampler_inputs = column([sampler.input for sampler in samplers])
         self._sampler_outputs = column([sampler.output for sampler in samplers])
-        self._sampler_kinds = column([_INTERPOLATIONS[sampler.interpolation] for sampler in samplers])
+        self._sampler_kinds = byte_column([_INTERPOLATIONS[sampler.interpolation] for sampler in samplers])
         self.clips: Ints = np.arange(len(clips)).repeat(channel_counts)
         self.places: Ints = np.arange(len(channels)) - offsets_of(channel_counts)[self.clips]
-        self.nodes: Ints = column([channel.target.node for channel in channels])
-        self.paths = column([_PATHS.get(channel.target.path, -1) for channel in channels])
+        targets = [channel.target for channel in channels]
+        self.nodes: Ints = column([target.node for target in targets])
+        self.paths = byte_column([_PATHS.get(target.path, _FOREIGN) for target in targets])
         self.samplers: Ints = column([channel.sampler for channel in channels]) + self.sampler_offsets[self.clips]
 
     @property
@@ -60,7 +63,7 @@ class Channels:
         hint: str = EXPORT_AGAIN,
     ) -> None:
         """One finding for each clip, which counts its bad rows and describes the first."""
-        if not bad.any():
+        if not np.count_nonzero(bad):
             return
         rows = np.flatnonzero(bad)
         clips, firsts, counts = np.unique(self.clips[rows], return_index=True, return_counts=True)
@@ -78,7 +81,7 @@ class Channels:
             self._findings.append(Finding(code, severity, pointer, message, hint, count, animation.name or ""))
 
     def drop(self, bad: Bools) -> None:
-        if bad.any():
+        if np.count_nonzero(bad):
             self.clips, self.places, self.nodes, self.paths, self.samplers = (
                 values[~bad] for values in (self.clips, self.places, self.nodes, self.paths, self.samplers)
             )
@@ -111,7 +114,7 @@ class Channels:
 
     def check_targets(self, accessors: Accessors, target_counts: Ints) -> None:
         """Afterwards every row drives a property of its own, with the right number of values."""
-        foreign = (self.nodes < 0) | (self.paths < 0)
+        foreign = (self.nodes < 0) | (self.paths == _FOREIGN)
         hint = "Only translation, rotation, scale and morph weights are animated."
         self.report(
             foreign, "CHANNEL_LEFT_OUT", "drives no property of a node, and is left out", Severity.WARNING, hint

@@ -60,7 +60,7 @@ def read_clips(
         records=[
             Clip(duration + 0.0, count, clip.name, carried(clip.extras, f"/animations/{index}/extras"))
             for index, (clip, duration, count) in enumerate(
-                zip(document.animations, np.nan_to_num(durations).tolist(), track_counts, strict=True)
+                zip(document.animations, durations.tolist(), track_counts, strict=True)
             )
         ],
         nodes=channels.nodes.astype(np.int32),

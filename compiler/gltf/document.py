@@ -49,6 +49,8 @@ def convert(value: Json, shape: type[T], pointer: str) -> T:
 
 def carried(value: Json, pointer: str) -> Json:
     """Return JSON that goes into the artifact as it is, once its depth is known to be safe."""
+    if value is None:
+        return value
     level = [value]
     for _ in range(MAX_JSON_DEPTH + 1):
         if not (level := [each for each in level if isinstance(each, dict | list)]):

@@ -15,6 +15,8 @@ from .document import carried
 from .schema import Document
 from .unused import report_unused
 
+_IDENTITY = np.eye(4, dtype=np.float32)[None]
+
 
 def read_skins(
     document: Document, draws: Draws, accessors: Accessors, findings: list[Finding]
@@ -43,7 +45,7 @@ def read_skins(
             )
             joints += skin.joints
             # The identity also stands in for faulty matrices, so that the skin's other rules are still checked.
-            matrices.append(np.broadcast_to(np.eye(4, dtype=np.float32), (len(skin.joints), 4, 4)))
+            matrices.append(_IDENTITY.repeat(len(skin.joints), axis=0))
             if skin.inverse_bind_matrices >= 0:
                 matrices[-1] = _inverse_binds(document, index, accessors, findings)
     binds = np.concatenate(matrices)

@@ -24,7 +24,7 @@ def read_triangles(
         corner_count = accessors.records[index].count
     accessors.views.spend(corner_count * (4 if primitive.mode == TRIANGLES else 12), pointer)
     if index >= 0:
-        corners = np.require(accessors.rows(index)[:, 0], np.uint32, ["C", "A"])
+        corners = accessors.rows(index)[:, 0].astype(np.uint32)
     else:
         corners = np.arange(corner_count, dtype=np.uint32)
     if corner_count < 3 or (primitive.mode == TRIANGLES and corner_count % 3):

@@ -11,6 +11,8 @@ from ..layout import SECTIONS
 from ..model import Model
 from ..records import Metadata
 
+_JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
+
 
 def section_arrays(model: Model, census: Census) -> dict[str, Array]:
     """Each non-empty section as a contiguous (rows, width) array, in the layout's order."""
@@ -87,4 +89,4 @@ def _metadata(model: Model, census: Census) -> bytes:
         images=[image.info for image in surfaces.images],
     )
     # The content id covers this text, so it comes from the standard library, whose spelling of numbers is fixed.
-    return json.dumps(msgspec.to_builtins(metadata), ensure_ascii=False, separators=(",", ":")).encode()
+    return _JSON.encode(msgspec.to_builtins(metadata)).encode()
