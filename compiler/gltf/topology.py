@@ -23,10 +23,7 @@ def read_triangles(
             raise Refusal("MESH_PRIMITIVE_INDICES_ACCESSOR_INVALID_FORMAT", f"{pointer}/indices", message)
         corner_count = accessors.records[index].count
     accessors.views.spend(corner_count * (4 if primitive.mode == TRIANGLES else 12), pointer)
-    if index >= 0:
-        corners = accessors.rows(index)[:, 0].astype(np.uint32)
-    else:
-        corners = np.arange(corner_count, dtype=np.uint32)
+    corners = accessors.rows(index)[:, 0].astype(np.uint32) if index >= 0 else np.arange(corner_count, dtype=np.uint32)
     if corner_count < 3 or (primitive.mode == TRIANGLES and corner_count % 3):
         message = f"{corner_count:,} corners do not make whole triangles; the last {corner_count % 3} are left out"
         findings.append(warning("MESH_PRIMITIVE_INCOMPATIBLE_MODE", pointer, message, EXPORT_AGAIN))
