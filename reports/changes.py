@@ -41,7 +41,9 @@ def compare_artifacts(old: Artifact, new: Artifact) -> tuple[list[Change], Motio
 
 
 def _joint_changes(old: Model, new: Model) -> Iterator[Change]:
-    found = compare_skeletons(skeleton_of(old), skeleton_of(new), _REST_NOISE)
+    # Compression rounds every joint a little, which is no edit to the rig.
+    rounding = sum(model.provenance.accuracy.tolerance for model in (old, new) if model.provenance.accuracy)
+    found = compare_skeletons(skeleton_of(old), skeleton_of(new), _REST_NOISE + rounding)
     yield from (Change("joint", "added", name) for name in found.extra)
     yield from (Change("joint", "removed", name) for name in found.missing)
     yield from (Change("joint", "changed", name, f"parent {was!r} → {now!r}") for name, was, now in found.reparented)

@@ -82,4 +82,4 @@ def test_the_hook_stops_a_bad_model(here):
 def test_the_example_config_accepts_the_example_character(here):
     here.write("rigc.toml", blocks("config.md", "toml")[0])
     here.write("models/heroes/explorer.glb", (outside.ROOT / "examples" / "explorer.glb").read_bytes())
-    assert here.run("validate", "--tolerance", "none").stdout.endswith("1 file: 1 passed; 0 errors, 0 warnings\n")
+    assert here.run("validate").stdout.endswith("1 file: 1 passed; 0 errors, 0 warnings\n")

@@ -68,6 +68,17 @@ def test_joints_clips_materials_and_meshes(here):
     }
 
 
+def test_compression_moves_the_surface_a_little_and_leaves_the_rig(here):
+    gltf = rigs.chain(7)
+    here.artifact("a.rig", gltf)
+    here.artifact("b.rig", gltf, tolerance="1mm")
+    (asset,) = here.json("diff", "a.rig", "b.rig", "--max-move", "1mm")["assets"]
+    assert asset["motion"]["distance"] > 0
+    assert "joint" not in {change["kind"] for change in asset["changes"]}
+    here.configure('skeleton = "a.rig"\nskeleton_tolerance = "0mm"')
+    here.run("validate", "b.rig")
+
+
 def test_what_cannot_be_compared(here):
     here.artifact("a.rig", rigs.limb())
     here.write("b.rig", b"junk")
