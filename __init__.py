@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .formats.manifest import read_manifest as read_manifest
     from .formats.model import Artifact as Artifact
     from .formats.reader import read_artifact as read_artifact
+    from .jobs.worlds import save_checkpoint as save_checkpoint
     from .runtime.clip_bounds import clip_bounds as clip_bounds
     from .runtime.errors import PoseError as PoseError
     from .runtime.errors import RigMismatchError as RigMismatchError
@@ -33,8 +34,15 @@ if TYPE_CHECKING:
     from .runtime.scene.objects import pose_objects as pose_objects
     from .runtime.scene.presentation import Presentation as Presentation
     from .runtime.scene.presentation import PresentationError as PresentationError
+    from .runtime.scene.stream import SceneReceiver as SceneReceiver
+    from .runtime.scene.stream import SceneSender as SceneSender
+    from .runtime.scene.world import World as World
+    from .runtime.scene.world import WorldResult as WorldResult
+    from .runtime.scene.world import compile_world as compile_world
+    from .runtime.scene.world_file import WorldError as WorldError
     from .verifier.renderer import Renderer as Renderer
     from .verifier.renderer.models import asset_of as asset_of
+    from .verifier.world_studio import render_world as render_world
 
 _HOMES = {
     "Artifact": "formats.model",
@@ -56,16 +64,24 @@ _HOMES = {
     "Renderer": "verifier.renderer",
     "RigMismatchError": "runtime.errors",
     "RigcError": "formats.errors",
+    "SceneReceiver": "runtime.scene.stream",
+    "SceneSender": "runtime.scene.stream",
     "SelectionError": "runtime.errors",
     "SetupError": "formats.errors",
     "Severity": "formats.findings",
+    "World": "runtime.scene.world",
+    "WorldError": "runtime.scene.world_file",
+    "WorldResult": "runtime.scene.world",
     "asset_of": "verifier.renderer.models",
     "clip_bounds": "runtime.clip_bounds",
     "compile_model": "compiler.api",
+    "compile_world": "runtime.scene.world",
     "export_glb": "runtime.export",
     "pose_objects": "runtime.scene.objects",
     "read_artifact": "formats.reader",
     "read_manifest": "formats.manifest",
+    "render_world": "verifier.world_studio",
+    "save_checkpoint": "jobs.worlds",
 }
 
 __all__ = sorted(_HOMES)

@@ -21,6 +21,7 @@ COMMANDS = (
     "init",
     "explain",
     "job",
+    "checkpoint",
 )
 
 

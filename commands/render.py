@@ -1,10 +1,12 @@
-"""rigc render: a picture, a contact sheet or an animation of an artifact."""
+"""rigc render: a picture, a contact sheet or an animation of an artifact or a world."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -12,13 +14,26 @@ from ..formats.errors import OptionError
 from ..formats.text import printable
 
 if TYPE_CHECKING:
-    from ..verifier.studio import Look, Studio
+    from PIL.Image import Image
+
+    from ..formats.findings import Finding
+    from ..verifier.look import Look
 
 _KINDS = {".png": "PNG", ".webp": "WEBP", ".gif": "GIF"}
 _SHEET_FRAMES = 12
 _FRAMES_A_SECOND = 25
 _MOST_DEFAULT_FRAMES = 200
 _MOST_PIXELS = 400_000_000  # Over all frames, which are held until the file is encoded.
+_ONLY_FOR_ARTIFACTS = ("clip", "loop", "weights", "noise", "ground")
+
+
+class _Subject(NamedTuple):
+    """An artifact or a world, on a renderer."""
+
+    frames: "Callable[[Look, Sequence[float], bool], list[Image]]"  # The flag wraps times that are past the end.
+    start: float  # Seconds.
+    duration: float
+    findings: "Sequence[Finding]"
 
 
 def _size(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -46,7 +61,7 @@ def _finite(context: click.Context, option: click.Parameter, value: float | None
     return value
 
 
-@click.command("render", short_help="Draw an artifact as a picture, a contact sheet or an animation.")
+@click.command("render", short_help="Draw an artifact or a world: a picture, a contact sheet or an animation.")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option(
     "-o",
@@ -65,7 +80,10 @@ def _finite(context: click.Context, option: click.Parameter, value: float | None
     help=f"[default: {_SHEET_FRAMES} on a sheet, else {_FRAMES_A_SECOND} a second]",
 )
 @click.option(
-    "--size", metavar="W[xH]", callback=_size, help="Pixels in a frame.  [default: 768; animated 512; sheet 320]"
+    "--size",
+    metavar="W[xH]",
+    callback=_size,
+    help="Pixels in a frame.  [default: 768; animated 512; sheet 320; a world: 1280x720, 640x360, 480x270]",
 )
 @click.option(
     "--azimuth",
@@ -109,16 +127,18 @@ def command(
     noise: bool,
     **look_options: Any,
 ) -> None:
-    """Draw an artifact. The camera frames the posed model by itself.
+    """Draw an artifact, a world or a checkpoint. The camera frames the subject by itself, unless a world has one.
 
     A .png is one instant, or with --sheet a whole clip. A .webp or .gif is a looping animation unless --time or
     --sheet is given; a model without clips turns on the spot. A model without a mesh is shown by its bones.
+    For a world, --time sets its clock, and --azimuth or --elevation replaces its camera.
 
     \b
     Example:
       rigc render out/explorer.rig -o explorer.png --clip wave --time 0.6
       rigc render out/explorer.rig -o walk.png --clip walk --sheet --bones
       rigc render out/explorer.rig -o walk.webp --clip walk
+      rigc render examples/camp.world.toml -o camp.webp
     """
     kind = _KINDS.get(output.suffix.lower())
     if kind is None:
@@ -133,51 +153,86 @@ def command(
     if file.suffix.lower() in (".glb", ".gltf", ".vrm"):
         raise OptionError(f"{file} is a source, and render takes an artifact: run rigc compile first")
 
-    from ..formats.reader import read_artifact
     from ..jobs.atomic import write_atomically
     from ..verifier.image_files import encode_still
-    from ..verifier.renderer import Renderer
-    from ..verifier.studio import Look, Studio
+    from ..verifier.look import Look
 
-    model = read_artifact(file).model
-    chosen = _name_or_index(clip, [record.name for record in model.clips.records])
-    if chosen is None and len(model.clips) and (seconds is not None or not (still or look_options["spin"])):
-        chosen = 0
-    side = 768 if still else 320 if sheet else 512
-    look = Look(
-        size or (side, side),
-        weights=_name_or_index(weights, model.nodes.names),
-        noise="bind" if noise else None,
-        samples=3 if still else 2,
-        **look_options,
-    )
-    with Renderer(shadow_size=2048 if max(look.size) > 1024 else 1024) as renderer:
-        studio = Studio(renderer, model)
-        for finding in studio.findings:
+    if file.suffix.lower() in (".toml", ".json"):
+        look = Look(size or ((1280, 720) if still else (480, 270) if sheet else (640, 360)), **look_options)
+        staged = _world(file, look)
+    else:
+        side = 768 if still else 320 if sheet else 512
+        look = Look(size or (side, side), noise="bind" if noise else None, samples=3 if still else 2, **look_options)
+        staged = _artifact(file, look, clip, weights, playing=seconds is not None or not (still or look.spin))
+    with staged as subject:
+        for finding in subject.findings:
             click.echo(printable(f"warning {finding.code}: {finding.message}. {finding.hint}"), err=True)
         if still:
-            data, count = encode_still(studio.frames(look, chosen, [seconds or 0.0], loop)[0], kind), 1
+            (frame,) = subject.frames(look, [subject.start if seconds is None else seconds], loop)
+            data, count = encode_still(frame, kind), 1
         else:
-            data, count = _sequence(studio, look, chosen, frames, sheet, kind)
+            data, count = _sequence(subject, look, frames, sheet, kind)
     write_atomically(output, data)
     counted = "" if still else f"{count} frame{'s' * (count != 1)} of "
     click.echo(printable(f"{output} ({counted}{look.size[0]}×{look.size[1]}, {len(data):,} bytes)"))
+
+
+@contextmanager
+def _artifact(file: Path, look: "Look", clip: str | None, weights: str | None, playing: bool) -> Iterator[_Subject]:
+    from ..formats.reader import read_artifact
+    from ..verifier.renderer import Renderer
+    from ..verifier.studio import Studio
+
+    model = read_artifact(file).model
+    painted = _name_or_index(weights, model.nodes.names)
+    chosen = _name_or_index(clip, [record.name for record in model.clips.records])
+    if chosen is None and len(model.clips) and playing:
+        chosen = 0
+    with Renderer(shadow_size=2048 if max(look.size) > 1024 else 1024) as renderer:
+        studio = Studio(renderer, model)
+        yield _Subject(
+            lambda look, times, loop: studio.frames(replace(look, weights=painted), chosen, times, loop),
+            0.0,
+            0.0 if chosen is None else studio.player.duration(chosen),
+            studio.findings,
+        )
+
+
+@contextmanager
+def _world(file: Path, look: "Look") -> Iterator[_Subject]:
+    from ..runtime.scene.world import World
+    from ..verifier.renderer import Renderer
+    from ..verifier.world_studio import SHADOW_SIZE, WorldStudio
+
+    if misplaced := next(filter(_typed, _ONLY_FOR_ARTIFACTS), None):
+        raise OptionError(f"--{misplaced} is for an artifact: a world's file says what is in it and what it plays")
+    world = World.load(file)
+    start, duration = world.time, world.duration
+    reframe, background = _typed("azimuth") or _typed("elevation"), look.background if _typed("background") else None
+
+    with Renderer(world.profile, shadow_size=SHADOW_SIZE) as renderer:
+        studio = WorldStudio(renderer, world, reframe=reframe, background=background)
+
+        def frames(look: "Look", times: Sequence[float], loop: bool) -> "list[Image]":
+            return studio.frames(look, [start + (t - start) % duration for t in times] if loop and duration else times)
+
+        yield _Subject(frames, start, duration, (*world.warnings, *studio.findings))
+
+
+def _typed(option: str) -> bool:
+    return click.get_current_context().get_parameter_source(option) is click.core.ParameterSource.COMMANDLINE
 
 
 def _name_or_index(text: str | None, names: Sequence[str | None]) -> int | str | None:
     return int(text) if text is not None and text not in names and re.fullmatch(r"[0-9]{1,9}", text) else text
 
 
-def _sequence(
-    studio: "Studio", look: "Look", clip: int | str | None, count: int | None, sheet: bool, kind: str
-) -> tuple[bytes, int]:
+def _sequence(subject: _Subject, look: "Look", count: int | None, sheet: bool, kind: str) -> tuple[bytes, int]:
     """The file, and how many frames it shows."""
-    from dataclasses import replace
-
     from ..verifier.image_files import contact_sheet, encode_animation, encode_still
-    from ..verifier.pictures import TURNTABLE_SECONDS, loop_times
+    from ..verifier.look import TURNTABLE_SECONDS, loop_times
 
-    duration = 0.0 if clip is None else studio.player.duration(clip)
+    start, duration = subject.start, subject.duration
     look = replace(look, spin=look.spin or not duration)
     length = duration or TURNTABLE_SECONDS
     if look.spin and duration and not sheet:  # Whole rounds of the clip, so that the turn is not hurried.
@@ -188,7 +243,8 @@ def _sequence(
             f"{count} frames of {look.size[0]}×{look.size[1]} are too many to hold: lower --frames or --size"
         )
     if not sheet:
-        return encode_animation(studio.frames(look, clip, loop_times(length, count), loop=True), length, kind), count
-    times = [duration * index / max(count - 1, 1) for index in range(count)]
+        times = [start + seconds for seconds in loop_times(length, count)]
+        return encode_animation(subject.frames(look, times, True), length, kind), count
+    times = [start + duration * index / max(count - 1, 1) for index in range(count)]
     labels = [f"{seconds:.2f} s" if duration else "" for seconds in times]
-    return encode_still(contact_sheet(studio.frames(look, clip, times), labels), kind), count
+    return encode_still(contact_sheet(subject.frames(look, times, False), labels), kind), count

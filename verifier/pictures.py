@@ -4,15 +4,9 @@ from dataclasses import replace
 
 from ..formats.model import Artifact
 from .image_files import encode_animation, encode_still
+from .look import TURNTABLE_SECONDS, Look, loop_times
 from .renderer import Renderer
-from .studio import Look, Studio
-
-TURNTABLE_SECONDS = 4.0
-
-
-def loop_times(seconds: float, frames: int) -> list[float]:
-    """Evenly spaced and without the end, which is the start of the next round."""
-    return [seconds * index / frames for index in range(frames)]
+from .studio import Studio
 
 
 def thumbnail(renderer: Renderer, artifact: Artifact, size: int = 256) -> bytes:

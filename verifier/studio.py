@@ -1,8 +1,7 @@
 """Photographs one model: frames it, lights it, and stands it on a floor."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
@@ -14,9 +13,10 @@ from ..runtime.names import Names
 from ..runtime.player import ModelSkeletonPlayer
 from ..runtime.pose import Pose
 from ..runtime.scene.objects import pose_objects
-from ..runtime.scene.presentation import DirectionalLight, Lines, Noise, Plane, Presentation, Shape, Vector
+from ..runtime.scene.presentation import DirectionalLight, Lines, Noise, Plane, Presentation, Shape
 from .framing import as_vector, fit_camera, heading
 from .image_files import smooth_frame
+from .look import Look
 from .overlays import bone_lines, bounds_lines, skeleton_nodes, with_heat
 from .renderer import Renderer
 from .renderer.models import asset_of
@@ -28,22 +28,6 @@ _KEY_TURN, _KEY_ELEVATION = -42.0, 52.0  # Degrees; the turn is from the camera.
 _FRAMED_POSES = 32  # The most whose vertices are looked at to place the camera.
 # A point that is furthest along one of these is on the outline from some side.
 _OUTLINE_DIRECTIONS = np.array([heading(around, above) for around in range(0, 180, 15) for above in range(-75, 91, 15)])
-
-
-@dataclass(frozen=True)
-class Look:
-    size: tuple[int, int] = (512, 512)
-    azimuth: float = 30.0  # Degrees from the front (+Z) towards +X.
-    elevation: float = 15.0
-    spin: bool = False  # Go once around the model over the frames.
-    bones: bool = False
-    bounds: bool = False
-    weights: int | str | None = None  # The node whose weights are painted.
-    cpu_skinning: bool = False
-    noise: Literal["bind", "world"] | None = None
-    ground: bool = True
-    background: Vector = Presentation.background
-    samples: int = 2  # Along each side of a pixel.
 
 
 def _outline(points: Floats) -> Floats:

@@ -50,7 +50,10 @@ class SceneSender:
             added.append([table for name, table in after.items() if name not in before])
             changes = {name: _changes(before[name], table) for name, table in after.items() if name in before}
             updated.append([{"id": name, **changed} for name, changed in changes.items() if changed])
-        message.add, message.update = Items(*added), Items(*updated)
+        if any(added):
+            message.add = Items(*added)
+        if any(updated):
+            message.update = Items(*updated)
         data = encode_message(message)
         self._sequence, self._stage, self._items = self._sequence + 1, stage, items
         return data

@@ -48,9 +48,12 @@ _ARRAYS: dict[str, tuple[Any, tuple[int, ...], tuple[int, ...]]] = {
 }
 
 
-class Items(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+class Items(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     objects: list[Table] = []
     shapes: list[Table] = []
+
+
+_NOTHING = Items()
 
 
 class Message(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -62,8 +65,8 @@ class Message(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     sequence: Annotated[int, msgspec.Meta(ge=0, le=2**53)]
     stage: Table = {}  # Fields of the presentation other than its objects and shapes.
     remove: list[str] = []
-    add: Items = msgspec.field(default_factory=Items)
-    update: Items = msgspec.field(default_factory=Items)  # Each has its id, and the fields that changed.
+    add: Items = _NOTHING
+    update: Items = _NOTHING  # Each has its id, and the fields that changed.
 
 
 def invalid(message: str) -> PresentationError:

@@ -4,8 +4,9 @@ import os
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
-from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from ...formats.errors import OptionError
 from ...formats.findings import Finding, has_error
@@ -55,7 +56,7 @@ def _compile(
 
 
 def checked_time(seconds: object) -> float:
-    if not (isinstance(seconds, Real) and abs(seconds) <= _LATEST):
+    if not (isinstance(seconds, int | float | np.integer | np.floating) and abs(seconds) <= _LATEST):
         raise OptionError(f"a time must be a number of seconds within ±{_LATEST:g}, not {seconds!r:.60}")
     return float(seconds)
 

@@ -6,8 +6,9 @@ import pytest
 from rigc.formats.reader import read_artifact
 from rigc.runtime.errors import PoseError
 from rigc.runtime.player import ModelSkeletonPlayer
+from rigc.verifier.look import Look
 from rigc.verifier.selftest_panel import SLIDE, panel_artifact
-from rigc.verifier.studio import Look, Studio
+from rigc.verifier.studio import Studio
 from support.drawing import changed_pixels, shared_renderer
 
 BARE = Look((96, 64), ground=False, background=(0, 0, 0), samples=1)
