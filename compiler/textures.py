@@ -85,6 +85,7 @@ def _roles(surfaces: Surfaces) -> list[_Role]:
 def _downsized(image: Image, size: tuple[int, int], role: _Role) -> Image | str:
     """The smaller image, or the reason why there is none."""
     from PIL import Image as Pictures
+    from PIL import UnidentifiedImageError
 
     kind = _FORMATS.get(image.info.mime_type)
     if kind is None or image.data is None:
@@ -96,7 +97,7 @@ def _downsized(image: Image, size: tuple[int, int], role: _Role) -> Image | str:
         if picture.size != (image.info.width, image.info.height):
             return "its headers disagree on its size"
         picture.load()
-    except Pictures.UnidentifiedImageError:
+    except UnidentifiedImageError:
         return "its header does not decode"
     except (OSError, ValueError, SyntaxError, EOFError, Pictures.DecompressionBombError) as problem:
         return f"it does not decode: {problem}"

@@ -29,7 +29,9 @@ def meet_limits(draft: Draft, log: RepairLog) -> Draft:
         return draft
     for plan in _plans(draft):
         for frugal in (False, True) if _inside_model_limits(plan.draft.model) else ():
-            if (result := split_skins(plan.draft, frugal=frugal)) and _inside_model_limits(result[0].model):
+            if (result := split_skins(plan.draft, frugal=frugal)) is None:
+                break
+            if _inside_model_limits(result[0].model):
                 _report(draft, plan, *result, log)
                 return result[0]
     profile = draft.model.profile

@@ -7,16 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ...formats.arrays import Floats, Ints, run_indices
+from ...formats.limits import MAX_DECODED_BYTES
 from ...formats.model import Model
 from ...formats.units import format_distance
 from ..draft import Draft
 from ..parts import first_equal_rows
+from ..refusal import OverLimit
 from .drafts import primitives_of
 from .poses import JointPoses, PoseTable
 
 NOISE = 1e-9  # Of a source unit: a distance below this is the arithmetic's, and differs between processors.
 _TIE = 1e-6  # Distances this near one another are equal, and the first is named.
 _FURTHEST = 1e30  # Metres; stands in for a pose that overflows.
+_LANE_BYTES = 160  # Working memory for each lane of each use, at the most.
 _CHUNK = 48  # Vertices at a time: so few share their joints, and keep the result in cache.
 
 
@@ -45,7 +48,7 @@ class Gauge:
         thorough: bool = False,
     ) -> None:
         model, self._draft, self._vertices = draft.model, draft, vertices
-        self.owners, skins, self._holders = _uses(model, vertices)
+        self.owners, skins, self._holders = _uses(model, vertices, places.shape[1])
         slots = places[self.owners] + model.skins.offsets[skins, None]
         used = np.bincount(slots.ravel(), minlength=len(binds)) > 0
         self.slots: Ints = (used.cumsum() - 1)[slots]  # (uses, lanes), in the tables of `poses`.
@@ -98,7 +101,8 @@ class Gauge:
         """(uses, poses)."""
         joints, columns = np.unique(self.slots[uses], return_inverse=True)
         cells = np.arange(len(uses))[:, None] * len(joints) + columns.reshape(shares.shape)
-        dense = np.bincount(cells.ravel(), shares.ravel(), len(uses) * len(joints)).reshape(len(uses), -1)
+        dense = np.asarray(np.bincount(cells.ravel(), shares.ravel(), len(uses) * len(joints)), np.float64)
+        dense = dense.reshape(len(uses), -1)
         palettes = table.palettes[joints]
         moves = _blend(dense, self.points[uses], palettes)
         for holder in set(self._holders[uses].tolist()) - {-1}:
@@ -135,7 +139,7 @@ def _morph_deltas(model: Model, vertices: Ints) -> Floats:
     return deltas
 
 
-def _uses(model: Model, vertices: Ints) -> tuple[Ints, Ints, Ints]:
+def _uses(model: Model, vertices: Ints, lanes: int) -> tuple[Ints, Ints, Ints]:
     """For each use, in the order of `vertices`: its vertex's place there, its skin, and the node that morphs it."""
     draws, skinned = model.draws, model.draws.skins >= 0
     holders = np.where(model.target_counts[draws.nodes] > 0, draws.nodes, -1)
@@ -143,5 +147,7 @@ def _uses(model: Model, vertices: Ints) -> tuple[Ints, Ints, Ints]:
     own = primitives_of(model, vertices)
     firsts = ways[:, 0].searchsorted(own)
     counts = ways[:, 0].searchsorted(own, "right") - firsts
+    if (needed := int(counts.sum()) * lanes * _LANE_BYTES) > 4 * MAX_DECODED_BYTES:
+        raise OverLimit("/meshes", "bytes are needed to measure a repair", needed, 4 * MAX_DECODED_BYTES)
     chosen = ways[run_indices(firsts, counts)]
     return np.arange(len(vertices)).repeat(counts), chosen[:, 1], chosen[:, 2]

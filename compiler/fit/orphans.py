@@ -23,7 +23,7 @@ def adopt_orphans(model: Model, joints: Ints, weights: Floats, orphans: Bools) -
     for primitive in np.unique(primitives_of(model, np.flatnonzero(orphans))).tolist():
         groups.setdefault(frozenset(drawn_by[primitive]), []).append(primitive)
 
-    positions, rooted = np.nan_to_num(model.geometry.positions), {}
+    positions, rooted = np.nan_to_num(model.geometry.positions), dict[int, int]()
     for own, members in groups.items():
         rows = np.flatnonzero(orphans & np.isin(np.arange(len(table)), members).repeat(table.vertex_counts))
         donors = np.flatnonzero(~orphans & np.array([own <= each for each in drawn_by]).repeat(table.vertex_counts))

@@ -25,6 +25,10 @@ def palette_choices(needs: Ints, joint_count: int, limit: int, most: int) -> Ite
                 return
 
 
+def holds(palette: Bools, needs: Ints) -> Bools:
+    return np.asarray(palette.take(needs.T).all(axis=0))
+
+
 def pack_whole(uses: Bools, limit: int) -> Bools | None:
     """Palettes that each hold whole rows of (rows, joints), or None if a row is too large."""
     sizes = uses.sum(axis=1)
@@ -49,7 +53,7 @@ def _cover(needs: Ints, count: int, limit: int, most: int, grow: Callable[[Ints,
         if np.count_nonzero(palette) > limit:
             palette = grow(needs, count, limit)
         palettes.append(palette)
-        needs = needs[~palette[needs].all(axis=1)]
+        needs = needs[~holds(palette, needs)]
     return np.array(palettes)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...formats.arrays import Array, Bools, Ints
-from .palettes import pack_whole, palette_choices
+from .palettes import holds, pack_whole, palette_choices
 
 # What a further draw and a repeated joint cost, counted in repeated vertices.
 _DRAW_COST = 200
@@ -36,7 +36,7 @@ def partition_triangles(triangles: Ints, starts: Ints, lanes: Ints, limit: int, 
     kinds, corners = lanes[firsts].astype(np.intp), np.sort(kind_of[triangles], axis=1)
     edges = _distinct(corners[:, 0] * len(kinds) + corners[:, 1])[1]
     firsts, need_of = _distinct(edges * len(kinds) + corners[:, 2])
-    needs = kinds[corners[firsts]].reshape(-1, 12)
+    needs = kinds.take(corners.take(firsts, axis=0), axis=0).reshape(-1, 12)
 
     owners = np.arange(len(starts)).repeat(np.diff(starts, append=len(triangles)))
     options = list(palette_choices(needs, joint_count, limit, most))
@@ -45,12 +45,12 @@ def partition_triangles(triangles: Ints, starts: Ints, lanes: Ints, limit: int, 
         options += [whole] if whole is not None and len(whole) <= most else []
     results = []
     for palettes in options:
-        fits = palettes[:, needs].all(axis=2)
+        fits = np.array([holds(palette, needs) for palette in palettes])
         # A triangle that fits two palettes may go with either, which decides where the seam lies.
         for order in (fits, fits[::-1]):
-            whole_fits = np.logical_and.reduceat(order[:, need_of], starts, axis=1)
+            whole_fits = np.logical_and.reduceat(order.take(need_of, axis=1), starts, axis=1)
             choices = np.where(
-                whole_fits.any(axis=0)[owners], whole_fits.argmax(axis=0)[owners], order.argmax(0)[need_of]
+                whole_fits.max(axis=0)[owners], whole_fits.argmax(axis=0)[owners], order.argmax(0)[need_of]
             )
             taken = np.bincount(choices) > 0
             choices, count = (taken.cumsum() - 1)[choices], int(taken.sum())

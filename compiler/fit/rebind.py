@@ -1,20 +1,19 @@
 """Gives a model other skins, and keeps its meshes and draws pointing at the same matrices."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cache
 
 import msgspec
 import numpy as np
 
 from ...formats.arrays import Array, Ints, run_indices
-from ...formats.model import Draws, Primitives, Skins
+from ...formats.model import Draws, Geometry, Primitives, Skins
 from ...formats.records import Skin
 from ..draft import Draft
 from .drafts import influences, with_influences, with_model
 
-_VERTEX_ARRAYS = ("positions", "normals", "tangents", "uv0", "uv1", "colors", "joints", "weights")
-_MORPH_ARRAYS = ("morph_positions", "morph_normals", "morph_tangents")
+_POOLS = [field.name for field in fields(Geometry) if field.name not in ("primitives", "triangles")]
 
 
 def with_skins(draft: Draft, records: Sequence[Skin], rows: Sequence[Ints], draw_skins: Ints) -> Draft:
@@ -122,10 +121,10 @@ def with_primitives(
         origin = origins[at]
         firsts = old.morph_offsets[origin] + np.arange(old.target_counts[origin]) * old.vertex_counts[origin]
         deltas.append((firsts[:, None] + vertices[table.vertices(at)] - old.vertex_offsets[origin]).ravel())
+    morph_rows = np.concatenate(deltas)
     arrays: dict[str, Array] = {
-        name: values.take(rows, axis=0)
-        for names, rows in ((_VERTEX_ARRAYS, vertices), (_MORPH_ARRAYS, np.concatenate(deltas)))
-        for name in names
+        name: values.take(morph_rows if name.startswith("morph_") else vertices, axis=0)
+        for name in _POOLS
         if (values := getattr(geometry, name)) is not None
     }
     return replace(

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...formats.arrays import Ints, offsets_of, run_indices
 from ...formats.model import Draws, Geometry, Model
+from ...formats.records import Skin
 from ..draft import Draft
 from ..vertex_order import order_for_cache
 from .drafts import influences, with_model
@@ -62,9 +63,9 @@ def _partitions(model: Model, primitives: Ints) -> list[Partition]:
     lanes = joints.take(vertices, axis=0) * live
     highest = np.maximum(np.maximum(lanes[:, 0], lanes[:, 1]), np.maximum(lanes[:, 2], lanes[:, 3]))
     lanes = np.where(live, lanes, highest[:, None])
-    return partition_triangles(
-        triangles, offsets_of(triangle_counts)[:-1], lanes, model.profile.skin_joints, model.profile.skins
-    )
+    limit = model.profile.skin_joints
+    most = 2 * model.profile.model_joints // limit  # More than this, each half full, would pass the model's limit.
+    return partition_triangles(triangles, offsets_of(triangle_counts)[:-1], lanes, limit, most)
 
 
 def _cut(geometry: Geometry, primitive: int, choices: Ints, partition: Partition) -> list[_Piece]:
@@ -102,7 +103,8 @@ def _assemble(draft: Draft, cut: dict[int, list[_Piece]], partitions: dict[int, 
             own = joints[new_table.vertices(at)]
             own[:] = piece.places.take(own, mode="clip")
 
-    records, joint_rows, firsts = [], [], []
+    records: list[Skin] = []
+    joint_rows, firsts = [], []
     for number, skin in enumerate(model.skins.records):
         palettes = partitions[number].palettes if number in partitions else np.ones((1, skin.joint_count), np.bool_)
         firsts.append(len(records))

@@ -138,7 +138,7 @@ def _report_moves(
                 donor = "the influences of the nearest weighted vertex"
                 if found.primitive in rooted:
                     donor = f"the root, {draft.node_label(rooted[found.primitive], 'joint')}"
-                subject = counted(adopted, "vertex without usable weight leaves", "without usable weight leave")
+                subject = counted(adopted, "without usable weight leaves", "without usable weight leave")
                 changes.append(f"{subject} the origin for {donor}")
             metres, move = gauge.furthest(moves, own)
             message = "; ".join([found.sentence(fault), *changes, move])

@@ -43,7 +43,7 @@ class _Cursor:
 
 def draco_counts(stream: memoryview) -> DracoCounts:
     cursor = _Cursor(stream)
-    if stream[:5] != b"DRACO":
+    if bytes(stream[:5]) != b"DRACO":
         raise DracoFault('does not start with "DRACO"')
     major, minor, kind, method = cursor.take(9)[5:]
     if kind != _MESH:

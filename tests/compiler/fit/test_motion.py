@@ -6,7 +6,8 @@ import pytest
 import rigc
 from rigc.compiler.fit import poses
 from rigc.compiler.fit.motion import round_up
-from support.compiling import finding_of
+from support import rigs
+from support.compiling import finding_of, refusal
 from support.fitting import fitted
 from support.gltf_builder import Gltf, Track, turn
 
@@ -96,3 +97,11 @@ def test_poses_that_fill_several_tables(monkeypatch):
 )
 def test_distances_are_rounded_up_to_three_digits(metres, stored):
     assert round_up(metres) == stored
+
+
+def test_a_repair_multiplied_by_instances_is_refused_before_it_is_measured():
+    gltf = rigs.limb(2, rings=100, sides=99, morph=True, clip=False)
+    gltf.attribute("WEIGHTS_0")[:] *= 2
+    for _ in range(400):
+        gltf.node(mesh=0, skin=0)
+    assert "to measure a repair" in refusal(gltf, "RESOURCE_LIMIT", fit=True).message

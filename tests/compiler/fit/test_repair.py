@@ -19,6 +19,25 @@ def test_a_valid_source_is_untouched(make):
     assert compiled(make(), fit=True).artifact == compiled(make()).artifact
 
 
+@pytest.mark.parametrize("name", outside.case_files())
+def test_case(cases, name):
+    expected = json.loads((cases / "expected.json").read_text(encoding="utf-8"))[name]
+    strict, result = compiled(cases / name), compiled(cases / name, fit=True)
+    assert result.ok if expected["fit"] == "ok" else expected["fit"] in codes(result), result.findings
+    assert ("--fit" in strict.rescued_by) == (expected["strict"] != expected["fit"])
+    assert strict.content_id in (None, result.content_id)
+    assert codes(strict) <= codes(result) | codes(result, "warning")
+
+
+def test_the_one_corpus_file_that_cannot_fit_compiles_wide(corpus):
+    assert len(model_of(corpus / "khronos_RecursiveSkeletons.glb", profile="wide").skins) == 84
+
+
+def test_a_model_without_clips_does_not_report_zero(corpus):
+    (repair,) = model_of(corpus / "assimp_quad_skin_8influences.glb", fit=True).provenance.repairs
+    assert repair.distance > 0
+
+
 def spoil_position(gltf):
     gltf.attribute("POSITION")[[5, 9, 10]] = np.nan
 
