@@ -60,10 +60,10 @@ ESCAPE_BYTE = 192  # From this byte on, a wide number goes on in the next layer,
 ESCAPE_BASE = 64  # which counts this many times as much.
 ESCAPE_LAYERS = 7
 MAX_STEP_CODE = 511
-SEED_INTERVAL = 1_024  # Triangles.
-GRID_ROUNDS = 128
+MAX_GRID_ROUNDS = 128
 BIND_LEVELS = 64
 FAR_SECONDS = 1e30
+QUATERNION_NUDGE = 1e-30  # Gives a direction to a predicted quaternion that is zero.
 
 
 class Row(NamedTuple):

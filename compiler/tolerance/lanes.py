@@ -52,7 +52,9 @@ class Lanes:
         self._values = source.take(rows, 1).astype(np.float64)
         sides = [source.take(rows[splined] + side * strides[splined], 1) for side in (-1, 1)]
         self._tangents = np.array(sides, np.float64)
-        self._measure(model, reach)
+        if path == TrackPath.ROTATION:
+            self._values *= self._steady_signs(model, splined)
+        self._measure(reach)
         linear, stepped = (kinds == kind.value for kind in (Interpolation.LINEAR, Interpolation.STEP))
         thinned = (widths.repeat(widths) == 1) & ~self._delicate
         floors = np.maximum(REMOVAL * self._units(np.full(len(counts), least_allowance)), 0)
@@ -116,7 +118,16 @@ class Lanes:
         """Metres, as a change of each lane's value."""
         return np.minimum(allowances / self._levers, self._coarsest)
 
-    def _measure(self, model: Model, reach: Reach) -> None:
+    def _steady_signs(self, model: Model, splined: Bools) -> Floats:
+        """Signs that put each quaternion on the side of the one before. A cubic's matter, and stay."""
+        before = np.roll(self._values, 1, axis=1)
+        before[:, self._starts] = model.nodes.rotations[self._slots].T
+        before[:, self._starts] *= np.where(before[3, self._starts] < 0, -1, 1)
+        jumps = (quaternion_dot(before, self._values) < 0) & ~splined
+        flips = jumps.cumsum()
+        return 1.0 - 2 * ((flips - (flips - jumps)[self._starts].repeat(self._counts)) & 1)
+
+    def _measure(self, reach: Reach) -> None:
         """Find each lane's lever, and the range that it covers, its cubics' control points included."""
         values, starts, counts = self._values, self._starts, self._counts
         splined, gaps = self._cubic.repeat(counts), np.diff(self._times, append=0)

@@ -12,6 +12,8 @@ from .numbers import Numbers, magnitude, unfold
 from .topology import rising_order
 from .transforms import corrected
 
+_STREAMS = (12 + magnitude(np.arange(8_192) ** 2 / 16, 19)).astype(np.uint8)  # By expected size.
+
 
 class _Lanes(NamedTuple):
     """One row for each animated value: a track, or one morph target of a track."""
@@ -44,15 +46,14 @@ def decode_curves(numbers: Numbers, tag: str, earlier: Mapping[str, Array], row_
         slots = np.bincount(lanes.slots) > 0
         codes = codes + numbers.take(3, 3 * int(slots.sum())).reshape(3, -1)[:, slots.cumsum()[lanes.slots] - 1]
     times = earlier["TIME"][:, 0].astype(np.float64).take(run_indices(lanes.clocks, lanes.keys))
-    values = _keys(numbers, lanes, rest.T.astype(np.float64), times, numbers.steps(codes), factors)
-    cubic = lanes.cubic.repeat(lanes.keys)
-    if cubic.any():
-        splines = lanes.take(lanes.cubic)
-        rows[_places(splines, 3 * splines.keys)] = _splines(numbers, splines.keys, values[:, cubic], times[cubic]) + 0.0
-        lanes, values = lanes.take(~lanes.cubic), values[:, ~cubic]
-    places = _places(lanes, lanes.keys)
-    for column, row in enumerate(values):
-        rows[:, column][places] = row + 0.0
+    values = _keys(numbers, lanes, rest.astype(np.float64), times, numbers.steps(codes), factors)
+    if lanes.cubic.any():
+        splines, cubic = lanes.take(lanes.cubic), lanes.cubic.repeat(lanes.keys)
+        rows[_places(splines, 3 * splines.keys)] = _splines(numbers, splines.keys, values[cubic].T, times[cubic]) + 0.0
+        lanes, values = lanes.take(~lanes.cubic), values[~cubic]
+    values += 0.0
+    whole = f"V{4 * width}"  # Rows move far faster as single items.
+    rows.view(whole)[:, 0][_places(lanes, lanes.keys)] = values.astype(np.float32).view(whole)[:, 0]
     return rows
 
 
@@ -79,66 +80,74 @@ def _places(lanes: _Lanes, counts: Ints) -> Ints:
 
 
 def _keys(numbers: Numbers, lanes: _Lanes, rest: Floats, times: Floats, steps: Floats, factors: Floats) -> Floats:
-    """(width, keys), lane after lane."""
-    width, axes, moving = len(rest), min(len(rest), 3), lanes.keys > 1
-    starts = offsets_of(lanes.keys)[:-1]
+    """(keys, width), lane after lane."""
+    width, axes = rest.shape[1], min(rest.shape[1], 3)
+    starts, moving = offsets_of(lanes.keys)[:-1], np.flatnonzero(lanes.keys > 1)
     lasts = starts + lanes.keys - 1
-    values, activity = np.empty((width, len(times))), np.zeros((axes, len(times)), np.int32)
+    values, activity = np.empty((len(times), width)), np.zeros((len(times), 4), np.uint16)
     smooth = np.zeros(len(starts), np.bool_)
     smooth[lanes.keys > 3] = numbers.take(4, int((lanes.keys > 3).sum()))
-    residuals = unfold(numbers.each(np.tile(5 + moving, (axes, 1))))
-    values[:, starts] = corrected(rest.take(lanes.slots, 1), residuals * (steps * factors[3]))
-    residuals = numbers.signed(7, axes * int(moving.sum())).reshape(axes, -1)
-    values[:, lasts[moving]] = corrected(values[:, starts[moving]], residuals * (steps[:, moving] * factors[3]))
+    negated = np.zeros(len(times), np.bool_)
+    listed = numbers.rest(9).cumsum()
+    numbers.require(listed.min(initial=0) >= 0 and listed.max(initial=-1) < len(times), "negates a key past the end")
+    negated[listed] = True
 
-    for level in reversed(range(int(lanes.keys.max(initial=2) - 2 if moving.any() else 0).bit_length())):
+    def settle(keys: Ints, guesses: Floats, told: Ints, step: Floats) -> None:
+        guesses[:, negated.take(keys).nonzero()[0]] *= -1
+        found = corrected(guesses, np.multiply(unfold(told).T, step, order="C"))
+        for column in range(width):
+            values[:, column][keys] = found[column]
+
+    told = numbers.each((5 + (lanes.keys > 1)).repeat(axes).reshape(-1, axes))
+    settle(starts, rest.T.take(lanes.slots, 1), told, steps * factors[3])
+    told = numbers.take(7, axes * len(moving)).reshape(-1, axes)
+    settle(lasts[moving], values.T.take(starts[moving], 1), told, steps[:, moving] * factors[3])
+    starts, lasts, smooth, steps = starts[moving], lasts[moving], smooth[moving], steps[:, moving]
+    inner, packed = lasts - starts - 1, activity.view(np.uint64)[:, 0]
+    for level in reversed(range(int(inner.max(initial=0)).bit_length())):
         stride = 1 << level
-        counts = (np.maximum(lanes.keys - 2, 0) // stride + 1) // 2
-        first, last, curved = starts.repeat(counts), lasts.repeat(counts), smooth.repeat(counts)
-        keys = first + stride + run_indices(np.zeros_like(counts), counts) * (2 * stride)
+        counts = (inner + stride) >> level + 1
+        heads = offsets_of(counts)
+        keys = (starts + stride - 2 * stride * heads[:-1]).repeat(counts)
+        keys += np.arange(0, 2 * stride * heads[-1], 2 * stride)
+        heads, last, wide = heads[:-1][counts > 0], lasts.repeat(counts), (smooth * (2 * stride)).repeat(counts)
         b, c = keys - stride, np.minimum(keys + stride, last)
-        a = np.where(curved & (b > first), b - 2 * stride, b)
-        d = np.where(curved, np.minimum(keys + 3 * stride, last), c)
-        guesses = _interpolated(values, times, keys, a, b, c, d)
+        a, d = b - wide, np.minimum(c + wide, last)
+        a[heads] = b[heads]
 
-        expected = activity.take(b, 1) + activity.take(c, 1)
-        expected = (expected * (1 + ((b == first) | (c == last)))) >> 1
-        blind = (b == first) & (c == last)
-        told = np.empty(expected.shape, np.int64)
-        sizes = np.empty_like(expected)
-        for axis in range(axes):
-            hint = expected[axis]
-            if axis:
-                hint = (hint * (sizes[:axis].sum(axis=0) + 16)) // (expected[:axis].sum(axis=0) + 16) + hint >> 1
-            told[axis] = numbers.each(np.where(blind, 8, 12 + magnitude(hint * hint / 16, 19)))
-            sizes[axis] = np.minimum(told[axis], 1023) * 16
-        learned = np.where(blind, sizes >> 1, (sizes + expected) >> 2)
-        found = corrected(guesses, unfold(told) * (steps * factors[min(level, 3)]).repeat(counts, 1))
-        for target, rows in ((activity, learned), (values, found)):
-            for column, row in zip(target, rows, strict=True):
-                column[keys] = row
+        before, after = packed.take(b), packed.take(c)
+        before[heads] = after[heads]
+        tails = (c == last).nonzero()[0]
+        after[tails] = before[tails]
+        expected = (before + after).view(np.uint16).reshape(-1, 4) >> 1
+        streams, blind = _STREAMS.take(expected[:, :axes]), heads[c[heads] == last[heads]]
+        streams[blind] = 8
+        told = numbers.each(streams)
+        sizes = np.zeros_like(expected)
+        sizes[:, :axes] = np.minimum(told, 1023)
+        sizes <<= 4
+        expected[blind] = sizes[blind]
+        packed[keys] = ((sizes + expected) >> 2).view(np.uint64)[:, 0]
+        step = (steps * factors[min(level, 3)]).repeat(counts, 1)
+        settle(keys, _interpolated(values, times, keys, a, b, c, d), told, step)
     return values
 
 
 def _interpolated(values: Floats, times: Floats, keys: Ints, a: Ints, b: Ints, c: Ints, d: Ints) -> Floats:
     """Lagrange's polynomial through four keys. An outer key that is missing lies so far away that it has no say."""
     now = times.take(keys)
-    tb, tc = times.take(b) - now, times.take(c) - now
-    ta, td = np.where(a < b, times.take(a) - now, -FAR_SECONDS), np.where(d > c, times.take(d) - now, FAR_SECONDS)
+    ta, tb, tc, td = (times.take(each) - now for each in (a, b, c, d))
+    ta -= FAR_SECONDS * (a == b)
+    td += FAR_SECONDS * (d == c)
     wa = tb / (tb - ta) * (tc / (tc - ta)) * (td / (td - ta))
     wc = ta / (ta - tc) * (tb / (tb - tc)) * (td / (td - tc))
     wd = ta / (ta - td) * (tb / (tb - td)) * (tc / (tc - td))
-    va, vb, vc, vd = (values.take(each, 1) for each in (a, b, c, d))
-    if len(values) == 4:
-        for turned, anchor in ((va, vb), (vc, vb), (vd, vc)):
-            products = turned * anchor
-            opposed = (products[0] + products[1] + products[2] + products[3] < 0).nonzero()[0]
-            turned[:, opposed] *= -1
-    guesses = vb.copy()
-    for other, weight in ((va, wa), (vc, wc), (vd, wd)):
-        other -= vb
-        other *= weight
-        guesses += other
+    near = values.take(b, 0)
+    guesses, term = near.T.copy(), np.empty(near.shape[::-1])
+    for other, weight in ((a, wa), (c, wc), (d, wd)):
+        far = values.take(other, 0)
+        far -= near
+        guesses += np.multiply(far.T, weight, out=term)
     return guesses
 
 
@@ -146,8 +155,6 @@ def _splines(numbers: Numbers, counts: Ints, values: Floats, times: Floats) -> F
     """Rows of in-tangent, value and out-tangent."""
     width, ends, keys = len(values), counts.cumsum(), np.arange(len(times))
     steps = numbers.steps(numbers.running(0, len(counts))).repeat(counts)
-    if width == 4:
-        values = np.where(numbers.take(9, len(keys)), -values, values)
     before, after = np.maximum(keys - 1, (ends - counts).repeat(counts)), np.minimum(keys + 1, ends.repeat(counts) - 1)
     slopes = (values[:, after] - values[:, before]) / (times[after] - times[before])
     arriving = slopes + numbers.signed(10, values.size).reshape(width, -1) * steps

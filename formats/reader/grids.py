@@ -5,9 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, offsets_of, run_indices
-from ..layout import GRID_ROUNDS, SEED_INTERVAL
+from ..layout import MAX_GRID_ROUNDS
 from .numbers import Numbers, magnitude, unfold
 from .topology import Groups, Topology, rising_order
+
+# For a vote without a far corner, with one, and across a diagonal: the factors of the edge's ends and of the far
+# corner, the vote's weight, and the factor of its doubt.
+_VOTES = np.array([[0.5, 1.75, 8], [0, 1.5, 8], [1, 2, 8], [2, 2, 1]])
 
 
 class Grid(NamedTuple):
@@ -18,12 +22,16 @@ class Grid(NamedTuple):
 
 def decode_grid(numbers: Numbers, topology: Topology, groups: Groups, primitives: int, columns: int) -> Grid:
     divisors = _divisors(numbers, primitives)
-    mirrored = numbers.one(0)
+    mirrored, rounds, interval = numbers.take(0, 3).tolist()
+    numbers.require(rounds <= MAX_GRID_ROUNDS and interval > 0, "has too many rounds or no seed interval")
     signs = np.where(numbers.take(0, columns * primitives).reshape(columns, -1), -1.0, 1.0)
     cells = np.zeros((columns, len(groups.owners)))
     count = groups.originals if mirrored else len(groups.owners)
-    triangles = topology.corners[: topology.coded_triangles] if mirrored else topology.corners
-    _spread(numbers, groups.of_vertex.take(triangles), cells, count)
+    left = np.arange(count)
+    if rounds:
+        triangles = groups.of_vertex.take(topology.corners[: topology.coded_triangles if mirrored else None])
+        left = _spread(numbers, triangles, cells, _seeds(triangles, count, interval), count, rounds)
+    cells[:, left] = numbers.signed(4, columns * len(left)).reshape(columns, -1).cumsum(axis=1)
     if mirrored:
         offsets = numbers.signed(3, columns * len(groups.sources)).reshape(columns, -1).cumsum(axis=1)
         cells[:, count:] = cells.take(groups.sources, 1) * signs.take(groups.owners[count:], 1) + offsets
@@ -64,67 +72,62 @@ def _divisors(numbers: Numbers, count: int) -> Floats:
     return divisors
 
 
-def _spread(numbers: Numbers, triangles: Ints, cells: Floats, count: int) -> None:
-    """Fill the first `count` groups, outwards from the seeds. Group `count` stands for none, and is never known."""
-    columns, targets = len(cells), triangles.reshape(-1)
-    known = np.zeros(count + 1, np.bool_)
-    seeds, streams = _seeds(triangles, count)
-    cells[:, seeds] = unfold(numbers.each(np.tile(streams, (columns, 1)))).cumsum(axis=1)
+def _spread(
+    numbers: Numbers, triangles: Ints, cells: Floats, seeded: tuple[Ints, Ints], count: int, rounds: int
+) -> Ints:
+    """Fill the first `count` groups outwards from the seeds, and return those that were not reached."""
+    columns, targets, (seeds, streams) = len(cells), triangles.reshape(-1), seeded
+    known = np.zeros(count + 1, np.bool_)  # Group `count` stands for none, and is never known.
+    cells[:, seeds] = unfold(numbers.each(streams[None].repeat(columns, 0))).cumsum(axis=1)
     known[seeds] = True
-    ahead, behind = triangles[:, [1, 2, 0]].reshape(-1), triangles[:, [2, 0, 1]].reshape(-1)
-    edges = ahead * count + behind
+    corners = np.array([targets, *(triangles.take(turn, 1).reshape(-1) for turn in ([1, 2, 0], [2, 0, 1]))])
+    edges = corners[1] * count + corners[2]
     order = rising_order(edges)
     edges, facing = np.append(edges[order], -1), np.append(targets[order], count)
     slots = np.empty(count, np.intp)
-    for turn in range(GRID_ROUNDS):
-        if turn % 4 == 0:  # Dropping the finished corners costs more than passing over them a few times.
-            waiting = (~known.take(targets)).nonzero()[0]
-            targets, ahead, behind = targets.take(waiting), ahead.take(waiting), behind.take(waiting)
-        ready = (known.take(ahead) & known.take(behind) & ~known.take(targets)).nonzero()[0]
-        if not len(ready):
+    for turn in range(rounds):
+        if turn % 3 == 0:  # Dropping the finished corners costs more than passing over them a few times.
+            corners = corners.take((~known.take(corners[0])).nonzero()[0], 1)
+        have = known.take(corners)
+        voters = corners.take(((have[1] & have[2]) > have[0]).nonzero()[0], 1)
+        if not voters.size:
             break
-        first, second, aims = ahead[ready], behind[ready], targets[ready]
-        wanted = second * count + first
+        aims, wanted = voters[0].copy(), voters[2] * count + voters[1]
         found = edges[:-1].searchsorted(wanted)
-        across = np.where(edges[found] == wanted, facing[found], count)
-        backed = known[across]
-        a, b, c = cells.take(first, 1), cells.take(second, 1), cells.take(across, 1, mode="clip")
-        ab, ac, bc = _squares(np.array([a - b, a - c, b - c]))
-        diagonal = backed & (ab > np.maximum(ac, bc))
-        middle = (a + b) * 0.5
-        guesses = middle + (middle - c) * (backed * 0.75 + diagonal * 0.25)
-        weights = 1.0 + backed + 6 * diagonal
-        doubts = np.sqrt(ab) * (2 - diagonal)
+        voters[0] = np.where(edges.take(found) == wanted, facing.take(found), count)
+        ends = cells.take(voters, 1, mode="clip")  # The far corner of the triangle across the edge, then the edge.
+        far, base, other = _squares(ends - ends.take([1, 2, 0], 1))
+        kinds = known.take(voters[0]) * (1 + (base > np.maximum(far, other)))
+        edge_weights, far_weights, weights, doubts = _VOTES.take(kinds, 1)
+        votes = (ends[:, 1] + ends[:, 2]) * edge_weights - ends[:, 0] * far_weights
 
         known[aims] = True
-        reached = np.flatnonzero(np.bincount(aims))
+        reached = np.bincount(aims).nonzero()[0]
         slots[reached] = np.arange(len(reached))
-        which = slots[aims]
-        total = np.bincount(which, weights)
-        means = np.array([np.bincount(which, row) for row in guesses * weights]) / total
+        which = slots.take(aims)
+        means = np.array([np.bincount(which, row) for row in votes]) / np.bincount(which, weights)
         doubt = np.full(len(reached), np.inf)
-        np.minimum.at(doubt, which, doubts)
+        np.minimum.at(doubt, which, np.sqrt(base) * doubts)
         streams = (6 + magnitude(doubt, 11))[None].repeat(columns, 0)
         cells[:, reached] = np.floor(means + 0.5) + unfold(numbers.each(streams))
-    left = np.flatnonzero(~known[:count])
-    cells[:, left] = numbers.signed(4, columns * len(left)).reshape(columns, -1).cumsum(axis=1)
+    return np.flatnonzero(~known[:count])
 
 
 def _squares(differences: Floats) -> Floats:
     squares = differences * differences
-    total = squares[:, 0]
-    for column in range(1, squares.shape[1]):
-        total = total + squares[:, column]
+    total: Floats = squares[0]
+    for column in squares[1:]:
+        total += column
     return total
 
 
-def _seeds(triangles: Ints, count: int) -> tuple[Ints, Ints]:
+def _seeds(triangles: Ints, count: int, interval: int) -> tuple[Ints, Ints]:
     """The groups that are coded without a prediction from the mesh, and the stream of each."""
     numbered = np.arange(len(triangles)).repeat(3)
     firsts = np.full(count, len(triangles))
     np.minimum.at(firsts, triangles.reshape(-1), numbered)
     fresh = (firsts.take(triangles.reshape(-1)) == numbered).view(np.uint8)
     seeding = fresh[0::3] + fresh[1::3] + fresh[2::3] >= 2
-    seeding[::SEED_INTERVAL] = True
+    seeding[::interval] = True
     seeds = np.flatnonzero(seeding[firsts])
     return seeds, np.where(np.diff(firsts[seeds], prepend=-1) == 0, 5, 4)

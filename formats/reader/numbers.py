@@ -67,7 +67,7 @@ class Numbers:
 
     def each(self, streams: Array) -> Ints:
         """One number from each of the named streams, in the array's order and shape."""
-        named = streams.astype(np.uint8).reshape(-1)
+        named = streams.astype(np.uint8, copy=False).reshape(-1)
         values = np.empty(len(named), np.int64)
         if len(named):
             parts = [self.take(stream, count) for stream, count in enumerate(np.bincount(named).tolist()) if count]
@@ -102,19 +102,21 @@ class Numbers:
         raise self.fault("has a count that is too long")
 
     def _unpack(self, packings: list[int], counts: list[int]) -> Ints:
-        parts, escaped, scales = [np.zeros(0, np.uint8)], [np.zeros(0, np.intp)], [np.zeros(0, np.int64)]
+        parts, escaped, scales = [np.zeros(0, np.uint8)], [np.zeros(0, np.intp)], [1]
         for packing, count, start in zip(packings, counts, self._cursors, strict=False):
             if packing == WIDE_PACKING:
                 digits, escape, scale = self._bytes(count), ESCAPE_BYTE, ESCAPE_BASE
             elif packing:
-                digits = _digits(packing).take(self._bytes(-(-count // packing)), axis=0).reshape(-1)[:count]
+                digits = self._bytes(-(-count // packing))
+                digits = digits if packing == 1 else _digits(packing).take(digits, axis=0).reshape(-1)[:count]
                 escape, scale = RADIXES[packing] - 1, 1
             else:
                 continue
-            parts.append(digits.astype(np.uint8, copy=False))
+            parts.append(digits)
             escaped.append((digits >= escape).nonzero()[0] + start)
-            scales.append(np.full(len(escaped[-1]), scale))
-        values, places, factors = np.concatenate(parts, dtype=np.int64), np.concatenate(escaped), np.concatenate(scales)
+            scales.append(scale)
+        values, places = np.concatenate(parts).astype(np.int64), np.concatenate(escaped)
+        factors = np.array(scales).repeat([len(each) for each in escaped])
         for _ in range(ESCAPE_LAYERS):
             if not len(places):
                 break
@@ -128,7 +130,9 @@ class Numbers:
 
 def unfold(numbers: Ints) -> Ints:
     """0, 1, 2, 3, 4 stand for 0, -1, 1, -2, 2."""
-    signed: Ints = (numbers >> 1) ^ -(numbers & 1)
+    signed: Ints = numbers & 1
+    np.negative(signed, out=signed)
+    signed ^= numbers >> 1
     return signed
 
 

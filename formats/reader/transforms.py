@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..layout import BIND_LEVELS
+from ..layout import BIND_LEVELS, QUATERNION_NUDGE
 from .numbers import Numbers, unfold
 
 _IDENTITIES = ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0))
@@ -14,6 +14,7 @@ def corrected(guesses: Floats, offsets: Floats) -> Floats:
     if len(guesses) != 4:
         return guesses + offsets
     (x, y, z, w), (i, j, k) = guesses, offsets
+    w = w + QUATERNION_NUDGE
     r = (1 - (i * i + j * j + k * k)) * 0.5
     turned = np.empty_like(guesses)
     turned[0] = x * r + w * i + y * k - z * j

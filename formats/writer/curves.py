@@ -23,7 +23,7 @@ class Curves(NamedTuple):
     factors: tuple[int, int, int, int]  # Sixteenths of the step, from the finest level up.
     rest: Floats  # (width, slots)
     times: Floats  # (keys,), lane after lane.
-    values: Floats  # (width, keys)
+    values: Floats  # (width, keys). Quaternions keep their signs, and cost least where those do not jump.
     tangents: Floats  # (2, width, keys of cubic lanes): in and out.
 
 
@@ -69,14 +69,13 @@ class RoundedCurves:
         if curves.axis_codes is not None:
             numbers.put(3, curves.axis_codes[:, np.unique(curves.slots[coded])])
         numbers.put(4, self._smooth[coded & (curves.counts > 3)])
-        told, moving = fold(np.where(coded[self._lanes], self._residuals, 0)), curves.counts > 1
-        numbers.each(5 + moving[coded], told[:, self._starts[coded]])
-        numbers.put(7, told[:, self._lasts[coded & moving]])
+        told, moving = fold(np.where(coded[self._lanes], self._residuals, 0)).T, curves.counts > 1
+        numbers.each(5 + moving[coded, None], told[self._starts[coded]])
+        numbers.put(7, told[self._lasts[coded & moving]])
         self._put_levels(numbers, told, coded)
         chosen = coded[self._lanes[self._splined]]
         numbers.running(0, curves.tangent_codes[coded & curves.cubic])
-        if len(self.values) == 4:
-            numbers.put(9, self._flipped[chosen])
+        numbers.put(9, np.diff(np.flatnonzero(self._negated[coded[self._lanes]]), prepend=0))
         numbers.signed(10, self._tangent_residuals[0][:, chosen])
         numbers.signed(11, self._tangent_residuals[1][:, chosen])
         return numbers.encoded(Codec.CURVES)
@@ -99,10 +98,15 @@ class RoundedCurves:
         steps = steps_of(codes)
         decoded = np.empty_like(curves.values)
         self._residuals = np.zeros((min(len(decoded), 3), len(curves.times)))
+        self._negated = np.zeros(len(curves.times), np.bool_)
 
         def settle(keys: Ints, lanes: Ints, guesses: Floats, level: int) -> None:
             step = steps.take(lanes, 1) * (curves.factors[min(level, 3)] / 16)
-            residuals = np.rint(offsets_to(guesses, curves.values.take(keys, 1)) / step)
+            wanted = curves.values.take(keys, 1)
+            if len(wanted) == 4:
+                self._negated[keys] = opposed = quaternion_dot(guesses, wanted) < 0
+                guesses = guesses * np.where(opposed, -1.0, 1.0)
+            residuals = np.rint(offsets_to(guesses, wanted) / step)
             self._residuals[:, keys], decoded[:, keys] = residuals, moved(guesses, residuals * step)
 
         moving = np.flatnonzero(curves.counts > 1)
@@ -114,12 +118,8 @@ class RoundedCurves:
         return decoded
 
     def _round_tangents(self, decoded: Floats) -> Floats:
-        """A cubic's keys get their source's signs back, in place, since there the sign matters."""
         curves, keys = self._curves, self._splined
         lanes = self._lanes[keys]
-        if len(decoded) == 4:
-            self._flipped = quaternion_dot(decoded[:, keys], curves.values[:, keys]) < 0
-            decoded[:, keys[self._flipped]] *= -1
         before, after = keys - (keys > self._starts[lanes]), keys + (keys < self._lasts[lanes])
         guesses = (decoded[:, after] - decoded[:, before]) / (curves.times[after] - curves.times[before])
         steps = steps_of(curves.tangent_codes)[lanes]
@@ -130,18 +130,15 @@ class RoundedCurves:
         return tangents
 
     def _put_levels(self, numbers: Numbers, told: Ints, coded: Bools) -> None:
-        """A residual's stream says how large it is expected to be, from those of the keys and axes before it."""
+        """A residual's stream says how large it is expected to be, from those of the keys on either side."""
         sizes, activity = 16 * np.minimum(told, 1023), np.zeros_like(told)
         for level in self._levels:
             chosen = coded[level.lanes]
             lanes, keys, (before, after) = level.lanes[chosen], level.keys[chosen], level.neighbours[1:3, chosen]
             ends = (before == self._starts[lanes]).astype(np.int64) + (after == self._lasts[lanes])
-            expected, own = activity[:, before] + activity[:, after], sizes[:, keys]
-            expected = np.where(ends > 0, expected, expected // 2)
-            surprise = expected * (own.cumsum(axis=0) - own + 16) // (expected.cumsum(axis=0) - expected + 16)
-            hints = (expected + surprise) // 2
-            numbers.each(np.where(ends == 2, 8, 12 + bit_lengths(hints * hints / 16, 19)), told[:, keys])
-            activity[:, keys] = np.where(ends == 2, own // 2, (own + expected) // 4)
+            expected, blind = (activity[before] + activity[after]) >> (ends == 0)[:, None], (ends == 2)[:, None]
+            numbers.each(np.where(blind, 8, 12 + bit_lengths(expected * expected / 16, 19)), told[keys])
+            activity[keys] = (sizes[keys] + np.where(blind, sizes[keys], expected)) // 4
 
 
 def _levels(starts: Ints, counts: Ints) -> list[_Level]:
@@ -164,9 +161,7 @@ def _predict(values: Floats, times: Floats, level: _Level, smooth: Bools) -> Flo
     moments[0, around[0] == around[1]], moments[3, around[3] == around[2]] = -FAR_SECONDS, FAR_SECONDS
     known = [values.take(keys, 1) for keys in around]
     guesses = known[1]
-    for point, anchor in ((0, 1), (2, 1), (3, 2)):
-        if len(values) == 4:
-            known[point] *= np.where(quaternion_dot(known[point], known[anchor]) < 0, -1.0, 1.0)
+    for point in (0, 2, 3):
         p, q, r = (moments[other] / (moments[other] - moments[point]) for other in range(4) if other != point)
         guesses = guesses + (known[point] - known[1]) * (p * q * r)
     return guesses

@@ -3,10 +3,14 @@
 import numpy as np
 
 from ..arrays import Floats, Ints, offsets_of
-from ..layout import GRID_ROUNDS, SEED_INTERVAL, Codec
+from ..layout import Codec
 from .codecs import Encoded
 from .numbers import Numbers, bit_lengths, fold
 from .topology import Layout, Sharing, first_use, put_sharing
+
+# Each round costs a decoder time, and each seed costs bytes.
+_ROUNDS = 24
+_SEED_INTERVAL = 128  # Triangles.
 
 
 def encode_grid(layout: Layout, names: Ints | None, cells: Ints, divisors: Floats) -> tuple[Encoded, Floats]:
@@ -15,20 +19,23 @@ def encode_grid(layout: Layout, names: Ints | None, cells: Ints, divisors: Float
     Also returns (primitives, columns): the signs by which mirror images were predicted.
     """
     candidates = []
-    for mirrored in (1, 0):
+    for mirrored, spread in ((True, False), (True, True), (False, True)):
         numbers = Numbers()
         sharing = layout.points if names is None else put_sharing(numbers, layout, names)
         values = cells[sharing.members]
         signs, offsets = _mirror_offsets(sharing, values, len(divisors))
         numbers.running(0, divisors.view(np.uint32))
-        numbers.put(0, [mirrored])
+        numbers.put(0, [mirrored, _ROUNDS * spread, _SEED_INTERVAL])
         numbers.put(0, signs.T < 0)
-        triangles = sharing.of_vertex[layout.corners[: layout.coded_triangles if mirrored else None]]
-        _put_spread(numbers, triangles, values[: len(values) - mirrored * len(offsets)])
+        values = values[: len(values) - mirrored * len(offsets)]
+        if spread:
+            triangles = sharing.of_vertex[layout.corners[: layout.coded_triangles if mirrored else None]]
+            values = values[_put_spread(numbers, triangles, values)]
+        numbers.running(4, values.T)
         if mirrored:
             numbers.running(3, offsets.T)
         candidates.append(numbers.encoded(Codec.GRID))
-        if 8 * np.count_nonzero(np.diff(offsets, axis=0)) <= offsets.size:  # The mirror serves well.
+        if spread and 8 * np.count_nonzero(np.diff(offsets, axis=0)) <= offsets.size:  # The mirror serves well.
             break
     return min(candidates, key=lambda each: len(each.payload)), signs
 
@@ -60,15 +67,15 @@ def _mirror_offsets(sharing: Sharing, values: Ints, primitives: int) -> tuple[Fl
     return signs.astype(np.float64), images - signs[owners] * sources
 
 
-def _put_spread(numbers: Numbers, triangles: Ints, values: Ints) -> None:
-    """Which group is reached in which round depends on the triangles alone, so all are predicted at once."""
+def _put_spread(numbers: Numbers, triangles: Ints, values: Ints) -> Ints:
+    """Return the groups that are not reached. That depends on the triangles alone, so all are predicted at once."""
     count, targets = len(values), triangles.reshape(-1)
     a, b = np.roll(triangles, -1, axis=1).reshape(-1), np.roll(triangles, 1, axis=1).reshape(-1)
-    rounds = np.full(count + 1, GRID_ROUNDS + 1)
+    rounds = np.full(count + 1, _ROUNDS + 1)
     seeds = _put_seeds(numbers, targets, values)
     rounds[seeds] = 0
     waiting = np.arange(len(targets))
-    for turn in range(1, GRID_ROUNDS + 1):
+    for turn in range(1, _ROUNDS + 1):
         waiting = waiting[rounds[targets[waiting]] > turn]
         ready = waiting[(rounds[a[waiting]] < turn) & (rounds[b[waiting]] < turn)]
         if not len(ready):
@@ -76,7 +83,7 @@ def _put_spread(numbers: Numbers, triangles: Ints, values: Ints) -> None:
         rounds[targets[ready]] = turn
 
     edges, corners = np.unique(a * count + b, return_index=True)
-    voters = np.flatnonzero((np.maximum(rounds[a], rounds[b]) < rounds[targets]) & (rounds[targets] <= GRID_ROUNDS))
+    voters = np.flatnonzero((np.maximum(rounds[a], rounds[b]) < rounds[targets]) & (rounds[targets] <= _ROUNDS))
     a, b, targets, every_target = a[voters], b[voters], targets[voters], targets
     places = np.minimum(edges.searchsorted(b * count + a), len(edges) - 1)
     c = every_target[corners[places]]
@@ -96,7 +103,7 @@ def _put_spread(numbers: Numbers, triangles: Ints, values: Ints) -> None:
     residuals = fold(values[reached].T - np.floor(means + 0.5))
     order = np.argsort(np.tile(rounds[reached], len(residuals)), kind="stable")
     numbers.each(np.tile(6 + bit_lengths(doubts[reached], 11), len(residuals))[order], residuals.reshape(-1)[order])
-    numbers.running(4, values[rounds[:count] > GRID_ROUNDS].T)
+    return np.flatnonzero(rounds[:count] > _ROUNDS)
 
 
 def _put_seeds(numbers: Numbers, corners: Ints, values: Ints) -> Ints:
@@ -105,7 +112,7 @@ def _put_seeds(numbers: Numbers, corners: Ints, values: Ints) -> Ints:
     homes[corners[firsts]] = firsts // 3
     numbered = np.arange(len(corners)) // 3
     newcomers = np.bincount(numbered, homes[corners] == numbered)
-    seeds = np.flatnonzero((newcomers[homes] > 1) | (homes % SEED_INTERVAL == 0))
+    seeds = np.flatnonzero((newcomers[homes] > 1) | (homes % _SEED_INTERVAL == 0))
     follows = np.append(False, homes[seeds[1:]] == homes[seeds[:-1]])
     numbers.each(4 + follows, fold(np.diff(values[seeds].T, prepend=0)))
     return seeds

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..layout import BIND_LEVELS, Codec
+from ..layout import BIND_LEVELS, QUATERNION_NUDGE, Codec
 from .codecs import Encoded
 from .numbers import LARGEST, Numbers, fold, steps_of
 
@@ -13,9 +13,10 @@ def quaternion_dot(p: Floats, q: Floats) -> Floats:
 
 
 def offsets_to(guesses: Floats, wanted: Floats) -> Floats:
-    """From (width, n) guesses to values. For quaternions: the turn between them, in stereographic coordinates."""
+    """From (width, n) guesses to values. For quaternions: the shorter turn, in stereographic coordinates."""
     if len(guesses) != 4:
         return wanted - guesses
+    guesses = _nudged(guesses)
     (x, y, z, w), (p, q, r, s) = guesses, wanted
     axis = np.array([w * p - x * s - y * r + z * q, w * q - y * s - z * p + x * r, w * r - z * s - x * q + y * p])
     cosines = quaternion_dot(guesses, wanted)
@@ -28,6 +29,7 @@ def moved(guesses: Floats, offsets: Floats) -> Floats:
     """The inverse of `offsets_to`, in the very order of operations that a decoder uses."""
     if len(guesses) != 4:
         return guesses + offsets
+    guesses = _nudged(guesses)
     real = (1 - (offsets[0] * offsets[0] + offsets[1] * offsets[1] + offsets[2] * offsets[2])) / 2
     product = guesses * real
     for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
@@ -35,6 +37,10 @@ def moved(guesses: Floats, offsets: Floats) -> Floats:
         product[3] -= guesses[i] * offsets[i]
     unit: Floats = product / np.sqrt(quaternion_dot(product, product))
     return unit
+
+
+def _nudged(quaternions: Floats) -> Floats:
+    return quaternions + np.array([[0], [0], [0], [QUATERNION_NUDGE]])
 
 
 def encode_transforms(parts: list[Floats], codes: list[Ints]) -> tuple[Encoded, list[Floats]]:
