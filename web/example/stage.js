@@ -1,0 +1,81 @@
+// Lights, a camera and the animation loop, for one model at a time.
+
+import * as THREE from "three";
+import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import { RoomEnvironment } from "three/addons/environments/RoomEnvironment.js";
+
+export class Stage {
+  #scene = new THREE.Scene();
+  #camera = new THREE.PerspectiveCamera(35);
+  /** @type {THREE.Object3D} */
+  #model = new THREE.Group();
+  #mixer = new THREE.AnimationMixer(this.#model);
+  #controls;
+
+  /** @param {HTMLCanvasElement} canvas */
+  constructor(canvas) {
+    const renderer = new THREE.WebGLRenderer({ canvas, antialias: true, alpha: true });
+    renderer.setPixelRatio(devicePixelRatio);
+    renderer.toneMapping = THREE.NeutralToneMapping;
+    this.#scene.environment = new THREE.PMREMGenerator(renderer).fromScene(new RoomEnvironment(), 0, 0.1, 100, {
+      size: 64,
+    }).texture;
+    this.#controls = new OrbitControls(this.#camera, canvas);
+    new ResizeObserver(() => {
+      renderer.setSize(canvas.clientWidth, canvas.clientHeight, false);
+      this.#camera.aspect = canvas.clientWidth / canvas.clientHeight;
+      this.#camera.updateProjectionMatrix();
+    }).observe(canvas);
+
+    let previous = 0;
+    renderer.setAnimationLoop((milliseconds) => {
+      this.#mixer.update((milliseconds - previous) / 1000);
+      previous = milliseconds;
+      renderer.render(this.#scene, this.#camera);
+    });
+  }
+
+  /** @param {import("rigc/three").Rig} rig */
+  show({ scene, artifact }) {
+    dispose(this.#model.removeFromParent());
+    this.#model = scene;
+    this.#mixer = new THREE.AnimationMixer(scene);
+    this.#scene.add(scene);
+    if (!artifact.draws.length) scene.add(boneLines(scene));
+
+    const { center, radius } = new THREE.Box3().setFromArray(artifact.bounds).getBoundingSphere(new THREE.Sphere());
+    const distance = (3.4 * (radius || 1)) / Math.min(this.#camera.aspect, 1);
+    this.#camera.position.set(0.5, 0.25, 1).setLength(distance).add(center);
+    this.#camera.near = distance / 100;
+    this.#camera.far = distance * 100;
+    this.#camera.updateProjectionMatrix();
+    this.#controls.target.copy(center);
+    this.#controls.update();
+  }
+
+  /** @param {THREE.AnimationClip | null} clip Null is the rest pose. */
+  play(clip) {
+    this.#mixer.stopAllAction();
+    if (clip) this.#mixer.clipAction(clip).play();
+  }
+}
+
+/**
+ * A file of clips has no mesh and no skin, so every node is drawn as a bone.
+ * @param {THREE.Object3D} model
+ */
+function boneLines(model) {
+  for (const root of model.children) root.traverse((node) => Object.assign(node, { isBone: true }));
+  return new THREE.SkeletonHelper(model);
+}
+
+/** @param {THREE.Object3D} model */
+function dispose(model) {
+  model.traverse((object) => {
+    if (object instanceof THREE.SkinnedMesh) object.skeleton.dispose();
+    if (!(object instanceof THREE.Mesh || object instanceof THREE.Line)) return;
+    for (const value of Object.values(object.material)) if (value instanceof THREE.Texture) value.dispose();
+    object.material.dispose();
+    object.geometry.dispose();
+  });
+}

@@ -1,0 +1,70 @@
+import { emptyBoxes } from "../arrays.js";
+import { malformed, refuse } from "../errors.js";
+import type { Artifact } from "../model.js";
+
+const WEIGHT_SLACK = 1e-5;
+
+/** Checks joints, weights and influence bounds, and returns the most joints that one vertex follows. */
+export function checkInfluences({ primitives, draws, skins }: Artifact): number {
+  const skinsOf = primitives.map(() => new Set<number>());
+  for (const { primitive, skin } of draws) if (skin >= 0) skinsOf[primitive].add(skin);
+  const bounds = skins.map((skin) => emptyBoxes(skin.joint_count));
+  let most = 0;
+  for (const [index, { positions, joints, weights }] of primitives.entries()) {
+    const drawnBy = [...skinsOf[index]];
+    if (!joints || !weights) {
+      if (drawnBy.length) refuse("NODE_SKIN_WITH_NON_SKINNED_MESH", `primitive ${index} has a skin but no weights`);
+      continue;
+    }
+    if (!drawnBy.length) malformed(`primitive ${index} has weights but no skin`);
+    most = Math.max(most, checkLanes(joints, weights, Math.min(...drawnBy.map((skin) => skins[skin].joint_count))));
+    for (const skin of drawnBy) widen(bounds[skin], positions, joints, weights);
+  }
+  const drawn = new Set(draws.map((draw) => draw.skin));
+  for (const [index, skin] of skins.entries()) {
+    if (!drawn.has(index)) malformed(`skin ${index} is not drawn`);
+    if (skin.influenceBounds.some((value, at) => value !== bounds[index][at])) {
+      refuse("ARTIFACT_BOUNDS", `the influence bounds of skin ${index} are not those of its vertices`);
+    }
+  }
+  return most;
+}
+
+function checkLanes(joints: Uint16Array, weights: Float32Array, jointCount: number): number {
+  const lastUser = new Int32Array(jointCount).fill(-1);
+  let most = 0;
+  for (let first = 0; first < joints.length; first += 4) {
+    let total = 0;
+    let weighted = 0;
+    for (let lane = first; lane < first + 4; lane++) {
+      const joint = joints[lane];
+      const weight = weights[lane];
+      if (weight < 0) refuse("ACCESSOR_WEIGHTS_NEGATIVE", "a weight is negative");
+      if (joint >= jointCount) refuse("ACCESSOR_JOINTS_INDEX_OOB", `joint ${joint} is outside a skin of ${jointCount}`);
+      if (weight > 0) {
+        if (lastUser[joint] === first) refuse("ACCESSOR_JOINTS_INDEX_DUPLICATE", "a vertex weighs a joint twice");
+        lastUser[joint] = first;
+        total += weight;
+        weighted++;
+      }
+    }
+    if (Math.abs(total - 1) > WEIGHT_SLACK) refuse("ACCESSOR_WEIGHTS_NON_NORMALIZED", `weights sum to ${total}`);
+    for (let lane = first; lane < first + 4; lane++) {
+      if (joints[lane] !== 0 && weights[lane] === 0) malformed("a lane without weight names a joint");
+    }
+    if (weighted > most) most = weighted;
+  }
+  return most;
+}
+
+function widen(boxes: Float64Array, positions: Float32Array, joints: Uint16Array, weights: Float32Array): void {
+  for (let lane = 0; lane < joints.length; lane++) {
+    if (weights[lane] === 0) continue;
+    for (let axis = 0; axis < 3; axis++) {
+      const value = positions[(lane >> 2) * 3 + axis];
+      const low = joints[lane] * 6 + axis;
+      if (value < boxes[low]) boxes[low] = value;
+      if (value > boxes[low + 3]) boxes[low + 3] = value;
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import { sum } from "../arrays.js";
+import { checkCensus } from "../checks/census.js";
+import { checkInfluences } from "../checks/influences.js";
+import { checkRestPose } from "../checks/rest.js";
+import { checkVertices } from "../checks/vertices.js";
+import { refuse } from "../errors.js";
+import { LIMITS } from "../layout.js";
+import type { Artifact, Primitive } from "../model.js";
+import { readClips } from "./clips.js";
+import { contentIdOf, openContainer } from "./container.js";
+import { readGeometry } from "./geometry.js";
+import { completeImage, type LoadImage, readImages } from "./images.js";
+import { readMeta } from "./meta.js";
+import { readNodes } from "./nodes.js";
+import { SectionReader } from "./sections.js";
+import { checkSkinLimits, readSkins } from "./skins.js";
+import { checkSurfaces } from "./surfaces.js";
+
+export interface ReadOptions {
+  /** Returns the file `image.fileName`, for an artifact compiled with `--external-images`. */
+  loadImage?: LoadImage;
+}
+
+/** Decodes and checks a `.rig` file, or rejects with an `ArtifactError`. The result shares no memory with `data`. */
+export async function readArtifact(data: ArrayBuffer | ArrayBufferView, options: ReadOptions = {}): Promise<Artifact> {
+  const { format, contentId, entries } = await openContainer(bytesOf(data));
+  const reader = await SectionReader.open(entries);
+  const meta = readMeta(reader.readUpTo("META", LIMITS.metaBytes));
+  checkSkinLimits(meta, format);
+  checkSurfaces(meta);
+  const { nodes, roots, hierarchy } = readNodes(meta, reader);
+  const { primitives, draws } = readGeometry(meta, nodes, reader);
+  const skins = readSkins(meta, hierarchy, reader);
+  const clips = readClips(meta, nodes, reader);
+  const bounds = reader.read("BNDS", 2);
+  const drawn = draws.map((draw) => primitives[draw.primitive]);
+  const collision = readCollision(drawn, reader);
+  const images = readImages(meta, reader);
+  reader.finish();
+
+  const sections = reader.decoded;
+  const parts = { nodes, roots, primitives, draws, skins, clips, images, bounds, collision };
+  const artifact = { format, contentId, meta, sections, ...parts };
+  const trueId = contentIdOf(format, sections); // Hashed on another thread while the checks run.
+  checkVertices(artifact);
+  const influences = checkInfluences(artifact);
+  checkRestPose(artifact, hierarchy);
+  if ((await trueId) !== contentId) refuse("ARTIFACT_CONTENT_ID", "the content id is not that of the content");
+  await Promise.all(images.map((image) => completeImage(image, options.loadImage)));
+  checkCensus(artifact, influences);
+  return artifact;
+}
+
+function bytesOf(data: ArrayBuffer | ArrayBufferView): Uint8Array {
+  if (ArrayBuffer.isView(data)) return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  if (typeof data?.byteLength !== "number") throw new TypeError("readArtifact takes an ArrayBuffer or a typed array");
+  return new Uint8Array(data);
+}
+
+function readCollision(drawn: Primitive[], reader: SectionReader): Artifact["collision"] {
+  const vertexCount = sum(drawn, (primitive) => primitive.vertexCount);
+  const triangleCount = sum(drawn, (primitive) => primitive.indices.length / 3);
+  const vertices = reader.readIfPresent("CVTX", vertexCount);
+  return vertices.length ? { vertices, indices: reader.read("CIDX", triangleCount) } : null;
+}

@@ -1,0 +1,119 @@
+// The META section. Keys keep the names that docs/format.md gives them.
+
+import { checkIndex, malformed } from "../errors.js";
+import { LIMITS } from "../layout.js";
+import * as is from "./shapes.js";
+
+export type { Json, JsonObject } from "./shapes.js";
+
+const CENSUS_KEYS = [
+  "nodes",
+  "meshes",
+  "primitives",
+  "draws",
+  "vertices",
+  "triangles",
+  "drawn_vertices",
+  "drawn_triangles",
+  "morph_targets",
+  "skins",
+  "joints",
+  "largest_skin",
+  "influences",
+  "palette_matrices",
+  "clips",
+  "tracks",
+  "keys",
+  "materials",
+  "textures",
+  "largest_texture",
+  "texture_bytes",
+  "collision_triangles",
+  "gpu_bytes",
+] as const;
+
+export type Census = Record<(typeof CENSUS_KEYS)[number], number>;
+
+const labels = { name: is.nullable(is.text), extras: is.anything };
+const mesh = is.record({ source_index: is.count, target_count: is.optional(is.count, 0), ...labels });
+const skin = is.record({ source_index: is.count, joint_count: is.count, skeleton: is.nullable(is.count), ...labels });
+const clip = is.record({ duration: is.amount, track_count: is.count, ...labels });
+const image = is.record({
+  mime_type: is.text,
+  width: is.count,
+  height: is.count,
+  byte_count: is.count,
+  sha256: is.shape<string>("64 hex digits", (value) => typeof value === "string" && /^[0-9a-f]{64}$/.test(value)),
+  resized: is.optional(is.flag, false),
+  ...labels,
+});
+const accuracy = is.record({
+  tolerance: is.amount,
+  measured: is.amount,
+  clip: is.nullable(is.count),
+  seconds: is.optional(is.number, 0),
+});
+const provenance = is.record({
+  source_nodes: is.count,
+  scene: is.nullable(is.count),
+  scene_name: is.nullable(is.text),
+  scene_extras: is.anything,
+  unit_scale: is.optional(is.number, 1),
+  copyright: is.nullable(is.text),
+  asset_extras: is.anything,
+  extras: is.anything,
+  repairs: is.list(is.record({ code: is.text, distance: is.optional(is.amount, 0) })),
+  accuracy: is.nullable(accuracy),
+});
+const meta = is.record({
+  provenance,
+  census: is.record(Object.fromEntries(CENSUS_KEYS.map((key) => [key, is.integer]))) as is.Shape<Census>,
+  node_names: is.list(is.nullable(is.text)),
+  node_extras: is.dictionary(is.anything),
+  primitive_extras: is.dictionary(is.anything),
+  meshes: is.list(mesh),
+  skins: is.list(skin),
+  clips: is.list(clip),
+  materials: is.list(is.object),
+  textures: is.list(is.object),
+  samplers: is.list(is.object),
+  images: is.list(image),
+});
+
+export type MeshRecord = ReturnType<typeof mesh>;
+export type SkinRecord = ReturnType<typeof skin>;
+export type ClipRecord = ReturnType<typeof clip>;
+export type ImageRecord = ReturnType<typeof image>;
+export type Meta = ReturnType<typeof meta>;
+
+export function readMeta(bytes: Uint8Array): Meta {
+  let json: unknown;
+  try {
+    json = JSON.parse(new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes));
+  } catch (error) {
+    malformed(`META is not UTF-8 JSON: ${(error as Error).message}`);
+  }
+  checkValues(json, 0);
+  const result = meta(json, "META");
+  const { source_nodes, accuracy } = result.provenance;
+  if (source_nodes > result.node_names.length) malformed("the source has more nodes than the artifact");
+  if (accuracy && accuracy.measured > accuracy.tolerance) malformed("the measured error is above the tolerance");
+  return result;
+}
+
+// Extras lie at most three levels down: in META, in a list, in a record.
+const DEEPEST = LIMITS.jsonDepth + 3;
+
+function checkValues(value: unknown, depth: number): void {
+  if (value === Infinity || value === -Infinity) malformed("META has a number that is out of range");
+  if (typeof value !== "object" || value === null) return;
+  if (depth >= DEEPEST) malformed("META is nested too deeply");
+  for (const item of Object.values(value)) checkValues(item, depth + 1);
+}
+
+export function checkExtrasKeys(what: string, extras: is.JsonObject, count: number): void {
+  for (const key of Object.keys(extras)) {
+    if (!/^-?(0|[1-9]\d*)$/.test(key)) malformed(`${what} must be a decimal number`);
+    checkIndex(what, Number(key), count);
+  }
+}

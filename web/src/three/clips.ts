@@ -1,0 +1,92 @@
+import {
+  AnimationClip,
+  Interpolant,
+  InterpolateDiscrete,
+  InterpolateLinear,
+  type KeyframeTrack,
+  type Mesh,
+  NumberKeyframeTrack,
+  type Object3D,
+  QuaternionKeyframeTrack,
+  VectorKeyframeTrack,
+} from "three";
+import type { Artifact, Track } from "../model.js";
+import { userDataOf } from "./labels.js";
+
+const TRACK_TYPES = {
+  translation: VectorKeyframeTrack,
+  rotation: QuaternionKeyframeTrack,
+  scale: VectorKeyframeTrack,
+  weights: NumberKeyframeTrack,
+};
+
+export function buildClips(artifact: Artifact, nodes: (Object3D | null)[], meshes: Mesh[]): AnimationClip[] {
+  // The three.js tracks that each of a node's paths calls for: none outside the scene, and one a mesh for morphs.
+  const trackNames = nodes.map((object) => {
+    const named = (property: string) => (object ? [`${object.name}.${property}`] : []);
+    return {
+      translation: named("position"),
+      rotation: named("quaternion"),
+      scale: named("scale"),
+      weights: [] as string[],
+    };
+  });
+  for (const [draw, { node }] of artifact.draws.entries()) {
+    trackNames[node].weights.push(`${meshes[draw].name}.morphTargetInfluences`);
+  }
+
+  return artifact.clips.map(({ name, duration, tracks, extras }, index) => {
+    const built: KeyframeTrack[] = [];
+    for (const track of tracks) {
+      for (const trackName of trackNames[track.node][track.path]) built.push(buildTrack(trackName, track));
+    }
+    const clip = new AnimationClip(name || `animation_${index}`, duration, built);
+    clip.userData = userDataOf(extras);
+    return clip;
+  });
+}
+
+function buildTrack(name: string, { path, interpolation, times, values }: Track): KeyframeTrack {
+  const mode = interpolation === "STEP" ? InterpolateDiscrete : InterpolateLinear;
+  const track = new TRACK_TYPES[path](name, times, values, mode);
+  return interpolation === "CUBICSPLINE" ? Object.assign(track, { createInterpolant: createCubic }) : track;
+}
+
+function createCubic(this: KeyframeTrack, result?: Float32Array): Interpolant {
+  const Cubic = this instanceof QuaternionKeyframeTrack ? CubicRotation : CubicSpline;
+  return new Cubic(this.times, this.values, this.getValueSize() / 3, result);
+}
+// By this mark, three.js's AnimationUtils and GLTFExporter know that each key has three parts.
+createCubic.isInterpolantFactoryMethodGLTFCubicSpline = true;
+
+/** glTF's Hermite spline. Each key is an in-tangent, a value and an out-tangent. */
+class CubicSpline extends Interpolant {
+  override copySampleValue_(key: number) {
+    const { resultBuffer, sampleValues, valueSize } = this;
+    for (let lane = 0; lane < valueSize; lane++) resultBuffer[lane] = sampleValues[(3 * key + 1) * valueSize + lane];
+    return resultBuffer;
+  }
+
+  override interpolate_(nextKey: number, start: number, time: number, end: number) {
+    const { resultBuffer, sampleValues: values, valueSize: size } = this;
+    const done = (time - start) / (end - start);
+    const left = 1 - done;
+    const blend = done * done * (3 - 2 * done);
+    const bend = (end - start) * done * left;
+    for (let lane = 0, at = (3 * nextKey - 2) * size; lane < size; lane++, at++) {
+      const ends = (1 - blend) * values[at] + blend * values[at + 3 * size];
+      resultBuffer[lane] = ends + bend * (left * values[at + size] - done * values[at + 2 * size]);
+    }
+    return resultBuffer;
+  }
+}
+
+class CubicRotation extends CubicSpline {
+  override interpolate_(nextKey: number, start: number, time: number, end: number) {
+    const result = super.interpolate_(nextKey, start, time, end);
+    const length = Math.hypot(result[0], result[1], result[2], result[3]);
+    if (length === 0) return this.copySampleValue_(nextKey - 1);
+    for (let lane = 0; lane < 4; lane++) result[lane] /= length;
+    return result;
+  }
+}

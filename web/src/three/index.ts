@@ -1,0 +1,1 @@
+export { type Rig, RigLoader } from "./RigLoader.js";
