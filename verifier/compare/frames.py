@@ -123,7 +123,6 @@ class Stage:
         wrong = [wrong_pixels(*frames) for frames in zip(references, results, strict=True)]
         if any(pixels.sum() > MOST_PIXELS for pixels in wrong):
             variants = zip(*(draw(ASSET, statue, _shaken(surfaces, shake)) for shake in (1, -1, 2, -2)), strict=True)
-            wrong = [
-                pixels & ~unsettled_pixels(*frames) for pixels, *frames in zip(wrong, references, variants, strict=True)
-            ]
+            for pixels, reference, others in zip(wrong, references, variants, strict=True):
+                pixels &= ~unsettled_pixels(reference, others)
         return [Shot(instant, *shot) for shot in zip(VIEWS, references, results, wrong, strict=True)]

@@ -24,7 +24,6 @@ from .surfaces import Posed
 from .trials import Subject
 
 ASSET = "reference"
-_FLOAT32 = 1e38
 
 
 class _Piece(NamedTuple):
@@ -54,7 +53,7 @@ def _part(primitive: Primitive, vertices: Ints, triangles: Ints) -> tuple[assets
         np.nan_to_num(primitive.normals[vertices]),
         triangles,
         -1 if primitive.material is None else primitive.material,
-        **{name: np.nan_to_num(values).clip(-_FLOAT32, _FLOAT32) for name, values in optional.items()},
+        **{name: np.nan_to_num(values, posinf=0, neginf=0) for name, values in optional.items()},
     )
     if (influences := primitive.influences) is None:
         return part, np.zeros(1, np.int64)
@@ -82,7 +81,8 @@ class Statue:
         for draw in subject.source.draws:
             primitive, pair = draw.primitive, paired.get(draw)
             if (key := pair.links if pair else primitive) not in shared:
-                shares, vertices = [primitive.triangles], np.arange(len(primitive.positions))
+                vertices: Ints = np.arange(len(primitive.positions))
+                shares = [primitive.triangles]
                 if pair:
                     material = {} if primitive.material is None else surfaces.materials[primitive.material]
                     counts = model.geometry.primitives.triangle_counts[model.draws.primitives[pair.rows]]

@@ -126,6 +126,7 @@ def read_primitive(document: Document, primitive: Object, target_count: int, *, 
     if not (np.isfinite(positions).all() and np.isfinite(morph_positions).all()):
         raise SourceError("a position is not finite")
     normals: Floats
+    morph_normals: Floats
     if flat:
         document.reserve(morph_positions.size * 8)
         normals = _flat_normals(positions)
