@@ -10,6 +10,7 @@ import rigc
 from . import rigs, shapes
 from .fitting import needy_limb
 from .gltf_builder import Track, turn
+from .lossy import dancer
 
 FOLDER = Path(__file__).resolve().parents[2] / "golden"
 CONTENT_IDS = FOLDER / "content_ids.json"
@@ -59,6 +60,7 @@ SOURCES = {
     "long_chain": lambda: rigs.chain(70, keys=5),
     "skeleton": skeleton,
     "needy_limb": needy_limb,
+    "dancer": dancer,
 }
 
 # Artifact name: (source name, options).
@@ -72,6 +74,10 @@ ARTIFACTS = {
     "external_images": ("crate", {"external_images": True}),
     "no_mesh": ("skeleton", {}),
     "repaired": ("needy_limb", {"fit": True}),
+    "tolerance_every_codec": ("dancer", {"tolerance": "0.05%", "collision": True}),
+    "tolerance_fine": ("dancer", {"tolerance": "5um"}),
+    "tolerance_wide": ("long_chain", {"tolerance": "1mm", "profile": "wide"}),
+    "tolerance_no_mesh": ("skeleton", {"tolerance": "0.1%"}),
 }
 
 
