@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ..formats.errors import ArtifactError, OptionError, RigcError
+from ..formats.errors import ArtifactError, OptionError, RigcError, SetupError
 from ..formats.text import printable
 from .reporting import workers_option
 
@@ -18,12 +18,12 @@ _Task = tuple[Path, Path, bool]  # The artifact, the file to write, and whether 
     "-o",
     "--output",
     required=True,
-    type=click.Path(path_type=Path),
+    type=click.Path(),
     help="The .glb file to write, or the folder to write into.",
 )
 @click.option("--meshopt", is_flag=True, help="Compress geometry and clips without loss, with EXT_meshopt_compression.")
 @workers_option
-def command(path: Path, output: Path, meshopt: bool, workers: int | None) -> None:
+def command(path: Path, output: str, meshopt: bool, workers: int | None) -> None:
     """Write an artifact, or a folder of them, back to glTF as self-contained GLB files.
 
     Names, extras, materials, images, morphs and clip order are kept. Each animation's extras gain `clipBounds`, a box
@@ -36,8 +36,12 @@ def command(path: Path, output: Path, meshopt: bool, workers: int | None) -> Non
     """
     from ..jobs.pool import WorkerFailure, WorkerPool
 
-    pairs, unreadable = _folder_pairs(path, output) if path.is_dir() else ([(path, _single_output(path, output))], [])
+    if path.is_dir():
+        pairs, unreadable = _folder_pairs(path, Path(output))
+    else:
+        pairs, unreadable = [(path, _single_output(path, output))], []
     _protect_sources(pairs)
+    _make_folder(Path(output) if path.is_dir() else pairs[0][1].parent)
     tasks = [(artifact, target, meshopt) for artifact, target in pairs]
     for folder, reason in unreadable:
         click.echo(printable(f"rigc: cannot list {folder}: {reason}"), err=True)
@@ -57,7 +61,7 @@ def command(path: Path, output: Path, meshopt: bool, workers: int | None) -> Non
 
 def export_file(task: _Task) -> int | str:
     """The bytes written, or why this artifact cannot be exported."""
-    from ..jobs.atomic import write_atomically
+    from ..jobs.atomic import FULL_OR_READ_ONLY, write_atomically
     from ..runtime.export import export_glb
 
     artifact, target, meshopt = task
@@ -69,12 +73,16 @@ def export_file(task: _Task) -> int | str:
     try:
         write_atomically(target, data)
     except OSError as error:
-        raise OptionError(f"cannot write {target}: {error.strerror}") from None
+        problem = f"cannot write {target}: {error.strerror}"
+        if error.errno in FULL_OR_READ_ONLY:
+            raise SetupError(problem) from None
+        return problem
     return len(data)
 
 
-def _single_output(artifact: Path, output: Path) -> Path:
-    if output.is_dir() or not output.suffix:
+def _single_output(artifact: Path, typed: str) -> Path:
+    output = Path(typed)
+    if output.is_dir() or not output.suffix or typed.endswith(("/", os.sep)):
         return output / artifact.with_suffix(".glb").name
     if output.suffix.lower() != ".glb":
         raise OptionError(f"export writes binary glTF, so the output must end in .glb or be a folder, not {output}")
@@ -91,6 +99,13 @@ def _folder_pairs(folder: Path, output: Path) -> tuple[list[tuple[Path, Path]], 
     if not found.sources and not found.unreadable:
         raise RigcError(f"there is no {ARTIFACT_SUFFIX} file in {folder}")
     return [(Path(each.path), (output / each.name).with_suffix(".glb")) for each in found.sources], found.unreadable
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OptionError(f"cannot write to {folder}: {error.strerror}") from None
 
 
 def _protect_sources(pairs: list[tuple[Path, Path]]) -> None:

@@ -1,6 +1,5 @@
 """rigc job."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -46,7 +45,7 @@ def write(
     from ..compiler.options import CompileOptions
     from ..jobs.job_file import write_job
 
-    _write_depfile(depfile, output, write_job(source, output, CompileOptions(**flags), clips, asset_root))
+    write_job(source, output, CompileOptions(**flags), clips, asset_root, depfile)
 
 
 @command.command()
@@ -68,18 +67,4 @@ def run(
     from ..formats.results import Report
     from ..jobs.job_file import run_job_file
 
-    result, inputs = run_job_file(job_file, output, source, asset_root)
-    _write_depfile(depfile, output, [job_file, *inputs])
-    reporting.finish(Report("compile", (result,)))
-
-
-def _write_depfile(depfile: str | None, target: str, inputs: list[str]) -> None:
-    from ..jobs.atomic import write_atomically
-    from ..jobs.depfile import depfile_text
-
-    try:
-        if depfile:
-            write_atomically(depfile, depfile_text(target, inputs))
-    except BaseException:
-        Path(target).unlink(missing_ok=True)  # Without its dependencies, Make would hold it to be up to date for ever.
-        raise
+    reporting.finish(Report("compile", (run_job_file(job_file, output, source, asset_root, depfile),)))

@@ -4,6 +4,7 @@ Paths use forward slashes and are relative to the output folder, so sources and 
 no clock in it, and nothing about the machine.
 """
 
+import contextlib
 import os
 import re
 from typing import Any
@@ -158,6 +159,16 @@ def decode_manifest(data: bytes) -> Manifest:
     if tag and tag != MANIFEST_FORMAT:
         raise ManifestError(f"{MANIFEST_NAME} has the format {tag!r}, and this rigc reads {MANIFEST_FORMAT}")
     raise ManifestError(f"{MANIFEST_NAME} is damaged: {problem}")
+
+
+def sound_entries(data: bytes) -> list[Entry]:
+    """The lines that decode as entries: what is left of a journal or a manifest that is cut off or badly merged."""
+    decoder = msgspec.json.Decoder(Entry)
+    entries = []
+    for line in data.splitlines():
+        with contextlib.suppress(ValueError, RecursionError):
+            entries.append(decoder.decode(line.removesuffix(b",")))
+    return entries
 
 
 def read_manifest(output: StrPath) -> Manifest:

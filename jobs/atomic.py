@@ -1,6 +1,7 @@
 """Write aside, then rename: a reader sees the old file or the new one, and never a part of either."""
 
 import contextlib
+import errno
 import os
 import time
 
@@ -9,9 +10,13 @@ from ..formats.manifest import StrPath
 # Windows refuses to replace a file while a game, an indexer or a virus scanner has it open.
 _RETRY_SECONDS = (0.01, 0.05, 0.2, 1.0) if os.name == "nt" else ()
 
+FULL_OR_READ_ONLY = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)  # Every other file would fail the same way.
+
 
 def write_atomically(path: StrPath, data: bytes, staging: str | None = None) -> None:
     """Make the file's folder if need be. `staging` is a folder on the same file system to write in first."""
+    if os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path):
+        raise OSError(errno.EINVAL, "Not a regular file", os.fspath(path))  # A rename would replace /dev/null itself.
     folder = os.path.dirname(path) or os.curdir
     if not os.path.isdir(folder):
         os.makedirs(folder, exist_ok=True)

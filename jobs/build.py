@@ -6,8 +6,9 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import NamedTuple
 
 from ..compiler.options import CompileOptions
+from ..formats.errors import OptionError
 from ..formats.findings import Finding, error, warning
-from ..formats.manifest import MANIFEST_NAME, Entry, artifact_name, relative
+from ..formats.manifest import ARTIFACT_SUFFIX, MANIFEST_NAME, Entry, artifact_name, relative
 from ..formats.results import AssetResult, Report
 from .compiler_build import compiler_build
 from .discovery import SOURCE_SUFFIXES, Discovery, Source, discover
@@ -16,6 +17,7 @@ from .output_folder import OutputFolder, open_output
 from .plan import Plan, Recipe, as_text, make_plan
 from .pool import WorkerFailure, WorkerPool
 from .progress import with_progress
+from .removal import folded
 from .task import Done, Place, Site, Task, build_source, failed
 
 
@@ -33,6 +35,7 @@ class BuildRequest(NamedTuple):
 
 def build(request: BuildRequest, pool: WorkerPool) -> Report:
     found = discover(request.sources, skip=[request.output], excluded=request.excluded)
+    _protect_sources(found.sources, request.output)
     findings = _discovery_findings(request, found)
     if not found.sources and not os.path.exists(os.path.join(request.output, MANIFEST_NAME)):
         return Report("compile", (), tuple(findings))
@@ -43,7 +46,7 @@ def build(request: BuildRequest, pool: WorkerPool) -> Report:
         tasks = [task for _, task in plan.tasks]
         with contextlib.closing(_run(tasks, request.scheduler, pool, findings)) as results:
             done = _carry_out(plan, folder, results)
-        findings += folder.findings + _cache_findings(done)
+        findings += [*folder.findings, *_takeovers(folder, done), *_cache_findings(done)]
     assets = (
         _result(source, done[source].entry, done[source].cached)
         if source in done
@@ -51,6 +54,12 @@ def build(request: BuildRequest, pool: WorkerPool) -> Report:
         for source in found.sources
     )
     return Report("compile", tuple(assets), tuple(findings))
+
+
+def _protect_sources(sources: list[Source], output: str) -> None:
+    for source in sources:
+        if source.name.lower().endswith(ARTIFACT_SUFFIX) and source.root == os.path.realpath(output):
+            raise OptionError(f"{as_text(source.path)} would be replaced by its own artifact: name only glTF sources")
 
 
 def _site(request: BuildRequest, folder: OutputFolder) -> Site:
@@ -115,6 +124,21 @@ def _discovery_findings(request: BuildRequest, found: Discovery) -> list[Finding
         message = f"no {', '.join(SOURCE_SUFFIXES)} file was found in {as_text(', '.join(request.sources))}"
         findings.append(error("NO_FILES_FOUND", "", message, "Check the path, and the excludes in rigc.toml."))
     return findings
+
+
+def _takeovers(folder: OutputFolder, done: dict[Source, Done]) -> Iterator[Finding]:
+    """A clash of names across builds. It is no error, since a build may well be meant to replace an earlier one."""
+    owners = {folded(entry.artifact): entry for entry in folder.entries if entry.artifact} if done else {}
+    for source in sorted(done):
+        name = artifact_name(source.name)
+        owner = owners.get(folded(name))
+        if owner is None or owner.content == done[source].entry.content:
+            continue
+        path = os.path.join(folder.freshness.resolve(owner.root), owner.source)
+        if os.path.exists(path) and os.path.realpath(path) != os.path.realpath(source.location):
+            message = f"{source.path} takes {name} from {relative(os.curdir, path)}, which an earlier build compiled"
+            hint = "To keep both, rename one or give each its own output folder."
+            yield warning("ARTIFACT_REPLACED", "", as_text(message), hint, name=name)
 
 
 def _cache_findings(done: dict[Source, Done]) -> list[Finding]:

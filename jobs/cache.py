@@ -11,6 +11,7 @@ import re
 
 import msgspec
 
+from ..formats.layout import MAGIC
 from ..formats.limits import MAX_SOURCE_BYTES
 from ..formats.manifest import Outcome
 from .atomic import write_atomically
@@ -36,7 +37,7 @@ class Cache:
             images = {name: self._read_file(name.partition(".")[0]) for name in outcome.images}
         except (OSError, ValueError, RecursionError):
             return None
-        return Product(outcome, artifact, images)
+        return Product(outcome, artifact, images) if artifact is None or artifact.startswith(MAGIC) else None
 
     def put(self, key: str, product: Product) -> None:
         """Raises OSError. The result is written last, so that it never names a file that is not there yet."""

@@ -10,15 +10,16 @@ from ..compiler.files import FileProblem
 from ..compiler.options import CompileOptions
 from ..formats.errors import OptionError, RigcError
 from ..formats.findings import Finding, error
-from ..formats.layout import IMAGE_FOLDER
+from ..formats.layout import IMAGE_FOLDER, MAGIC
 from ..formats.limits import COMPILER_NAME
 from ..formats.manifest import Content, Input, Outcome, relative, resolve
 from ..formats.results import AssetResult
 from ..schemas import DocumentError, check_document, read_document
 from .atomic import write_atomically
+from .depfile import depfile_text
+from .discovery import SOURCE_SUFFIXES
 from .inputs import InputReader, locate_external
 from .job import JOB_FORMAT, Job, as_input, asset_result, run_job
-from .output_folder import is_artifact
 
 
 class JobError(RigcError):
@@ -26,12 +27,15 @@ class JobError(RigcError):
 
 
 def write_job(
-    source: str, job_file: str, options: CompileOptions, clips: Sequence[str] = (), asset_root: str | None = None
-) -> list[str]:
-    """Returns the files that the job depends on."""
+    source: str,
+    job_file: str,
+    options: CompileOptions,
+    clips: Sequence[str] = (),
+    asset_root: str | None = None,
+    depfile: str | None = None,
+) -> None:
     reader = InputReader(asset_root)
     paths = [source, *clips]
-    _protect(job_file, paths)
     inputs = []
     for path in paths:
         try:
@@ -42,8 +46,8 @@ def write_job(
         text = msgspec.json.encode(Job(source=inputs[0], clips=tuple(inputs[1:]), options=options))
     except UnicodeError:
         raise JobError(f"{source}: a job cannot hold a path that is not valid Unicode") from None
+    _prepare_outputs(job_file, depfile, _dependencies(paths, inputs, asset_root))
     write_atomically(job_file, msgspec.json.format(text) + b"\n")
-    return _dependencies(paths, inputs, asset_root)
 
 
 def read_job(job_file: str) -> Job:
@@ -61,9 +65,9 @@ def read_job(job_file: str) -> Job:
 
 
 def run_job_file(
-    job_file: str, artifact: str, source: str | None = None, asset_root: str | None = None
-) -> tuple[AssetResult, list[str]]:
-    """Check the inputs against the job, compile and publish. Returns the result and the files that it depends on.
+    job_file: str, artifact: str, source: str | None = None, asset_root: str | None = None, depfile: str | None = None
+) -> AssetResult:
+    """Check the inputs against the job, compile and publish.
 
     `source` replaces the job's own path. A refusal removes the artifact of an earlier run.
     """
@@ -71,7 +75,7 @@ def run_job_file(
     inputs = (job.source, *job.clips)
     paths = [relative(os.curdir, resolve(_folder(job_file), model.path)) for model in inputs]
     paths[0] = source or paths[0]
-    _protect(artifact, [job_file, *paths])
+    _prepare_outputs(artifact, depfile, [job_file, *_dependencies(paths, inputs, asset_root)])
     reader = InputReader(asset_root)
     changes = [change for path, model in zip(paths, inputs, strict=True) if (change := _check(reader, path, model))]
     outcome, data, images = (Outcome(findings=tuple(changes)), None, {}) if changes else run_job(job, reader.blobs)
@@ -79,15 +83,30 @@ def run_job_file(
         write_atomically(os.path.join(_folder(artifact), IMAGE_FOLDER, name), image)
     if data is not None:
         write_atomically(artifact, data)
-    elif is_artifact(artifact):
+    elif _is_artifact(artifact):
         os.unlink(artifact)
-    result = asset_result(outcome, paths[0], artifact, paths[0], cached=False)
-    return result, _dependencies(paths, inputs, asset_root)
+    return asset_result(outcome, paths[0], artifact, paths[0], cached=False)
 
 
-def _protect(output: str, inputs: Sequence[str]) -> None:
-    if os.path.realpath(output) in map(os.path.realpath, inputs):
-        raise OptionError(f"the output {output} is also an input")
+def _prepare_outputs(target: str, depfile: str | None, dependencies: Sequence[str]) -> None:
+    """The depfile is written first: without it, Make would hold a new target to be up to date for ever."""
+    taken = {os.path.realpath(path): "an input" for path in dependencies}
+    for output in filter(None, (target, depfile)):
+        if role := taken.get(os.path.realpath(output)):
+            raise OptionError(f"the output {output} is also {role}")
+        if output.lower().endswith(SOURCE_SUFFIXES):  # As when the value of -o is forgotten.
+            raise OptionError(f"the output {output} has the name of a glTF source")
+        taken[os.path.realpath(output)] = "the depfile"
+    if depfile:
+        write_atomically(depfile, depfile_text(target, dependencies))
+
+
+def _is_artifact(path: str) -> bool:
+    """False for whatever else someone has put under an artifact's name."""
+    if os.path.islink(path) or not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
 
 
 def _check(reader: InputReader, path: str, expected: Input) -> Finding | None:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from ..formats.manifest import Entry
+from ..formats.manifest import Entry, sound_entries
 
 _PREFIX = "journal.1-"
 
@@ -24,13 +24,10 @@ def append(work_folder: str, token: str, entries: Iterable[Entry]) -> None:
 
 def read(work_folder: str) -> list[Entry]:
     """Oldest first. Whatever does not decode is passed over."""
-    decoder = msgspec.json.Decoder(Entry)
     entries = []
     for journal in sorted(_journals(work_folder), key=lambda journal: journal.stat().st_mtime_ns):
         with contextlib.suppress(OSError), open(journal.path, "rb") as file:
-            for line in file:
-                with contextlib.suppress(ValueError, RecursionError):
-                    entries.append(decoder.decode(line))
+            entries += sound_entries(file.read())
     return entries
 
 

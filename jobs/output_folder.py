@@ -1,4 +1,4 @@
-"""An output folder during a build: its lock, its manifest, and the removal of what no longer belongs in it.
+"""An output folder during a build: its lock, its manifest and its journal.
 
 The manifest never lists an artifact that is about to change. Entries move to the journal first and come back when
 their artifacts are in place, so at every moment the manifest is true of the folder.
@@ -6,31 +6,20 @@ their artifacts are in place, so at every moment the manifest is true of the fol
 
 import contextlib
 import os
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 
 from ..formats import manifest
 from ..formats.errors import OptionError
 from ..formats.findings import Finding, warning
-from ..formats.layout import IMAGE_FOLDER, MAGIC
 from ..formats.manifest import MANIFEST_FAMILY, MANIFEST_FORMAT, MANIFEST_NAME, Entry, ManifestError
 from . import journal
 from .atomic import write_atomically
-from .discovery import is_inside
-from .hashes import WORK_FOLDER, signature
+from .hashes import WORK_FOLDER
 from .lock import FolderLock
+from .removal import Remover, folded
 from .stale import Freshness
 
-
-def folded(name: str) -> str:
-    """Equal for names that Windows or macOS take for one file."""
-    return name.lower() if name.isascii() else unicodedata.normalize("NFD", name).casefold()
-
-
-def stays_inside(output: str, name: str) -> bool:
-    """Whether no link on the way to the file leads out of `output`, which is absolute with links resolved."""
-    folder = os.path.dirname(name)
-    return not folder or is_inside(os.path.realpath(os.path.join(output, folder)), output)
+_DAMAGED_MANIFEST = "damaged-manifest.json"
 
 
 @contextlib.contextmanager
@@ -41,8 +30,7 @@ def open_output(output: str, on_wait: Callable[[], None] | None = None) -> Itera
     if os.path.islink(work):
         raise OptionError(f"{work} is a link, and rigc writes only inside the output folder; remove it")
     if not os.path.isdir(work):
-        tag = manifest.format_tag(_manifest_bytes(output) or b"")
-        if tag is not None and not tag.startswith(MANIFEST_FAMILY):
+        if (data := _manifest_bytes(output)) and MANIFEST_FAMILY.encode() not in data:
             raise OptionError(f"{os.path.join(output, MANIFEST_NAME)} is another tool's; choose another output folder")
         os.makedirs(work, exist_ok=True)
         with contextlib.suppress(FileExistsError), open(os.path.join(work, ".gitignore"), "x") as file:
@@ -58,6 +46,7 @@ class OutputFolder:
         self.lock = lock
         self.freshness = Freshness(self.path)
         self.findings: list[Finding] = []
+        self._remover = Remover(self.path, lock)
         self._listed = self._read_manifest(output)  # None while the folder has no sound manifest.
         self._journalled = journal.read(self.work)
         self.entries = self._recover(self._listed or [])
@@ -70,14 +59,13 @@ class OutputFolder:
         self._journalled += leaving
         self.write_manifest(kept)
         gone = {entry.artifact for entry in self._journalled if entry.artifact} - names - rebuilt
-        self._remove_artifacts(gone, kept)
+        self._remover.remove_artifacts(gone, self._journalled, kept)
 
     def finish(self, entries: list[Entry], refused: Iterable[str]) -> None:
         self.write_manifest(entries)
-        self._remove_artifacts(set(refused), entries)
-        unused = {name for entry in self._journalled for name in entry.images}
-        for name in unused.difference(*(entry.images for entry in entries if entry.images)):
-            self._remove(f"{IMAGE_FOLDER}/{name}")
+        self._remover.remove_artifacts(set(refused), self._journalled, entries)
+        self._remover.remove_images(self._journalled, entries)
+        self.findings += self._remover.findings()
         journal.clear(self.work)
 
     def write_manifest(self, entries: list[Entry]) -> None:
@@ -98,8 +86,9 @@ class OutputFolder:
             tag = manifest.format_tag(data) or ""
             if tag.startswith(MANIFEST_FAMILY) and tag != MANIFEST_FORMAT:
                 raise OptionError(f"{shown}: {problem}; use another output folder") from None
-            write_atomically(os.path.join(self.work, "damaged-manifest.json"), data, self.lock.staging)
-            hint = "Nothing to do. `rigc validate` names any artifact that the new manifest no longer lists."
+            write_atomically(os.path.join(self.work, _DAMAGED_MANIFEST), data, self.lock.staging)
+            journal.append(self.work, self.lock.token, manifest.sound_entries(data))
+            hint = f"Nothing to do. The damaged file is kept as {os.path.join(shown, WORK_FOLDER, _DAMAGED_MANIFEST)}."
             self.findings.append(warning("MANIFEST_REBUILT", "", f"{problem}; it was written anew", hint))
             return None
 
@@ -113,27 +102,6 @@ class OutputFolder:
                 entries.append(entry)
         return entries
 
-    def _remove_artifacts(self, names: set[str], kept: list[Entry]) -> None:
-        twins = {folded(entry.artifact): entry.artifact for entry in kept if entry.artifact} if names else {}
-        for name in names:
-            path = os.path.join(self.path, name)
-            twin = twins.get(folded(name))
-            if twin and signature(path) == signature(os.path.join(self.path, twin)):
-                continue  # One file under two spellings.
-            if stays_inside(self.path, name) and is_artifact(path):
-                self._remove(name)
-
-    def _remove(self, name: str) -> None:
-        """Remove the file, then the folders that this leaves empty."""
-        self.lock.check()
-        if not stays_inside(self.path, name):
-            return
-        with contextlib.suppress(FileNotFoundError, IsADirectoryError):
-            os.unlink(os.path.join(self.path, name))
-        with contextlib.suppress(OSError):
-            while name := os.path.dirname(name):
-                os.rmdir(os.path.join(self.path, name))
-
 
 def _manifest_bytes(output: str) -> bytes | None:
     path = os.path.join(output, MANIFEST_NAME)
@@ -141,11 +109,3 @@ def _manifest_bytes(output: str) -> bytes | None:
         return None
     with open(path, "rb") as file:
         return file.read()
-
-
-def is_artifact(path: str) -> bool:
-    """False for whatever else someone has put under an artifact's name."""
-    if os.path.islink(path) or signature(path) is None:
-        return False
-    with open(path, "rb") as file:
-        return file.read(len(MAGIC)) == MAGIC

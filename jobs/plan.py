@@ -14,7 +14,8 @@ from ..formats.manifest import Entry, artifact_name, relative
 from .discovery import Discovery, Source
 from .hashes import signature
 from .job import changed_options
-from .output_folder import OutputFolder, folded
+from .output_folder import OutputFolder
+from .removal import folded
 from .stale import Freshness
 from .task import Place, Site, Task, failed
 

@@ -1,6 +1,5 @@
 """One source of a folder build, from reading it to publishing its artifact. This is what a local worker runs."""
 
-import errno
 import os
 from typing import NamedTuple
 
@@ -13,14 +12,12 @@ from ..formats.findings import Finding, error
 from ..formats.layout import IMAGE_FOLDER
 from ..formats.manifest import Content, Entry, artifact_name
 from . import journal
-from .atomic import write_atomically
+from .atomic import FULL_OR_READ_ONLY, write_atomically
 from .cache import Cache
 from .hashes import WORK_FOLDER, Known, signature
 from .inputs import InputReader
 from .job import Blobs, Job, Product, as_input, changed_options, run_job
-from .output_folder import stays_inside
-
-_HOPELESS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)  # Every other file would fail the same way.
+from .removal import stays_inside
 
 
 class Place(NamedTuple):
@@ -116,7 +113,7 @@ def publish(task: Task, prepared: Prepared, product: Product, *, cached: bool = 
                 known |= _place(site, f"{IMAGE_FOLDER}/{name}", image, name.partition(".")[0])
             known |= _place(site, entry.artifact, product.artifact, entry.sha256)
         except OSError as problem:
-            if problem.errno in _HOPELESS:
+            if problem.errno in FULL_OR_READ_ONLY:
                 raise SetupError(f"cannot write to {site.output}: {problem.strerror}") from None
             hint = "Clear what stands in the way in the output folder, and compile again."
             message = f"{entry.artifact} cannot be written: {problem.strerror}"

@@ -12,7 +12,7 @@ from ..formats.results import AssetResult, Report
 from .config import Config
 from .gate import check_budgets
 from .loading import examine_all, load
-from .output_folder import folded
+from .removal import folded
 from .targets import Kind, Survey, Target
 from .validate_output import OutputCheck
 

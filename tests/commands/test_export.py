@@ -75,3 +75,17 @@ def test_sources_are_never_replaced(tmp_path):
     result = run("export", tmp_path / "built", "-o", source.parent)
     assert (result.exit_code, source.read_bytes()) == (2, original)
     assert "is a source" in result.stderr
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_what_stands_in_one_files_way_stops_no_other(out, tmp_path, jobs):
+    (tmp_path / "glb/limb.v2.glb").mkdir(parents=True)
+    result = run("export", out, "-o", tmp_path / "glb", "-j", jobs)
+    assert result.exit_code == 1
+    assert "cannot write" in result.stderr
+    assert (tmp_path / "glb/props/crate.glb").is_file()
+
+
+def test_a_final_slash_names_a_folder_whatever_its_suffix(out, tmp_path):
+    assert run("export", out / "limb.v2.rig", "-o", f"{tmp_path}/release-1.0/").exit_code == 0
+    assert (tmp_path / "release-1.0/limb.v2.glb").is_file()

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from click.testing import CliRunner
 
 import rigc
 from rigc.cli import cli
+from support import rigs
 from support.builds import Project, bad_weights, model, png, sha256, textured
 
 
@@ -110,3 +112,44 @@ def test_an_input_is_never_the_output(project):
     job("write models/a.glb -o a.job")
     assert [job(f"{verb} -o models/a.glb").exit_code for verb in ("write models/a.glb", "run a.job")] == [2, 2]
     assert Path("models/a.glb").read_bytes() == textured("my%20skin.png")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "write -o models/other.glb models/a.glb",
+        "write models/a.glb -o b.job --depfile models/a.glb",
+        "write models/a.gltf -o models/a.bin",
+        "write models/a.gltf -o b.job --depfile models/a.bin",
+        "write models/a.glb -o a.job --depfile a.job",
+        "run a.job -o models/other.glb",
+        "run a.job -o models/a.bin",
+        "run a.job -o a.rig --depfile models/a.bin",
+        "run a.job -o a.rig --depfile a.job",
+    ],
+)
+def test_no_output_replaces_a_model_an_input_or_the_other_output(project, line):
+    project.write("other.glb")
+    rigs.limb().save("models/a.gltf")
+    job("write models/a.gltf -o a.job")
+    before = {path: path.read_bytes() for path in Path().rglob("*.*")}
+    assert job(line).exit_code == 2
+    assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no named pipes among files")
+def test_a_pipe_or_a_device_is_not_renamed_over(project):
+    os.mkfifo("pipe")
+    assert job("write models/a.glb -o a.job --depfile pipe").exit_code == 2
+    assert Path("pipe").is_fifo()
+
+
+@pytest.mark.parametrize("depfile", ["models/a.glb/a.d", "a.d"])
+def test_a_depfile_that_fails_takes_only_a_new_output_with_it(project, depfile):
+    project.write("bad;.glb", bad_weights())
+    assert job(f"write models/bad;.glb -o a.job --depfile {depfile}").exit_code != 0
+    assert not Path("a.job").exists()
+    job("write models/bad;.glb -o a.job")
+    Path("notes.txt").write_text("mine")
+    assert job(f"run a.job -o notes.txt --depfile {depfile}").exit_code != 0
+    assert Path("notes.txt").read_text() == "mine"

@@ -1,9 +1,13 @@
 import json
 import shutil
 
+import pytest
+
+from rigc.formats.manifest import Outcome
 from rigc.jobs import cache as cache_module
 from rigc.jobs.cache import Cache
-from support.builds import Project, bad_weights, codes, png, statuses, textured
+from rigc.jobs.job import Product
+from support.builds import Project, bad_weights, codes, png, sha256, statuses, textured
 
 OPTIONS = {"external_images": True}
 
@@ -69,3 +73,10 @@ def test_a_cache_that_cannot_be_written_is_a_warning(builds, tmp_path):
     report = builds.build(cache=tmp_path / "cache")
     assert (codes(report), statuses(report)) == (["CACHE_NOT_WRITTEN"], {"a.glb": "compiled"})
     assert not list((tmp_path / "outside").iterdir())
+
+
+@pytest.mark.parametrize("data", [b"", b"no artifact"])
+def test_a_well_sealed_result_that_names_no_artifact_is_a_miss(tmp_path, data):
+    cache, key = Cache(str(tmp_path)), "0" * 64
+    cache.put(key, Product(Outcome(findings=(), sha256=sha256(data)), data, {}))
+    assert cache.get(key) is None

@@ -1,44 +1,10 @@
-import json
 import shutil
 
 import pytest
 
 from rigc.formats.errors import OptionError
 from rigc.jobs.output_folder import OutputFolder
-from support.builds import bad_weights, codes, model, png, sha256, statuses, textured
-
-
-def edit_manifest(builds, **fields):
-    path = builds.output / "manifest.json"
-    document = json.loads(path.read_bytes())
-    document["assets"].append(document["assets"][0] | fields)
-    path.write_text(json.dumps(document))
-
-
-def test_removed_and_refused_sources_lose_their_artifacts_and_nothing_else_is_deleted(builds):
-    for name in ("deep/er/gone.glb", "kept.glb", "refused.glb", "replaced.glb"):
-        builds.write(name)
-    builds.build()
-    shutil.copy(builds.output / "kept.rig", builds.output / "my-copy.rig")
-    (builds.output / "replaced.rig").write_text("my own notes")
-    shutil.rmtree(builds.source / "deep")
-    (builds.source / "replaced.glb").unlink()
-    builds.write("refused.glb", bad_weights())
-    builds.build()
-    assert {name: entry.artifact for name, entry in builds.entries().items()} == {
-        "kept.glb": "kept.rig",
-        "refused.glb": None,
-    }
-    assert builds.artifacts() == ["kept.rig", "my-copy.rig", "replaced.rig"]
-    assert not (builds.output / "deep").exists()
-
-
-def test_the_last_source_takes_its_artifact_with_it(builds):
-    path = builds.write("a.glb")
-    builds.build()
-    path.unlink()
-    builds.build()
-    assert (builds.artifacts(), builds.entries()) == ([], {})
+from support.builds import codes, model, png, statuses, textured
 
 
 def test_a_build_with_nothing_to_do_rewrites_nothing(builds):
@@ -47,30 +13,6 @@ def test_a_build_with_nothing_to_do_rewrites_nothing(builds):
     before = [(builds.output / name).stat().st_ino for name in builds.files()]
     builds.build()
     assert [(builds.output / name).stat().st_ino for name in builds.files()] == before
-
-
-@pytest.mark.parametrize("way", ["parent", "absolute", "other name", "link", "image", "image link"])
-def test_an_edited_manifest_deletes_nothing_outside_the_folder(builds, tmp_path, way):
-    builds.write("a.glb")
-    builds.build()
-    outside = tmp_path / "outside"
-    outside.mkdir()
-    image = f"{sha256(png())}.png"
-    for name in ("x.rig", image):
-        shutil.copy(builds.output / "a.rig", outside / name)
-    (builds.output / "images").symlink_to(outside)
-    fields = {
-        "parent": {"source": "../outside/x.glb", "artifact": "../outside/x.rig"},
-        "absolute": {"source": f"{outside}/x.glb", "artifact": f"{outside}/x.rig"},
-        "other name": {"source": "x.glb", "artifact": "../outside/x.rig"},
-        "link": {"source": "images/x.glb", "artifact": "images/x.rig"},
-        "image": {"source": "x.glb", "artifact": "x.rig", "images": ["../../outside/x.rig"]},
-        "image link": {"source": "x.glb", "artifact": "x.rig", "images": [image]},
-    }
-    edit_manifest(builds, **fields[way])
-    builds.build()
-    assert len(list(outside.iterdir())) == 2
-    assert list(builds.entries()) == ["a.glb"]
 
 
 def test_what_stands_in_an_artifacts_way_fails_only_that_file(builds, tmp_path):
@@ -95,7 +37,13 @@ def test_a_damaged_manifest_is_set_aside_and_written_anew(builds, damage):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [('{"name": "My web app"}', "another tool's"), ('{"format": "rigc-manifest.2"}', "manifest.2")]
+    ("text", "words"),
+    [
+        ('{"name": "My web app"}', "another tool's"),
+        ('["app.js"]', "another tool's"),
+        ("// Settings\n{}", "another tool's"),
+        ('{"format": "rigc-manifest.2"}', "manifest.2"),
+    ],
 )
 def test_another_tools_or_a_later_releases_manifest_is_never_replaced(builds, text, words):
     builds.write("a.glb")
@@ -139,3 +87,18 @@ def test_a_build_that_stops_at_any_step_loses_no_work_and_leaves_no_orphan(build
         new.unlink()
     assert set(statuses(builds.build(options=options)).values()) == {"cached" if moment >= 2 else "compiled"}
     assert list(builds.files()) == ["edited.rig", "manifest.json", *([] if then_remove else ["new.rig"])]
+
+
+def test_a_merge_conflict_in_the_manifest_costs_no_compile_and_leaves_no_orphan(builds):
+    builds.write("a.glb")
+    gone = builds.write("gone.glb")
+    builds.build()
+    path = builds.output / "manifest.json"
+    head, ours, *rest = path.read_text().splitlines()
+    theirs = ours.replace(builds.entries()["a.glb"].sha256, "0" * 64)
+    path.write_text("\r\n".join([head, "<<<<<<< ours", ours, "=======", theirs, ">>>>>>> theirs", *rest]))
+    gone.unlink()
+    shutil.rmtree(builds.output / ".rigc")
+    report = builds.build()
+    assert (codes(report), statuses(report)) == (["MANIFEST_REBUILT", "ARTIFACT_REMOVED"], {"a.glb": "cached"})
+    assert builds.artifacts() == ["a.rig"]

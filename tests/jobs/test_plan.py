@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 
 import pytest
@@ -91,3 +92,31 @@ def test_the_largest_source_starts_first(builds, monkeypatch):
     monkeypatch.setattr(WorkerPool, "run", lambda pool, call, tasks: order.extend(tasks) or run(pool, call, tasks))
     builds.build()
     assert [task.name for task in order] == ["b.glb", "c.glb", "a.glb"]
+
+
+def test_taking_over_the_artifact_of_an_earlier_builds_source_names_both(builds):
+    first, second = builds.write("a.glb"), builds.write("../props/A.glb", model("two"))
+    builds.build()
+    finding = builds.build(second.parent).findings[-1]
+    assert (finding.code, finding.severity) == ("ARTIFACT_REPLACED", "warning")
+    assert all(f"{path.parent.name}/{path.name}" in finding.message for path in (first, second))
+
+
+def test_a_source_that_was_edited_copied_or_moved_takes_over_nothing(builds, tmp_path):
+    builds.write("a.glb")
+    builds.build()
+    builds.write("a.glb", model("two"))
+    assert codes(builds.build()) == []
+    copy = shutil.copytree(builds.source, tmp_path / "copy")
+    assert codes(builds.build(copy, force=True)) == []
+    shutil.rmtree(copy)
+    builds.write("a.glb", model("new"))
+    assert codes(builds.build()) == []
+
+
+def test_a_source_is_never_its_own_artifact(builds):
+    builds.output = builds.source
+    source = builds.write("a.rig")
+    with pytest.raises(OptionError, match="its own artifact"):
+        builds.build(source)
+    assert source.read_bytes() == model()
