@@ -102,6 +102,8 @@ def compile_bytes(
                 checked.model.provenance.accuracy,
                 images={each.info.sha256 + IMAGE_SUFFIXES[each.info.mime_type]: each.data or b"" for each in external},
             )
+        # What a faulty part would have used is not known.
+        findings = [finding for finding in findings if finding.code != "UNUSED_OBJECT"]
         flags = rescuing_flags(data, options, files, clip_models, findings)
     return CompileResult(None, _ordered(with_rescue_hints(findings, flags)), rescued_by=flags)
 

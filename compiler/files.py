@@ -21,6 +21,7 @@ from .refusal import Refusal
 Files = Callable[[str], bytes]
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+_ROOTED = re.compile(r"/|[A-Za-z]:|[^/]*://")  # Once decoded. An escaped colon may also be part of a plain name.
 _HINTS = {
     "IO_ERROR": "Put the file where the model names it, or export as .glb with everything embedded.",
     "URI_REFUSED": "Export with relative paths or as .glb. --asset-root names a wider folder that files may come from.",
@@ -51,7 +52,7 @@ def is_data_uri(uri: str) -> bool:
 def uri_path(uri: str) -> str:
     """The relative path that a URI names. Backslashes and unescaped spaces are taken as exporters mean them."""
     path = unquote(uri).replace("\\", "/")
-    if _SCHEME.match(path) or path.startswith("/"):
+    if _SCHEME.match(uri) or _ROOTED.match(path):
         raise FileProblem("URI_REFUSED", f'"{uri}" is an absolute path or a network address, so it was not opened')
     if not path or "\0" in path:
         raise FileProblem("URI_REFUSED", f'"{uri}" is not a file name')

@@ -27,6 +27,9 @@ def is_blended(materials: list[dict[str, Json]], material: int) -> bool:
 def order_for_cache(triangles: Ints, *, sort_triangles: bool = True) -> tuple[Ints, Ints]:
     """Return the triangles renumbered in order of first use, and the old number of each vertex that they use."""
     corners = np.ascontiguousarray(triangles, np.uint32).reshape(-1)
+    if lowest := int(corners.min()):  # Many primitives may share one accessor, and meshopt's tables start at vertex 0.
+        triangles, order = order_for_cache(corners.reshape(-1, 3) - lowest, sort_triangles=sort_triangles)
+        return triangles, order + lowest
     if sort_triangles and corners.max() > _FACETED * len(triangles):
         plain = _renumbered(corners, False)
         if _is_in_cache_order(plain[0].reshape(-1)):
@@ -49,12 +52,8 @@ def _sorted_blocks(corners: Ints) -> Ints | None:
     """Sort a large mesh in blocks, side by side. None if its triangles are too scattered for a block to be a patch."""
     from concurrent.futures import ThreadPoolExecutor
 
-    blocks = []
-    for at in range(0, len(corners), 3 * _BLOCK):
-        own = corners[at : at + 3 * _BLOCK]
-        lowest = own.min()  # meshopt's tables reach from vertex 0 to the highest one.
-        triangles, vertices = _renumbered(own - lowest, False)
-        blocks.append((triangles, vertices + lowest))
+    pieces = (corners[at : at + 3 * _BLOCK].reshape(-1, 3) for at in range(0, len(corners), 3 * _BLOCK))
+    blocks = [order_for_cache(piece, sort_triangles=False) for piece in pieces]
     if sum(len(vertices) for _, vertices in blocks) > _MOST_SHARED * (int(corners.max()) + 1):
         return None
 

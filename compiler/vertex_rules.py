@@ -46,6 +46,13 @@ def check_vertices(draft: Draft, given_normals: Bools, findings: list[Finding]) 
             findings.append(
                 error("NUMERIC_BUDGET", pointer, message, SHRINK_HINT, count=found.amount, name=found.mesh_name)
             )
+    if (colors := geometry.colors) is not None and (colors.min() < 0 or colors.max() > 1):
+        for found in draft.culprits(any_in_row((colors < 0) | (colors > 1))):
+            pointer, hint = f"{found.pointer}/attributes/COLOR_0", "Export colours from 0 to 1."
+            message = found.sentence("a colour outside 0 to 1, which is carried as it is")
+            findings.append(
+                warning("ACCESSOR_NON_CLAMPED", pointer, message, hint, count=found.amount, name=found.mesh_name)
+            )
     _check_morphs(draft, findings)
     _mend_directions(draft, given_normals, findings)
     _check_uv_sets(draft, findings)

@@ -1,10 +1,12 @@
 """An image's type and size from its first bytes, without decoding it or importing Pillow."""
 
 import struct
+from collections.abc import Container
 
 _PNG = b"\x89PNG\r\n\x1a\n"
 _KTX2 = b"\xabKTX 20\xbb\r\n\x1a\n"
 _JPEG_FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_JPEG_SCAN = 0xDA
 _MAX_JPEG_MARKERS = 65_536
 
 
@@ -26,18 +28,38 @@ def image_header(data: bytes) -> tuple[str, int, int] | None:
     return (mime, size[0], size[1]) if min(size) > 0 else None
 
 
-def _jpeg_size(data: bytes) -> tuple[int, int]:
+def is_cut_off(data: bytes, mime_type: str) -> bool:
+    """Whether an image with a valid header stops short of its end marker or its declared length."""
+    try:
+        if mime_type == "image/png":
+            return data.rfind(b"IEND") < 0
+        if mime_type == "image/jpeg":  # Before the first scan, an end marker may be a thumbnail's.
+            return data.rfind(b"\xff\xd9") < _jpeg_segment(data, {_JPEG_SCAN})
+        if mime_type == "image/webp":
+            return len(data) < 8 + int.from_bytes(data[4:8], "little")
+        offset, length = struct.unpack_from("<QQ", data, 80)  # KTX2 lists the largest level first and stores it last.
+        return bool(len(data) < offset + length)
+    except struct.error:
+        return True
+
+
+def _jpeg_segment(data: bytes, markers: Container[int]) -> int:
+    """Where the first such segment starts. Raises struct.error if there is none."""
     at = 2
     for _ in range(_MAX_JPEG_MARKERS):
         lead, marker, length = struct.unpack_from(">BBH", data, at)
         if lead != 0xFF or marker == 0xFF:
             at += 1  # Padding between segments.
-        elif marker in _JPEG_FRAMES:
-            height, width = struct.unpack_from(">HH", data, at + 5)
-            return width, height
+        elif marker in markers:
+            return at
         else:
             at += 2 + length
-    return 0, 0
+    raise struct.error
+
+
+def _jpeg_size(data: bytes) -> tuple[int, int]:
+    height, width = struct.unpack_from(">HH", data, _jpeg_segment(data, _JPEG_FRAMES) + 5)
+    return width, height
 
 
 def _webp_size(data: bytes) -> tuple[int, int]:

@@ -42,6 +42,7 @@ def take_rows(values: Array, order: Ints) -> Array:
 class Accessors:
     def __init__(self, document: Document, views: Views) -> None:
         self.views = views
+        self._dense: dict[int, Array] = {}  # Primitives often share their sparse morph targets.
         records = self.records = document.accessors
         self.counts = column([each.count for each in records])
         self.shapes = byte_column([_SHAPES[each.type] for each in records])
@@ -97,7 +98,7 @@ class Accessors:
         raise Refusal("ACCESSOR_TOO_LONG", pointer, message)
 
     def rows(self, index: int) -> Array:
-        """A checked accessor as (count, width) in its own component type. The result may be a read-only view."""
+        """A checked accessor as (count, width) in its own component type. The result must not be written to."""
         record, dtype = self.records[index], self.dtype(index)
         shape = record.count, _SHAPES[record.type]
         if record.buffer_view >= 0:
@@ -105,10 +106,13 @@ class Accessors:
             values: Array = np.ndarray(shape, dtype, buffer, int(self._starts[index]), strides)
             if record.sparse is None:
                 return values
+        if index in self._dense:
+            return self._dense[index]
         self.views.spend(shape[0] * shape[1] * dtype.itemsize, f"/accessors/{index}")
         values = values.copy() if record.buffer_view >= 0 else np.zeros(shape, dtype)
         if record.sparse is not None:
             self._patch(values, record.sparse, f"/accessors/{index}/sparse")
+        self._dense[index] = values
         return values
 
     def gather(self, indices: Ints, width: int, pointer: str) -> Floats:

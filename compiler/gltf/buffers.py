@@ -3,7 +3,7 @@
 import binascii
 import struct
 from collections.abc import Iterable
-from urllib.parse import unquote_to_bytes
+from urllib.parse import unquote, unquote_to_bytes
 
 import numpy as np
 
@@ -36,7 +36,7 @@ def fetch(uri: str, files: Files, pointer: str) -> bytes:
         if not header.lower().endswith(";base64"):
             return unquote_to_bytes(body)
         try:
-            body = "".join(body.split()).rstrip("=")
+            body = "".join(unquote(body).split()).rstrip("=")
             return binascii.a2b_base64(body + "=" * (-len(body) % 4), strict_mode=True)
         except ValueError as problem:
             raise Refusal("INVALID_URI", pointer, f"the embedded data is not valid base64: {problem}") from None

@@ -1,14 +1,17 @@
 """Decodes glTF JSON into typed records."""
 
+import json
 import re
 from typing import TypeVar
 
 import msgspec
 
+from ...formats.findings import Finding
 from ...formats.limits import MAX_JSON_DEPTH, MAX_NODES
 from ...formats.records import Json
 from ..refusal import OverLimit, Refusal, pointer_to
 from .container import CONVERT_VERSION, FETCH_AGAIN
+from .leniency import tidy
 from .schema import Document
 
 T = TypeVar("T")
@@ -16,21 +19,12 @@ T = TypeVar("T")
 _DECODER = msgspec.json.Decoder(Document)
 
 
-def decode_document(text: bytes) -> Document:
+def decode_document(text: bytes, findings: list[Finding]) -> Document:
     try:
         try:
             document = _DECODER.decode(text)
-        except msgspec.ValidationError:
-            loose = _tidy(msgspec.json.decode(text))
-            _check_old_version(loose)
-            document = _DECODER.decode(msgspec.json.encode(loose))
-    except msgspec.ValidationError as problem:
-        raise _shape_refusal(problem, "") from None
-    except msgspec.DecodeError as problem:
-        raise _syntax_refusal(problem, text) from None
-    except UnicodeDecodeError:
-        message = "the JSON is not valid UTF-8; a name was probably saved in a legacy encoding"
-        raise Refusal("INVALID_JSON", "", message, "Save the file as UTF-8.") from None
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            document = _decode_leniently(text, findings)
     except RecursionError:
         raise _too_deep("") from None
     _check_version(document.asset.version, document.asset.min_version)
@@ -59,17 +53,19 @@ def carried(value: Json, pointer: str) -> Json:
     raise _too_deep(pointer)
 
 
-def tidied(value: Json, pointer: str) -> Json:
-    """A copy of a carried object in which 1.0 may stand as an index, and null is the same as absence."""
-    return _tidy(carried(value, pointer))
-
-
-def _tidy(value: Json) -> Json:
-    if isinstance(value, dict):
-        return {key: item if key == "extras" else _tidy(item) for key, item in value.items() if item is not None}
-    if isinstance(value, list):
-        return [_tidy(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+def _decode_leniently(text: bytes, findings: list[Finding]) -> Document:
+    try:
+        loose = tidy(json.loads(text.decode()), (), findings)
+    except UnicodeDecodeError as problem:
+        message = f"the JSON is not valid UTF-8 {_place(text, problem.start)}; it may be in a legacy encoding"
+        raise Refusal("INVALID_JSON", "", message, "Save the file as UTF-8.") from None
+    except ValueError as problem:
+        raise _syntax_refusal(problem, text) from None
+    _check_old_version(loose)
+    try:
+        return _DECODER.decode(msgspec.json.encode(loose))
+    except msgspec.ValidationError as problem:
+        raise _shape_refusal(problem, "") from None
 
 
 def _check_old_version(loose: Json) -> None:
@@ -105,17 +101,19 @@ def _shape_refusal(problem: msgspec.ValidationError, base: str) -> Refusal:
     return Refusal(code, pointer, f"{pointer or 'the document'} is not valid glTF: {what[:1].lower()}{what[1:]}")
 
 
-def _syntax_refusal(problem: msgspec.DecodeError, text: bytes) -> Refusal:
-    if "truncated" in str(problem):
-        return Refusal(
-            "INVALID_JSON", "", f"the file is cut off: its JSON stops after {len(text):,} bytes", FETCH_AGAIN
-        )
-    reason = str(problem).removeprefix("JSON is malformed: ")
-    if place := re.search(r" \(byte (\d+)\)", reason):
-        at = int(place[1])
-        line, nearby = text.count(b"\n", 0, at) + 1, text[max(at - 20, 0) : at + 20].decode(errors="replace")
-        reason = f"{reason[: place.start()]} on line {line}, near `{' '.join(nearby.split())}`"
-    return Refusal("INVALID_JSON", "", f"the JSON is not valid: {reason}")
+def _syntax_refusal(problem: ValueError, text: bytes) -> Refusal:
+    if not isinstance(problem, json.JSONDecodeError):
+        return Refusal("INVALID_JSON", "", "the JSON has a number of thousands of digits")
+    if text.count(b"{") > text.count(b"}") and b"}" not in problem.doc[problem.pos :].encode():
+        message = f"the file is cut off: its JSON stops after {len(text):,} bytes"
+        return Refusal("INVALID_JSON", "", message, FETCH_AGAIN)
+    place = _place(text, len(problem.doc[: problem.pos].encode()))
+    return Refusal("INVALID_JSON", "", f"the JSON is not valid {place}: {problem.msg.lower()}")
+
+
+def _place(text: bytes, at: int) -> str:
+    line, nearby = text.count(b"\n", 0, at) + 1, text[max(at - 20, 0) : at + 20].decode(errors="replace")
+    return f"on line {line}, near `{' '.join(nearby.split())}`"
 
 
 def _too_deep(pointer: str) -> Refusal:

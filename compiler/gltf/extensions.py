@@ -2,7 +2,8 @@
 
 from ...formats.findings import Finding, error, info, warning
 from ...formats.materials import IMAGE_EXTENSIONS, texture_slots
-from ..refusal import pointer_to
+from ...formats.records import Json
+from ..refusal import label, pointer_to
 from .schema import Document
 
 _READ = frozenset(
@@ -15,6 +16,7 @@ _READ = frozenset(
         *IMAGE_EXTENSIONS,
     }
 )
+_INSTANCING = "EXT_mesh_gpu_instancing"
 _MATERIAL_KINDS = (
     "anisotropy clearcoat diffuse_transmission dispersion emissive_strength ior iridescence pbrSpecularGlossiness "
     "sheen specular transmission unlit volume"
@@ -22,6 +24,21 @@ _MATERIAL_KINDS = (
 _MATERIALS = frozenset(f"KHR_materials_{kind}" for kind in _MATERIAL_KINDS.split())
 # Known not to change what the meshes are, so they can be left out even where a file requires them.
 _HARMLESS = frozenset({"KHR_lights_punctual", "KHR_materials_variants", "KHR_xmp_json_ld"})
+
+
+def has_unknown_extension(material: dict[str, Json]) -> bool:
+    return isinstance(extensions := material.get("extensions"), dict) and not extensions.keys() <= _MATERIALS
+
+
+def check_instancing(document: Document, holders: list[int]) -> list[Finding]:
+    """Refuse GPU instances even where they are declared optional: without them, most of the copies would vanish."""
+    nodes = [node for node in holders if _INSTANCING in (document.nodes[node].extensions or ())]
+    if not nodes:
+        return []
+    message = f"{label('node', nodes[0], document.nodes[nodes[0]].name)} draws copies through {_INSTANCING}, which is not supported"
+    hint = "Export without GPU instances: leave out gltfpack's -mi, or give `gltf-transform optimize` --instance false."
+    pointer = pointer_to("nodes", nodes[0], "extensions", _INSTANCING)
+    return [error("EXTENSION_UNSUPPORTED", pointer, message, hint, count=len(nodes), name=_INSTANCING)]
 
 
 def check_required(document: Document) -> list[Finding]:
@@ -58,10 +75,14 @@ def report_left_out(document: Document) -> list[Finding]:
     findings = [
         warning("EXTENSION_LEFT_OUT", pointer, f"the data of the extension {name} is left out", hint, name=name)
         for name, pointer in places.items()
-        if name not in _READ
+        if name not in _READ and name != _INSTANCING
     ]
     if count := len(document.cameras):
-        message = f"{count} {'camera is' if count == 1 else 'cameras are'} left out; their nodes stay"
+        message = (
+            "the camera is left out; its node stays"
+            if count == 1
+            else f"{count} cameras are left out; their nodes stay"
+        )
         findings.append(info("CAMERA_LEFT_OUT", "/cameras", message, hint, count=count))
     return findings
 

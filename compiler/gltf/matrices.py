@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from ...formats.arrays import Bools, Floats
+from ...formats.arrays import Floats
 from ...runtime.transforms import determinants
 from ..vectors import cross, dot, normalized, perpendicular
 
-_SHEAR = 1e-5  # Cosine between two axes, above which one node cannot stand for the matrix.
 _JACOBI_SWEEPS = 12
 
 
-def is_sheared(linear: Floats) -> Bools:
+def shear_of(linear: Floats) -> Floats:
+    """The largest cosine between two columns of each matrix."""
     axes = normalized(linear.transpose(0, 2, 1))
-    sheared: Bools = np.abs(dot(axes, axes[:, [1, 2, 0]])).max(axis=1) > _SHEAR
-    return sheared
+    cosines: Floats = np.abs(dot(axes, axes[:, [1, 2, 0]])).max(axis=1)
+    return cosines
 
 
 def rotation_and_scale(linear: Floats) -> tuple[Floats, Floats]:

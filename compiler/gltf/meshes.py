@@ -15,6 +15,7 @@ from ...runtime.rest import in_scene
 from ..refusal import EXPORT_AGAIN, OverLimit, check_reference, label, noting
 from .accessors import Accessors
 from .document import carried
+from .extensions import check_instancing
 from .geometry import build_geometry
 from .primitives import PrimitiveReader, SourcePrimitive
 from .schema import Document
@@ -34,6 +35,7 @@ class Drawn(NamedTuple):
 
 def read_meshes(document: Document, nodes: Nodes, accessors: Accessors, findings: list[Finding]) -> Drawn:
     holders = _holders(document, nodes, findings)
+    findings += check_instancing(document, holders)
     skinned = {document.nodes[node].mesh for node in holders if document.nodes[node].skin >= 0}
     wanted = sorted({document.nodes[node].mesh for node in holders})
     report_unused("meshes", [mesh.name for mesh in document.meshes], wanted, findings)
@@ -46,6 +48,9 @@ def read_meshes(document: Document, nodes: Nodes, accessors: Accessors, findings
         places = range(len(document.meshes[mesh].primitives))
         if kept := [each for place in places if (each := reader.read(mesh, place, skinned=mesh in skinned))]:
             sources[mesh] = kept
+        elif not places:
+            message = f"{label('mesh', mesh, document.meshes[mesh].name)} has no primitive, and is left out"
+            findings.append(warning("EMPTY_ENTITY", f"/meshes/{mesh}/primitives", message, "Delete the empty mesh."))
     records = [_record(document, mesh, kept, findings) for mesh, kept in sources.items()]
     _report_loose_vertices(document, sources, findings)
     geometry = build_geometry(sources, [record.target_count for record in records], accessors.views)
@@ -126,7 +131,9 @@ def _holders(document: Document, nodes: Nodes, findings: list[Finding]) -> list[
                 holders.append(index)
     for first in outside[:1]:
         name = document.nodes[first].name or ""
-        message = f"{len(outside)} nodes outside the scene lose their meshes; the first is {label('node', first, name)}"
+        message = f"{label('node', first, name)} is outside the scene, so its mesh is left out"
+        if len(outside) > 1:
+            message += f" (the first of {len(outside)} such nodes)"
         make, hint = info if holders else warning, "If they should be drawn, put them in the scene or use --scene."
         findings.append(make("NODE_OUTSIDE_SCENE", f"/nodes/{first}", message, hint, count=len(outside), name=name))
     return holders
@@ -181,6 +188,8 @@ def _report_loose_vertices(
             and (loose := total - len(np.unique(np.concatenate([each.order for _, each in sharing])))) > 0
         ):
             name = document.meshes[mesh].name or ""
-            message = f"{loose:,} vertices of {label('mesh', mesh, name)} are in no triangle, and are left out"
+            message = (
+                f"vertices of {label('mesh', mesh, name)} that are in no triangle are left out: {loose:,} of {total:,}"
+            )
             pointer, hint = f"/meshes/{mesh}/primitives/{first.index}", "Nothing to do: they were never drawn."
             findings.append(info("VERTICES_LEFT_OUT", pointer, message, hint, count=loose, name=name))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...formats.arrays import Floats, Ints
+from ...formats.arrays import Bools, Floats, Ints
 from ...formats.findings import Finding, error, info, warning
 from ...formats.limits import MAX_MAGNITUDE
 from ...formats.model import Nodes
@@ -13,11 +13,17 @@ from ..refusal import EXPORT_AGAIN, Refusal, check_reference, label, noting
 from ..vectors import dot, normalized
 from .buffers import Unreadable, column
 from .document import carried
-from .matrices import is_sheared, rotation_and_scale, unshear
+from .matrices import rotation_and_scale, shear_of, unshear
 from .schema import Document
 
 ROUNDING = 1e-6  # A squared length this near 1 is as close as float32 comes, so it is left alone.
 NOTICEABLE = 0.015  # A squared length further from 1 than 8-bit storage explains.
+
+_APPLY_TRANSFORM = "Apply the object's transform, or clear its parent's non-uniform scale, and export again."
+_AT_REST = np.array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1.0])  # Translation, rotation and scale.
+# Cosines between two axes of a matrix.
+_SHEARED = 1e-5  # Above this, one node cannot stand for the matrix exactly.
+_VISIBLY_SHEARED = 1e-3  # More than a rotation printed with four decimals has.
 
 
 def select_scene(document: Document, wanted: int | str | None) -> int | None:
@@ -47,7 +53,7 @@ def read_nodes(document: Document, scene: int | None, findings: list[Finding]) -
         raise Unreadable
     records = document.nodes
     values = np.array([node.translation + node.rotation + node.scale for node in records]).reshape(-1, 10)
-    _check_magnitude(document, np.arange(len(records)), values, findings)
+    _check_magnitude(document, np.arange(len(records)), values, _AT_REST, findings)
     transforms = values.astype(np.float32)
     nodes = Nodes(
         parents=parents,
@@ -117,14 +123,15 @@ def _roots(
     return np.array(roots, np.int32)
 
 
-def _check_magnitude(document: Document, ids: Ints, values: Floats, findings: list[Finding]) -> None:
+def _check_magnitude(document: Document, ids: Ints, values: Floats, identity: Floats, findings: list[Finding]) -> None:
+    """The identity takes the place of a refused transform, so that the other rules are still checked."""
     if values.size and np.abs(values).max() > MAX_MAGNITUDE:
-        bad = ids[np.abs(values).max(axis=1) > MAX_MAGNITUDE]
+        huge = np.abs(values).max(axis=1) > MAX_MAGNITUDE
+        bad, values[huge] = ids[huge], identity
         message = f"the transform of {_named(document, bad[0])} has a value above {MAX_MAGNITUDE:g} in magnitude"
         hint = "Move the model near the origin, or export it in larger units."
         name = document.nodes[bad[0]].name or ""
         findings.append(error("NUMERIC_BUDGET", f"/nodes/{bad[0]}", message, hint, count=len(bad), name=name))
-        raise Unreadable
 
 
 def _unit_rotations(document: Document, rotations: Floats, findings: list[Finding]) -> Floats:
@@ -150,36 +157,45 @@ def _apply_matrices(document: Document, nodes: Nodes, findings: list[Finding]) -
     if not ids.size:
         return nodes
     values = np.array([document.nodes[at].matrix for at in ids.tolist()])
-    _check_magnitude(document, ids, values, findings)
+    _check_magnitude(document, ids, values, np.eye(4).ravel(), findings)
     matrices = values.reshape(-1, 4, 4).transpose(0, 2, 1)
     for node in ids[np.abs(matrices[:, 3] - (0, 0, 0, 1)).max(axis=1) > 1e-5][:1].tolist():
         message = f"the matrix of {_named(document, node)} does not end in the row 0 0 0 1; it may be transposed"
         findings.append(error("NODE_MATRIX_NON_TRS", f"/nodes/{node}/matrix", message, EXPORT_AGAIN))
-    own = np.concatenate([nodes.translations[ids], nodes.rotations[ids], nodes.scales[ids] - 1], axis=1)
-    for node in ids[(own != (0, 0, 0, 0, 0, 0, 1, 0, 0, 0)).any(axis=1)][:1].tolist():
+    own = np.concatenate([nodes.translations[ids], nodes.rotations[ids], nodes.scales[ids]], axis=1)
+    for node in ids[(own != _AT_REST).any(axis=1)][:1].tolist():
         message = f"{_named(document, node)} has both a matrix and a translation, rotation or scale; the matrix is used"
         findings.append(warning("NODE_MATRIX_TRS", f"/nodes/{node}", message, EXPORT_AGAIN))
     linear = matrices[:, :3, :3]
     nodes.translations[ids] = matrices[:, :3, 3]
     nodes.rotations[ids], nodes.scales[ids] = rotation_and_scale(linear)
-    sheared = is_sheared(linear)
+    shears = shear_of(linear)
+    sheared = (shears > _SHEARED) & ~_check_animated(document, ids, shears, findings)
     return _keep_shear(document, nodes, ids[sheared], linear[sheared], findings) if sheared.any() else nodes
+
+
+def _check_animated(document: Document, ids: Ints, shears: Floats, findings: list[Finding]) -> Bools:
+    """Keys replace a translation, rotation or scale, so an animated matrix must decompose. Return which are animated."""
+    targets = [channel.target for clip in document.animations for channel in clip.channels]
+    moved = {target.node for target in targets if target.path != "weights"}
+    animated = np.array([node in moved for node in ids.tolist()])
+    for bad, make, outcome in (
+        (shears > _VISIBLY_SHEARED, error, "with a shear that keys cannot express"),
+        (shears <= _VISIBLY_SHEARED, warning, "which is split into translation, rotation and scale"),
+    ):
+        for node in (found := ids[animated & bad])[:1].tolist():
+            code, pointer = "ANIMATION_CHANNEL_TARGET_NODE_MATRIX", f"/nodes/{node}/matrix"
+            message = f"{_named(document, node)} is animated and has a matrix, {outcome}"
+            findings.append(make(code, pointer, message, _APPLY_TRANSFORM, count=len(found)))
+    return animated
 
 
 def _keep_shear(document: Document, nodes: Nodes, ids: Ints, linear: Floats, findings: list[Finding]) -> Nodes:
     """A shear is a scale between two rotations, so an added parent holds it exactly."""
-    animated = {
-        channel.target.node
-        for clip in document.animations
-        for channel in clip.channels
-        if channel.target.path != "weights"
-    }
-    hint = "Apply the object's transform, or clear its parent's non-uniform scale, and export again."
-    for node in sorted(animated.intersection(ids.tolist()))[:1]:
-        message = f"{_named(document, node)} is animated, and its matrix has a shear that keys cannot express"
-        findings.append(error("ANIMATION_CHANNEL_TARGET_NODE_MATRIX", f"/nodes/{node}/matrix", message, hint))
     message = f"the matrix of {_named(document, ids[0])} has a shear, which an added parent node keeps"
-    findings.append(warning("NODE_MATRIX_NON_TRS", f"/nodes/{ids[0]}/matrix", message, hint, count=len(ids)))
+    findings.append(
+        warning("NODE_MATRIX_NON_TRS", f"/nodes/{ids[0]}/matrix", message, _APPLY_TRANSFORM, count=len(ids))
+    )
     outer, inner = unshear(linear)
     added = np.arange(len(nodes), len(nodes) + len(ids))
     nodes = add_nodes(nodes, nodes.parents[ids], ["rigc shear"] * len(ids))

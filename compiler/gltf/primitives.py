@@ -73,6 +73,10 @@ class PrimitiveReader:
             hint = "Only triangles are compiled. Turn off loose edges and points in the exporter, or give them faces."
             self._findings.append(warning(code, pointer, f"{subject} {what}, and is left out", hint, name=name))
             return None
+        if 0 <= record.indices < len(self._accessors) and self._accessors.records[record.indices].count == 0:
+            message, hint = f"{subject} has no triangle, and is left out", "Delete the empty material slot."
+            self._findings.append(warning("EMPTY_ENTITY", f"{pointer}/indices", message, hint, name=name))
+            return None
         faults: list[Finding] = []
         primitive = None
         with noting(faults):
@@ -124,7 +128,7 @@ class PrimitiveReader:
                 faults.append(error(code, f"{pointer}/{place}/{key}", message, EXPORT_AGAIN, name=name))
         if triangles is None:
             triangles = read_triangles(record, count, accessors, pointer, self._findings)
-        check_corners(triangles, count, pointer)
+        check_corners(triangles, count, pointer, subject, name)
         if faults or not len(triangles):
             return None
         position = accessors.records[record.attributes["POSITION"]]

@@ -26,7 +26,7 @@ from .surfaces import read_surfaces
 def read_draft(data: bytes, options: CompileOptions, files: Files, findings: list[Finding]) -> Draft:
     """A faulty part gets a finding and is left out. Raises Refusal or Unreadable if nothing can be made."""
     container = split_container(data, findings)
-    document = decode_document(container.text)
+    document = decode_document(container.text, findings)
     if unsupported := check_required(document):
         findings += unsupported
         raise Unreadable

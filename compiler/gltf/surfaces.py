@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...formats.findings import Finding, warning
-from ...formats.image_headers import image_header
+from ...formats.image_headers import image_header, is_cut_off
 from ...formats.limits import MAX_IMAGE_PIXELS
 from ...formats.materials import (
     IMAGE_EXTENSIONS,
@@ -22,7 +22,9 @@ from ...formats.records import ImageInfo, Json
 from ..files import Files
 from ..refusal import EXPORT_AGAIN, Refusal, check_reference, label, noting, pointer_to
 from .buffers import Views, fetch
-from .document import carried, convert, tidied
+from .document import carried, convert
+from .extensions import has_unknown_extension
+from .leniency import tidy
 from .schema import Document
 from .unused import report_unused
 
@@ -42,6 +44,9 @@ def read_surfaces(
     used = sorted(set(geometry.primitives.materials.tolist()) - {-1})
     textures, samplers, images = _Numbering(), _Numbering(), _Numbering()
     surfaces = Surfaces([], [], [], [])
+    if any(has_unknown_extension(document.materials[index]) for index in used):
+        # Any number in such an extension may name a texture, so all are kept under the indices that they have.
+        textures.update({index: index for index in range(len(document.textures))})
     for index in used:
         surfaces.materials.append({})  # Stands in for a faulty one.
         with noting(findings):
@@ -51,8 +56,7 @@ def read_surfaces(
             surfaces.textures.append(_texture(document, index, samplers, images, findings))
     for index in samplers:
         with noting(findings):
-            surfaces.samplers.append(tidied(document.samplers[index], f"/samplers/{index}"))
-            convert(surfaces.samplers[-1], Sampler, f"/samplers/{index}")
+            surfaces.samplers.append(_sampler(document, index, findings))
     for index in images:
         with noting(findings):
             surfaces.images.append(_image(document, index, views, files, findings))
@@ -64,9 +68,30 @@ def read_surfaces(
     return surfaces, replace(geometry, primitives=primitives)
 
 
+def _copy(objects: list[dict[str, Json]], kind: str, index: int, findings: list[Finding]) -> dict[str, Json]:
+    copy: dict[str, Json] = tidy(carried(objects[index], f"/{kind}/{index}"), (kind, index), findings)
+    return copy
+
+
+def _sampler(document: Document, index: int, findings: list[Finding]) -> dict[str, Json]:
+    sampler = _copy(document.samplers, "samplers", index, findings)
+    for key in [key for key in ("magFilter", "minFilter", "wrapS", "wrapT") if key in sampler]:
+        try:
+            convert({key: sampler[key]}, Sampler, "")
+        except Refusal:
+            message = f"sampler {index} cannot have {sampler.pop(key)!r} as its {key}; the default is used"
+            findings.append(warning("VALUE_NOT_IN_LIST", f"/samplers/{index}/{key}", message, EXPORT_AGAIN))
+    convert(sampler, Sampler, f"/samplers/{index}")
+    return sampler
+
+
 def _material(document: Document, index: int, textures: _Numbering, findings: list[Finding]) -> dict[str, Json]:
     pointer = f"/materials/{index}"
-    material: dict[str, Json] = tidied(document.materials[index], pointer)
+    material = _copy(document.materials, "materials", index, findings)
+    if isinstance(emissive := material.get("emissiveFactor"), list) and len(emissive) == 4:
+        message = f"the emissive factor of material {index} has an alpha, which is left out"
+        findings.append(warning("TYPE_MISMATCH", f"{pointer}/emissiveFactor", message, EXPORT_AGAIN))
+        emissive.pop()
     typed = convert(material, Material, pointer)
     pbr = typed.pbr_metallic_roughness
     factors = (*pbr.base_color_factor, pbr.metallic_factor, pbr.roughness_factor, *typed.emissive_factor)
@@ -85,7 +110,7 @@ def _texture(
     document: Document, index: int, samplers: _Numbering, images: _Numbering, findings: list[Finding]
 ) -> dict[str, Json]:
     pointer = f"/textures/{index}"
-    texture: dict[str, Json] = tidied(document.textures[index], pointer)
+    texture = _copy(document.textures, "textures", index, findings)
     if isinstance(extensions := texture.get("extensions"), dict):
         for name in [name for name in extensions if name not in IMAGE_EXTENSIONS]:
             del extensions[name]
@@ -107,7 +132,7 @@ def _texture(
 def _image(document: Document, index: int, views: Views, files: Files, findings: list[Finding]) -> Image:
     image, pointer = document.images[index], f"/images/{index}"
     subject, name = label("image", index, image.name), image.name or ""
-    if image.uri is not None:
+    if image.uri:
         data = fetch(image.uri, files, f"{pointer}/uri")
     elif image.buffer_view >= 0:
         data = bytes(views.bytes_of(image.buffer_view, f"{pointer}/bufferView"))
@@ -121,7 +146,7 @@ def _image(document: Document, index: int, views: Views, files: Files, findings:
     if width * height > MAX_IMAGE_PIXELS:
         message = f"{subject} has {width:,} x {height:,} pixels; the limit is {MAX_IMAGE_PIXELS:,} in all"
         raise Refusal("RESOURCE_LIMIT", pointer, message, "Scale the image down.", name=name)
-    if _is_cut_off(data, mime_type):
+    if is_cut_off(data, mime_type):
         message, hint = f"{subject} is cut off after {len(data):,} bytes", "Copy or save the image again."
         raise Refusal("IMAGE_UNEXPECTED_EOS", pointer, message, hint, name=name)
     if image.mime_type not in (None, mime_type):
@@ -130,13 +155,3 @@ def _image(document: Document, index: int, views: Views, files: Files, findings:
     extras = carried(image.extras, f"{pointer}/extras")
     digest = hashlib.sha256(data).hexdigest()
     return Image(ImageInfo(mime_type, width, height, len(data), digest, name=image.name, extras=extras), data)
-
-
-def _is_cut_off(data: bytes, mime_type: str) -> bool:
-    """Looks for the end marker only, since decoding would cost more than the rest of the compile."""
-    if mime_type == "image/png":
-        return data.rfind(b"IEND") < 0
-    if mime_type == "image/jpeg":
-        end = data.rfind(b"\xff\xd9")
-        return end < 0 or end < data.find(b"\xff\xda", end) < len(data) - 2  # That end was a thumbnail's.
-    return mime_type == "image/webp" and len(data) < 8 + int.from_bytes(data[4:8], "little")

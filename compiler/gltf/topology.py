@@ -36,8 +36,10 @@ def read_triangles(
     return triangles
 
 
-def check_corners(triangles: Ints, vertex_count: int, pointer: str) -> None:
+def check_corners(triangles: Ints, vertex_count: int, pointer: str, subject: str, name: str) -> None:
     if triangles.size and triangles.max() >= vertex_count:
         bad = np.flatnonzero(triangles.ravel() >= vertex_count)
-        message = f"{len(bad):,} indices are past the {vertex_count:,} vertices; the first is {triangles.flat[bad[0]]}"
-        raise Refusal("ACCESSOR_INDEX_OOB", f"{pointer}/indices", message)
+        message = f"{subject} has {vertex_count:,} vertices, and a triangle names vertex {triangles.flat[bad[0]]}"
+        if len(bad) > 1:
+            message += f" (the first of {len(bad):,} such indices)"
+        raise Refusal("ACCESSOR_INDEX_OOB", f"{pointer}/indices", message, name=name)

@@ -18,7 +18,11 @@ def check_rest_pose(model: Model, hierarchy: Hierarchy) -> None:
     skins, draws, worlds = model.skins, model.draws, hierarchy.worlds
     if not len(draws):
         origins = worlds[hierarchy.in_scene, :3, 3] if len(model.nodes.roots) else np.zeros((1, 3))
-        _check_bounds(model, np.array([origins.min(axis=0), origins.max(axis=0)]), np.abs(worlds).max(initial=0))
+        _check_bounds(
+            model,
+            np.array([origins.min(axis=0), origins.max(axis=0)]),
+            np.abs(worlds[hierarchy.in_scene]).max(initial=0),
+        )
         return
     palettes = worlds[skins.joints, :3, :3] @ skins.inverse_binds
     palettes[:, :, 3] += worlds[skins.joints, :3, 3]
