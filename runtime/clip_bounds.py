@@ -15,6 +15,7 @@ from .hierarchy import square
 from .interpolation import lengths
 from .rig import Rig
 from .skinning import matrix_table, palettes_of
+from .sources import Source, model_of
 from .trial_poses import key_instants
 
 _SLACK = 0.02  # Of the box's diagonal: an interval that sticks out no further is not cut again.
@@ -24,11 +25,12 @@ _ROUNDS = 8
 _SPARE_INTERVALS, _SPARE_NODE_POSES = 512, 100_000
 
 
-def clip_bounds(model: Model) -> Floats:
+def clip_bounds(source: Model | Source) -> Floats:
     """(clips, 2, 3): min and max in metres, for either rotation mode. Of the node origins if nothing is drawn.
 
     No profile rule applies. A clip whose matrices overflow has an infinite box.
     """
+    model = source if isinstance(source, Model) else model_of(source)
     return bounds_of_clips(Rig(model, slerp=True), np.arange(len(model.clips)))
 
 

@@ -1,7 +1,6 @@
 """The player: turns a clip and a time into a pose. It has no clock, and a sample leaves no trace in it."""
 
 import math
-import os
 from copy import deepcopy
 from typing import Literal
 
@@ -11,7 +10,6 @@ from numpy.typing import ArrayLike
 from ..formats.arrays import Floats
 from ..formats.errors import OptionError
 from ..formats.model import Artifact, Collision, Model
-from ..formats.reader import read_artifact
 from .animator import Locals
 from .borrowing import borrow_clips, check_rigs_match
 from .clip_bounds import bounds_of_clips
@@ -23,9 +21,9 @@ from .names import checked_index
 from .pose import Pose, Poses
 from .rig import Rig
 from .skinning import DrawnVertices, matrix_table
+from .sources import Source, model_of
 
 Rotation = Literal["slerp", "nlerp"]
-Source = bytes | bytearray | memoryview | str | os.PathLike[str] | Artifact
 
 
 class ModelSkeletonPlayer:
@@ -33,6 +31,8 @@ class ModelSkeletonPlayer:
 
     def __init__(self, model: Model, *, rotation: Rotation = "slerp") -> None:
         """For a model that is already known to be valid, and that nothing will change. Otherwise use `create`."""
+        if not isinstance(model, Model):
+            raise OptionError(f"this takes a Model, not {type(model).__name__}: use ModelSkeletonPlayer.create")
         if rotation not in ("slerp", "nlerp"):
             raise OptionError(f"rotation must be 'slerp' or 'nlerp', not {rotation!r}")
         self.model = model
@@ -43,7 +43,7 @@ class ModelSkeletonPlayer:
     @classmethod
     def create(cls, source: Source, rotation: Rotation = "slerp") -> "ModelSkeletonPlayer":
         """Check an artifact, given as bytes or a path, and keep a copy of it. Raises ArtifactError."""
-        return cls(_model_of(source), rotation=rotation)
+        return cls(_own_model(source), rotation=rotation)
 
     @property
     def clip_names(self) -> list[str | None]:
@@ -86,7 +86,7 @@ class ModelSkeletonPlayer:
 
     def with_clips(self, source: "Source | ModelSkeletonPlayer") -> "ModelSkeletonPlayer":
         """A player of this model with the clips of another, matched by node name. Raises RigMismatchError."""
-        donor = source.model if isinstance(source, ModelSkeletonPlayer) else _model_of(source)
+        donor = source.model if isinstance(source, ModelSkeletonPlayer) else _own_model(source)
         check_rigs_match(self.model, donor)
         return ModelSkeletonPlayer(borrow_clips(self.model, donor), rotation=self.rotation)
 
@@ -118,7 +118,8 @@ class ModelSkeletonPlayer:
         if not loop or clip is None:
             return times
         duration = self.model.clips.records[clip].duration
-        return times % duration if duration > 0 else np.zeros_like(times)
+        # Twice, since a time just below zero rounds up to the duration itself.
+        return times % duration % duration if duration > 0 else np.zeros_like(times)
 
     def _sample(self, clip: int | None, times: Floats) -> list[Floats]:
         animator = self._rig.animator
@@ -178,9 +179,5 @@ def _times(seconds: ArrayLike, dimensions: int) -> Floats:
     return times.astype(np.float64)
 
 
-def _model_of(source: Source) -> Model:
-    if isinstance(source, Artifact):
-        return deepcopy(source.model)
-    if not isinstance(source, bytes | bytearray | memoryview | str | os.PathLike):
-        raise OptionError(f"an artifact must be bytes, a path or an Artifact, not {type(source).__name__}")
-    return read_artifact(source).model
+def _own_model(source: Source) -> Model:
+    return deepcopy(source.model) if isinstance(source, Artifact) else model_of(source)

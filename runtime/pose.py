@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, overload
 
 import numpy as np
 
@@ -127,14 +127,22 @@ class Pose(_PoseArrays[float]):
 
 @dataclass(frozen=True, eq=False)
 class Poses(_PoseArrays[Floats]):
-    """One clip at many times. Indexing gives a `Pose`, whose arrays are views of these."""
+    """One clip at many times. An index gives a `Pose` and a slice `Poses`, whose arrays are views of these."""
 
     def __len__(self) -> int:
         return len(self.seconds)
 
-    def __getitem__(self, index: int) -> Pose:
+    @overload
+    def __getitem__(self, index: int) -> Pose: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> "Poses": ...
+
+    def __getitem__(self, index: int | slice) -> "Pose | Poses":
         local = (self.translations[index], self.rotations[index], self.scales[index], self.morph_weights[index])
         matrices = (self.node_worlds[index], self.joint_worlds[index], self.palettes[index])
+        if isinstance(index, slice):
+            return Poses(self.rig, self.clip, self.seconds[index], *local, *matrices, self.bounds[index])
         return Pose(self.rig, self.clip, float(self.seconds[index]), *local, *matrices, self.bounds[index])
 
     def __iter__(self) -> Iterator[Pose]:

@@ -8,6 +8,7 @@ from ..materials import image_sources
 from ..model import Surfaces
 from ..records import Json
 from .buffers import Buffers
+from .factors import with_valid_factors
 from .fields import present
 
 _EXTENSION_OF_TYPE = {"image/webp": "EXT_texture_webp", "image/ktx2": "KHR_texture_basisu"}
@@ -30,7 +31,8 @@ def export_surfaces(surfaces: Surfaces, buffers: Buffers) -> ExportedSurfaces:
         images.append(present(name=info.name, mimeType=info.mime_type, bufferView=view, extras=info.extras))
     needs = [_EXTENSION_OF_TYPE.get(image.info.mime_type) for image in surfaces.images]
     textures = [_texture(texture, needs) for texture in surfaces.textures]
-    lists = {"materials": surfaces.materials, "textures": textures, "samplers": surfaces.samplers, "images": images}
+    materials = [with_valid_factors(material) for material in surfaces.materials]
+    lists = {"materials": materials, "textures": textures, "samplers": surfaces.samplers, "images": images}
     # Without a PNG or JPEG to fall back on, a loader must know the extension that names the image.
     required = {
         name

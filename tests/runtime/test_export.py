@@ -19,6 +19,7 @@ from support.plain_evaluator import posed_vertices
 from support.random_rigs import random_rig
 from support.references import cloud_distance, khronos_errors, run_node, three_poses_many
 
+GLOW = "KHR_materials_emissive_strength"
 EXTRAS = {"empty": {}, "none": None, "list": [], "text": "", "名": "</script>", "extensions": {"NOT_one": 1}}
 
 
@@ -45,6 +46,20 @@ def odd_surfaces():
     return gltf
 
 
+def factors_out_of_range():
+    gltf = rigs.crate()
+    material = gltf.json["materials"][0]
+    material["pbrMetallicRoughness"] |= {
+        "baseColorFactor": [1.5, 0.5, -1, 1],
+        "metallicFactor": 2,
+        "roughnessFactor": -1,
+    }
+    material |= {"alphaMode": "MASK", "alphaCutoff": -1, "occlusionTexture": {"index": 0, "strength": 2}}
+    material |= {"emissiveFactor": [4, 1, 0], "extensions": {GLOW: {"emissiveStrength": 3}}}
+    gltf.use(GLOW)
+    return gltf
+
+
 def short_clips():
     gltf = rigs.triangle()
     still = Track(0, "scale", [0, 3], [[2, 2, 2]] * 2)
@@ -67,8 +82,10 @@ BUILT = {
     "split": split_with_morphs,
     "shared mesh": one_mesh_skinned_and_rigid,
     "surfaces": odd_surfaces,
+    "factors": factors_out_of_range,
     "short clips": short_clips,
 }
+LOSSY = ("random", "textured", "split")
 
 
 def without_tracks(model):
@@ -83,6 +100,7 @@ def exports(tools, tmp_path_factory):
     folder, paths = tmp_path_factory.mktemp("built"), {}
     models = {name: model_of(build(), fit=True) for name, build in BUILT.items()}
     models |= {"skeleton": model_of(skeleton_only()), "no tracks": without_tracks(models["short clips"])}
+    models |= {f"lossy {name}": model_of(BUILT[name](), fit=True, tolerance="1mm") for name in LOSSY}
     for name, model in models.items():
         for meshopt in (False, True):
             paths[name, meshopt] = folder / f"{name}{meshopt}.glb"
@@ -202,3 +220,20 @@ def test_external_images_are_embedded_or_missed_by_name(tmp_path):
     (tmp_path / "images" / name).write_bytes(image)
     (tmp_path / "crate.rig").write_bytes(result.artifact)
     assert image in export_glb(tmp_path / "crate.rig")
+
+
+def test_three_js_poses_lossy_exports_within_the_tolerance_of_their_sources(exports):
+    samples = [(None, 0), (0, 0.3), (0, 0.9)]
+    for name, posed in zip(
+        LOSSY, three_poses_many([(exports[f"lossy {name}", True], samples) for name in LOSSY]), strict=True
+    ):
+        for sample, got in zip(samples, posed.positions, strict=True):
+            assert cloud_distance(got, posed_vertices(BUILT[name](), *sample)) < 1.05e-3, (name, sample)
+
+
+def test_a_bright_glow_keeps_its_light_and_other_factors_are_clamped():
+    artifact = artifact_of(factors_out_of_range())
+    [material] = document_of(export_glb(artifact))["materials"]
+    assert (material["emissiveFactor"], material["extensions"][GLOW]) == ([1, 0.25, 0], {"emissiveStrength": 12})
+    assert material["pbrMetallicRoughness"]["baseColorFactor"] == [1, 0.5, 0, 1]
+    assert artifact.model.surfaces.materials[0]["emissiveFactor"] == [4, 1, 0]

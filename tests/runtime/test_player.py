@@ -178,3 +178,14 @@ def test_a_model_without_a_mesh_is_bounded_by_its_scene_nodes():
     assert (pose.objects, pose.positions().shape, pose.triangles().shape) == ((), (0, 3), (0, 3))
     assert pose.normals().shape == (0, 3)
     assert_allclose(pose.bounds, [[0, 0, 0], [2, 0, 0]], atol=1e-6)
+
+
+def test_a_slice_of_many_poses_is_the_poses_at_those_times():
+    player = player_of(rigs.limb(morph=True))
+    sliced, expected = player.sample_many(0, [0, 0.25, 0.5, 0.75])[1::2], player.sample_many(0, [0.25, 0.75])
+    assert sliced.seconds.tolist() == [0.25, 0.75]
+    np.testing.assert_allclose(sliced.positions(), expected.positions(), atol=1e-12)
+
+
+def test_a_looped_time_stays_below_the_duration():
+    assert player_of(rigs.limb()).sample(0, -1e-20, loop=True).seconds == 0
