@@ -1,5 +1,6 @@
 """The `rigc` command group and its exit statuses. Each command lives in commands/."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -8,6 +9,8 @@ import click
 
 from . import __version__
 from .formats.errors import OptionError, RigcError, SetupError
+
+_YOUNG_OBJECTS = 50_000  # Between collections. At the usual 700, imports and manifests are searched again and again.
 
 COMMANDS = (
     "compile",
@@ -68,4 +71,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")  # Names may hold what the terminal cannot encode.
-    cli(prog_name="rigc")
+    gc.set_threshold(_YOUNG_OBJECTS)
+    try:
+        cli(prog_name="rigc")
+    finally:
+        gc.freeze()  # Spares the interpreter its last search for cycles.

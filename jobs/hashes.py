@@ -74,7 +74,7 @@ class FileHashes:
         return self._answers[path]
 
     def matches(self, path: str, sha256: str, size: int | None = None) -> bool:
-        if self.remembered(path) is None and path not in self._answers:
+        if path not in self._answers and self.remembered(path) is None:
             found = signature(path)
             if found is None or size not in (None, found[0]):
                 return False

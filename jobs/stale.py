@@ -24,7 +24,7 @@ class Freshness:
             return "the last build did not finish this file"
         root = self.resolve(entry.root) if root is None else os.path.realpath(root)
         asset_root = None if entry.asset_root is None else self.resolve(entry.asset_root)
-        change = self._model_change(os.path.join(root, entry.source), "the source", entry.content, root, asset_root)
+        change = self._model_change(_under(root, entry.source), "the source", entry.content, root, asset_root)
         for clip in entry.clips:
             path = self.resolve(clip.path)
             label = f"the clips file {os.path.basename(path)}"
@@ -35,7 +35,7 @@ class Freshness:
         """How the artifact or one of its external images differs from what was published, in words, or None."""
         if entry.artifact is None or entry.sha256 is None:
             return None
-        path = os.path.join(self.output, entry.artifact)
+        path = _under(self.output, entry.artifact)
         if not self.hashes.matches(path, entry.sha256, entry.file_bytes):
             return _describe("the artifact", path)
         for name in entry.images:
@@ -49,9 +49,9 @@ class Freshness:
         files: list[tuple[str, int | None]] = []
         for entry, root in entries:
             if entry.content:
-                files.append((os.path.join(root, entry.source), entry.content.size))
+                files.append((_under(root, entry.source), entry.content.size))
             if entry.artifact:
-                files.append((os.path.join(self.output, entry.artifact), entry.file_bytes))
+                files.append((_under(self.output, entry.artifact), entry.file_bytes))
         self.hashes.prefetch(files)
 
     def resolve(self, stored: str) -> str:
@@ -73,6 +73,11 @@ class Freshness:
             if _problem(model, name, root, asset_root) != unreadable:
                 return f"{name} has changed"
         return None
+
+
+def _under(folder: str, name: str) -> str:
+    """os.path.join for a relative name, at a quarter of its cost, which a build with nothing to do would notice."""
+    return f"{folder.rstrip(os.sep)}{os.sep}{name}"
 
 
 def _describe(label: str, path: str) -> str:
