@@ -37,7 +37,8 @@ class _Piece(NamedTuple):
 def _shares(pair: Pair, triangle_counts: Ints, blended: bool) -> list[Ints]:
     """For each of the artifact's draws, the source's triangles as (t, 3) links. Blending shows their order."""
     matches = pair.links.matches
-    rows = np.unique(matches.source, return_index=True)[1]
+    # Under a coarse tolerance, neighbours may share a partner. A triangle drawn twice shows only if it is blended.
+    rows = np.unique(matches.artifact, return_index=True)[1] if blended else np.arange(len(matches.source))
     rows = rows[np.argsort(matches.artifact[rows], kind="stable")]
     shares = np.split(rows, np.searchsorted(matches.artifact[rows], triangle_counts.cumsum()[:-1]))
     return [pair.links.corners[share[np.argsort(matches.source[share])] if blended else share] for share in shares]

@@ -7,6 +7,7 @@ import pytest
 from rigc.formats.records import Accuracy
 from support import planted, rigs
 from support.compiling import model_of
+from support.drawing import shared_renderer
 from support.verifying import verdict_of
 
 
@@ -38,5 +39,5 @@ def test_a_mesh_shaken_by_more_than_its_triangles_size_passes_within_its_toleran
     model = model_of(gltf)
     shake = np.random.default_rng(2).uniform(-0.02, 0.02, model.geometry.positions.shape).astype(np.float32)
     shaken = planted.changed(model, "geometry", positions=model.geometry.positions + shake)
-    assert verdict_of(gltf, lossy(shaken, 0.035)).findings == ()
+    assert verdict_of(gltf, lossy(shaken, 0.035), renderer=shared_renderer()).findings == ()
     assert not verdict_of(gltf, lossy(shaken, 0.01)).passed
