@@ -138,7 +138,7 @@ def command(
       rigc render out/explorer.rig -o explorer.png --clip wave --time 0.6
       rigc render out/explorer.rig -o walk.png --clip walk --sheet --bones
       rigc render out/explorer.rig -o walk.webp --clip walk
-      rigc render examples/camp.world.toml -o camp.webp
+      rigc render examples/camp.world.toml -o camp.png
     """
     kind = _KINDS.get(output.suffix.lower())
     if kind is None:
@@ -200,6 +200,7 @@ def _artifact(file: Path, look: "Look", clip: str | None, weights: str | None, p
 
 @contextmanager
 def _world(file: Path, look: "Look") -> Iterator[_Subject]:
+    from ..jobs.progress import with_progress
     from ..runtime.scene.world import World
     from ..verifier.renderer import Renderer
     from ..verifier.world_studio import SHADOW_SIZE, WorldStudio
@@ -214,7 +215,9 @@ def _world(file: Path, look: "Look") -> Iterator[_Subject]:
         studio = WorldStudio(renderer, world, reframe=reframe, background=background)
 
         def frames(look: "Look", times: Sequence[float], loop: bool) -> "list[Image]":
-            return studio.frames(look, [start + (t - start) % duration for t in times] if loop and duration else times)
+            if loop and duration:
+                times = [start + (seconds - start) % duration for seconds in times]
+            return list(with_progress(studio.frames(look, times), len(times), "Rendering"))
 
         yield _Subject(frames, start, duration, (*world.warnings, *studio.findings))
 

@@ -1,6 +1,6 @@
 """Photographs a world. Mesh code loads only if the world has a model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -44,7 +44,7 @@ def admit_artifacts(renderer: Renderer, artifacts: "Iterable[Artifact]") -> list
 def render_world(world: World, seconds: float | None = None, size: tuple[int, int] = (960, 540)) -> Image.Image:
     """One smooth frame, at the world's own time unless another is given. For many, keep a `WorldStudio`."""
     with Renderer(world.profile, shadow_size=SHADOW_SIZE) as renderer:
-        return WorldStudio(renderer, world).frames(Look(size), [world.time if seconds is None else seconds])[0]
+        return next(WorldStudio(renderer, world).frames(Look(size), [world.time if seconds is None else seconds]))
 
 
 class WorldStudio:
@@ -58,7 +58,7 @@ class WorldStudio:
         self._background = background
         self.findings = admit_artifacts(renderer, world.artifacts.values())
 
-    def frames(self, look: Look, times: Sequence[float]) -> list[Image.Image]:
+    def frames(self, look: Look, times: Sequence[float]) -> Iterator[Image.Image]:
         """The world at each time on its clock. Raises WorldError for an instant that cannot be drawn."""
         first = self.world.present(times[0])
         seen, casting = self._extent(first, times)
@@ -67,7 +67,6 @@ class WorldStudio:
             camera, pivot = _framed(seen, look)
         # Shadow maps that were fitted to each frame would make the edges of still shadows crawl.
         shadow_bounds = _padded_box(casting) if len(times) > 1 and len(casting) else None
-        frames = []
         for index, seconds in enumerate(times):
             shown = self.world.present(seconds) if index else first
             shown = replace(
@@ -77,8 +76,7 @@ class WorldStudio:
                 background=self._background or shown.background,
                 shadow_bounds=shadow_bounds,
             )
-            frames.append(smooth_frame(self.renderer, shown, look.size, look.samples, look.cpu_skinning))
-        return frames
+            yield smooth_frame(self.renderer, shown, look.size, look.samples, look.cpu_skinning)
 
     def _extent(self, first: Presentation, times: Sequence[float]) -> tuple[Floats, Floats]:
         """Points around all that is seen, and around all that casts a shadow. Planes have none."""

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from ...formats.findings import Finding, Severity
+from ...formats.findings import Finding, Severity, has_error
 from ...formats.limits import Profile
 from ...schemas import suggestion
 from ..errors import SelectionError
+from ..names import Names
 from .presentation import Vector
 from .stage import geometry_faults
-from .world_file import Document, fault
+from .world_file import MOST_LOOKUP_FAULTS, Document, fault
 
 if TYPE_CHECKING:
     from .assets import SceneAsset
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 _COPY = re.compile(r"(.+)\[([0-9]{1,9})\]")
 _USUAL_SCALES = (0.2, 5.0)  # A joint outside them belongs to a rig in other units.
 _CYCLE_SHOWN = 8
-_SUGGESTIONS = 20  # Each one compares a name with all the others.
 
 
 class Attachment(msgspec.Struct, frozen=True):
@@ -88,6 +88,8 @@ def lay_out(
     findings = [finding for name, table in tables.items() for finding in geometry_faults(table, ("models", name))]
     groups: dict[str, Group] = {}
     for name in _parents_first(entries, findings):
+        if len(findings) >= MOST_LOOKUP_FAULTS and has_error(findings[-MOST_LOOKUP_FAULTS:]):
+            break
         entry = entries[name]
         asset = assets.get(entry.artifact)
         parent = groups.get(entry.attach.target[0]) if entry.attach else None
@@ -98,7 +100,8 @@ def lay_out(
             copies = parent.copies if entry.attach.target[1] is None else None
             joint = _joint(name, entry.attach, parent, findings)
         findings += _entry_faults(name, entry, asset, profile)
-        groups[name] = Group(name, entry, asset, _clip(name, entry, asset, findings), copies, joint)
+        clip = _find(asset.clip_names, entry.clip, ("models", name, "clip"), entry.artifact, findings)
+        groups[name] = Group(name, entry, asset, clip, copies, joint)
     return groups, findings
 
 
@@ -114,7 +117,7 @@ def _parents_first(entries: Mapping[str, Entry], findings: list[Finding]) -> lis
                 break
             keys, name = ("models", name, "attach", "to"), attach.target[0]
             if name not in entries:
-                near = suggestion(name, entries.keys() - {keys[1]}) if len(findings) < _SUGGESTIONS else ""
+                near = suggestion(name, entries.keys() - {keys[1]}) if len(findings) < MOST_LOOKUP_FAULTS else ""
                 findings.append(fault("WORLD_NAME_UNKNOWN", keys, f"there is no model named {name!r:.200}{near}"))
                 break
             if name in trail:
@@ -142,11 +145,16 @@ def _entry_faults(name: str, entry: Entry, asset: "SceneAsset", profile: Profile
         yield fault("SKIN_JOINT_LIMIT", ("models", name, "artifact"), message, hint)
 
 
-def _clip(name: str, entry: Entry, asset: "SceneAsset", findings: list[Finding]) -> int | None:
+def _find(
+    names: Names, key: int | str | None, keys: tuple[str, ...], artifact: str, findings: list[Finding]
+) -> int | None:
     try:
-        return None if entry.clip is None else asset.clip_names.find(entry.clip)
+        return None if key is None else names.find(key)
     except SelectionError as problem:
-        findings.append(_unknown(("models", name, "clip"), problem, entry.artifact))
+        near = suggestion(key, names.owners) if isinstance(key, str) and key not in names.owners else ""
+        message = f"{artifact} has no {keys[-1]} named {key!r:.200}{near}" if near else str(problem)
+        hint = f"`rigc inspect` lists the clips and joints of {artifact}."
+        findings.append(fault("WORLD_NAME_UNKNOWN", keys, message, hint))
         return None
 
 
@@ -155,12 +163,8 @@ def _joint(name: str, attach: Attachment, parent: Group, findings: list[Finding]
     if copy is not None and copy >= (parent.copies or 0):
         known = f"its copies are 0 to {parent.copies - 1}" if parent.copies else "it has no grid"
         findings.append(fault("WORLD_NAME_UNKNOWN", (*keys, "to"), f"{parent.name!r} has no copy {copy}: {known}"))
-    if attach.joint is None:
-        return None
-    try:
-        joint = parent.asset.node_names.find(attach.joint)
-    except SelectionError as problem:
-        findings.append(_unknown((*keys, "joint"), problem, parent.entry.artifact))
+    joint = _find(parent.asset.node_names, attach.joint, (*keys, "joint"), parent.entry.artifact, findings)
+    if joint is None:
         return None
     scale = float(parent.asset.rest_scales[joint])
     if attach.inherit_scale is None and not _USUAL_SCALES[0] <= scale <= _USUAL_SCALES[1]:
@@ -170,7 +174,3 @@ def _joint(name: str, attach: Attachment, parent: Group, findings: list[Finding]
             msgspec.structs.replace(fault("ATTACHMENT_SCALED", keys, message, hint), severity=Severity.WARNING)
         )
     return joint
-
-
-def _unknown(keys: tuple[str, ...], problem: SelectionError, artifact: str) -> Finding:
-    return fault("WORLD_NAME_UNKNOWN", keys, str(problem), f"`rigc inspect` lists the clips and joints of {artifact}.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...formats.errors import ArtifactError
 from ...formats.findings import Finding
 from ...schemas import nearest
-from .world_file import Document, fault
+from .world_file import MOST_LOOKUP_FAULTS, Document, fault
 
 if TYPE_CHECKING:
     from .assets import SceneAsset
@@ -34,6 +34,8 @@ def load_assets(
     by_content = {asset.id: asset for asset in held.values()}
     assets, findings = {}, []
     for written, name in first_users.items():
+        if len(findings) >= MOST_LOOKUP_FAULTS:
+            break
         keys, file = ("models", name, "artifact"), locate(folder, written)
         try:
             asset = by_file.get(file) or _read(file, written)

@@ -72,10 +72,12 @@ def check_presentation(presentation: Presentation, needs: Needs, profile: Profil
 def check_camera(camera: Camera) -> None:
     who = "the camera"
     way = _numbers(camera.target, (3,), who, "target") - _numbers(camera.position, (3,), who, "position")
-    _require(bool(way.any()), who, "stands on its own target")
+    _require(_has_length(way), who, "stands on its own target")
     _require(bool(_numbers(camera.up, (3,), who, "up").any()), who, "has an up direction of no length")
-    _require(0 < camera.fov < 180, who, f"has a field of view of {camera.fov}, not between 0 and 180 degrees")
-    _require(camera.height is None or 0 < camera.height < _LARGEST_FLOAT, who, "needs a height above zero")
+    fov_fault = f"has a field of view of {camera.fov}, not between 0 and 180 degrees"
+    _require(1 / _LARGEST_FLOAT < camera.fov < 180, who, fov_fault)
+    tall = camera.height is None or 1 / _LARGEST_FLOAT < camera.height < _LARGEST_FLOAT
+    _require(tall, who, "needs a height above zero")
 
 
 def _require(holds: bool, who: str, fault: str, code: str = "PRESENTATION_INVALID") -> None:

@@ -73,7 +73,9 @@ class SceneReceiver:
     """Holds the last accepted scene. `artifacts`, or their paths, are the catalog that messages may refer to."""
 
     def __init__(
-        self, artifacts: "Iterable[Artifact | str | os.PathLike[str]]" = (), profile: Profile | str = "portable"
+        self,
+        artifacts: "Iterable[Artifact | str | os.PathLike[str]] | Mapping[str, Artifact]" = (),
+        profile: Profile | str = "portable",
     ) -> None:
         if not isinstance(profile, Profile) and profile not in PROFILES:
             raise OptionError(f"a profile is {' or '.join(map(repr, PROFILES))}, not {profile!r}")
@@ -81,7 +83,8 @@ class SceneReceiver:
         self.presentation: Presentation | None = None
         self.stream: str | None = None
         self.sequence: int | None = None
-        self._assets = {asset.id: asset for asset in map(_asset_of, artifacts)}
+        sources = artifacts.values() if isinstance(artifacts, Mapping) else artifacts
+        self._assets = {asset.id: asset for asset in map(_asset_of, sources)}
         self._check_bytes("the catalog", sum(asset.instance_bytes for asset in self._assets.values()))
 
     @property

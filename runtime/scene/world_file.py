@@ -14,6 +14,7 @@ from ...schemas import DocumentError, check_document, parse_document
 WORLD_FORMAT = "rigc-world.1"
 CHECKPOINT_FORMAT = "rigc-checkpoint.1"
 MAX_WORLD_BYTES = 4 << 20  # Far below what other documents may have, since the schema checker is slow.
+MOST_LOOKUP_FAULTS = 100  # Looking for the nearest name is slow, so a search gives up after this many.
 
 Document = dict[str, Any]
 

@@ -40,6 +40,7 @@ def test_a_chain_deeper_than_the_stack_may_be_written_child_first(folder):
     ("model", "pointer", "words"),
     [
         (limb(clip="bned"), "/models/b/clip", "'bend'"),
+        (limb(clip="BEND"), "/models/b/clip", "limb.rig has no clip named 'BEND' (did you mean 'bend'?)"),
         (limb(clip=1), "/models/b/clip", "no clip 1"),
         (limb("knigth"), "/models/b/attach/to", "did you mean 'knight'?"),
         (limb("knight", "Joint1"), "/models/b/attach/joint", "'joint1'"),
@@ -57,6 +58,17 @@ def test_every_fault_is_reported_at_once(folder):
     with pytest.raises(WorldError) as caught:
         World(folder, models={"a": limb(clip="x"), "b": {"artifact": "y.rig"}, "c": limb("a", grid={"rows": 2})})
     assert {f.pointer for f in caught.value.findings} == {"/models/a/clip", "/models/b/artifact", "/models/c/grid"}
+
+
+def test_the_search_for_faults_gives_up_after_a_hundred(folder):
+    for model in (limb(clip="x"), None):
+        with pytest.raises(WorldError, match="And 90 more") as caught:
+            World(folder, models={str(n): model or {"artifact": f"{n}.rig"} for n in range(150)})
+        assert len(caught.value.findings) == 100
+
+
+def test_null_is_the_rest_pose(folder):
+    assert World(folder, models={"a": limb(clip=None)}).instances()["a"].pose.clip is None
 
 
 def test_a_skin_of_65_joints_needs_a_wide_world(folder):

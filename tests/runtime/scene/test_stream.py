@@ -53,6 +53,10 @@ def delta(**keys):
     return json.dumps({"format": 4, "kind": "delta", "stream": "s", "sequence": 1, **keys})
 
 
+def camera(**fields):
+    return {"stage": {"camera": {"position": [0, 0, 1], "target": [0, 0, 0]} | fields}}
+
+
 def arm(**fields):
     return {"update": {"objects": [{"id": "arm/0", **fields}]}}
 
@@ -104,6 +108,9 @@ def test_a_new_order_is_sent_as_a_baseline(link):
         ({"add": {"objects": [{"id": "leg/0"}]}}, "PRESENTATION_INVALID", "lacks the key 'asset'"),
         ({"add": {"shapes": [{}] * 1_025}}, "RESOURCE_LIMIT", "1,024"),
         ({"remove": ["box/0", "box/0"]}, "PRESENTATION_INVALID", "is removed, but is not"),
+        (camera(height=5e-324), "PRESENTATION_INVALID", "height"),
+        (camera(fov=5e-324), "PRESENTATION_INVALID", "field of view"),
+        (camera(position=[0, 0, 1e-300]), "PRESENTATION_INVALID", "its own target"),
         ({"format": 3}, "PRESENTATION_INVALID", "format 3"),
         ({"format": 2}, "SCENE_VERSION", "format 2"),
         ({"format": 5, "novelty": 1}, "SCENE_VERSION", "format 5"),
@@ -148,7 +155,7 @@ def test_4096_matrices_are_received_and_4097_refused(link, folder):
 
 def test_objects_count_against_the_gpu_budget(link, folder):
     profile = link.world.profile._replace(gpu_bytes=link.world.budget.gpu_bytes)
-    link.receiver = SceneReceiver(link.world.artifacts.values(), profile)
+    link.receiver = SceneReceiver(link.world.artifacts, profile)
     link.receiver.receive(link.send(baseline=True))
     link.world.add_model("twin", "limb.rig")
     assert link.refusal(link.send()).code == "GPU_BUDGET"
