@@ -9,9 +9,9 @@ import msgspec
 
 from ..compiler.options import CompileOptions
 from ..formats.errors import OptionError
-from ..formats.findings import error
+from ..formats.findings import Finding, error
 from ..formats.manifest import Entry, artifact_name, relative
-from .discovery import Discovery, Source
+from .discovery import Discovery, Source, is_inside
 from .hashes import signature
 from .job import changed_options
 from .output_folder import OutputFolder
@@ -23,6 +23,7 @@ from .task import Place, Site, Task, failed
 class Recipe(NamedTuple):
     options: CompileOptions
     clips: Sequence[str] = ()  # Files whose clips are test poses too.
+    configured: tuple[str, ...] = ()  # As in an Entry.
 
 
 class Plan(NamedTuple):
@@ -46,7 +47,7 @@ def make_plan(found: Discovery, recipe_for: Callable[[Source], Recipe], folder: 
         for source in rivals:
             recipe = recipe_for(source)
             clips, named = tuple(map(place, recipe.clips)), source.root not in found.folders
-            task = Task(site, place(source.root), source.name, recipe.options, clips, named)
+            task = Task(site, place(source.root), source.name, recipe.options, clips, named, recipe.configured)
             entry, options = earlier.get(source.name), stored_options(task.options)
             clip_paths = [require_text(clip.stored) for clip in clips]
             if refusal := _refuse_name(source, rivals, task):
@@ -63,8 +64,8 @@ def make_plan(found: Discovery, recipe_for: Callable[[Source], Recipe], folder: 
 
     folder.freshness.prefetch([(entry, source.root) for source, _, entry in candidates])
     for source, task, entry in candidates:
-        if (entry.root, entry.named) != (task.root.stored, task.named):
-            entry = msgspec.structs.replace(entry, root=task.root.stored, named=task.named)
+        if (entry.root, entry.named, entry.configured) != (task.root.stored, task.named, task.configured):
+            entry = msgspec.structs.replace(entry, root=task.root.stored, named=task.named, configured=task.configured)
         if folder.freshness.source_change(entry) or folder.freshness.artifact_change(entry):
             plan.tasks.append((source, task))
         else:
@@ -85,22 +86,37 @@ def _outlives(entry: Entry, found: Discovery, claims: dict[str, list[Source]], f
     if not found.folders or found.unreadable:  # A source that cannot be seen has not been removed.
         return True
     root = freshness.resolve(entry.root)
-    return root not in found.folders and os.path.exists(os.path.join(root, entry.source))
+    path = os.path.join(root, entry.source)
+    return root not in found.folders and os.path.exists(path) and not _has_longer_name(path, found, claims)
+
+
+def _has_longer_name(path: str, found: Discovery, claims: dict[str, list[Source]]) -> bool:
+    """Whether this build found the file from a folder further up, so that the old artifact would be a stale twin."""
+    return any(
+        folded(artifact_name(os.path.relpath(path, folder).replace(os.sep, "/"))) in claims
+        for folder in found.folders
+        if is_inside(path, folder)
+    )
+
+
+def name_problem(source: Source, rivals: list[Source], root: str) -> Finding | None:
+    """`rivals` are all the sources that claim its artifact's name, and `root` is its folder as a manifest has it."""
+    whole = f"{root}/{source.name}"
+    if not whole.isascii() and as_text(whole) != whole:
+        message = f"the path {as_text(source.path)} is not valid Unicode, so no manifest can hold it"
+        return error("SOURCE_NAME_INVALID", "", message, "Rename the file or its folder.")
+    if len(rivals) == 1:
+        return None
+    # Sources in different folders can share a name, and only then does it take their paths to tell them apart.
+    distinct = len({rival.name for rival in rivals}) == len(rivals)
+    names = " and ".join(as_text(rival.name if distinct else rival.path) for rival in rivals)
+    message = f"{names} would share the artifact {artifact_name(source.name)}"
+    hint = "Rename or exclude all but one. Names must differ in more than their suffix and letter case."
+    return error("ARTIFACT_NAME_CLASH", "", message, hint)
 
 
 def _refuse_name(source: Source, rivals: list[Source], task: Task) -> Entry | None:
-    whole = f"{task.root.stored}/{source.name}"
-    if not whole.isascii() and as_text(whole) != whole:
-        message = f"the path {as_text(source.path)} is not valid Unicode, so no manifest can hold it"
-        finding = error("SOURCE_NAME_INVALID", "", message, "Rename the file or its folder.")
-    elif len(rivals) > 1:
-        # Sources in different folders can share a name, and only then does it take their paths to tell them apart.
-        distinct = len({rival.name for rival in rivals}) == len(rivals)
-        names = " and ".join(as_text(rival.name if distinct else rival.path) for rival in rivals)
-        message = f"{names} would share the artifact {artifact_name(source.name)}"
-        hint = "Rename or exclude all but one. Names must differ in more than their suffix and letter case."
-        finding = error("ARTIFACT_NAME_CLASH", "", message, hint)
-    else:
+    if (finding := name_problem(source, rivals, task.root.stored)) is None:
         return None
     root = task.root._replace(stored=as_text(task.root.stored))
     return failed(task._replace(name=as_text(source.name), root=root), finding).entry

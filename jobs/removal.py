@@ -52,7 +52,7 @@ class Remover:
     def findings(self) -> list[Finding]:
         found = []
         if names := sorted(self._removed):
-            message = f"removed {counted(len(names), 'artifact')} of sources that are gone, excluded or refused"
+            message = f"removed {counted(len(names), 'artifact')} of sources that are gone, moved, excluded or refused"
             found.append(info("ARTIFACT_REMOVED", "", f"{message}: {listing(names)}", "", count=len(names)))
         if names := sorted(self._left):
             message = f"left {counted(len(names), 'file')} that no source gives and rigc has no record of writing"

@@ -120,3 +120,13 @@ def test_a_source_is_never_its_own_artifact(builds):
     with pytest.raises(OptionError, match="its own artifact"):
         builds.build(source)
     assert source.read_bytes() == model()
+
+
+@pytest.mark.parametrize("part", ["heroes", "heroes/knight.glb"])
+def test_a_build_of_the_whole_leaves_no_twin_from_a_build_of_a_part(builds, part):
+    builds.write("heroes/knight.glb")
+    builds.build(builds.source / part)
+    builds.build(excluded=lambda source: True)
+    assert builds.artifacts() == ["knight.rig"]
+    builds.build()
+    assert builds.artifacts() == ["heroes/knight.rig"]
