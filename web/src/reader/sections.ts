@@ -1,5 +1,6 @@
 // Decodes a section once its size is known to be the one that the sections before it call for.
 
+import type { CompactDecoder } from "../codecs/compact.js";
 import type { Inflate } from "../codecs/zstd.js";
 import { malformed, refuse } from "../errors.js";
 import { ROWS, TAGS, type Tag } from "../layout.js";
@@ -9,12 +10,14 @@ import type { Entry } from "./container.js";
 const RAW = 0;
 const ZSTD = 1;
 const PLANES = 2;
+const LAST_CODEC = 14;
 
 export class SectionReader {
   /** What has been read so far. */
   readonly decoded = Object.fromEntries(TAGS.map((tag) => [tag, new ROWS[tag][0](0)])) as Sections;
   readonly #unread: Map<Tag, Entry>;
   #inflate?: Inflate;
+  #compact?: CompactDecoder;
 
   private constructor(entries: Map<Tag, Entry>) {
     this.#unread = new Map(entries);
@@ -24,7 +27,12 @@ export class SectionReader {
   static async open(entries: Map<Tag, Entry>): Promise<SectionReader> {
     const reader = new SectionReader(entries);
     const highest = Math.max(...Array.from(entries.values(), (entry) => entry.codec));
-    if (highest > RAW) reader.#inflate = await (await import("../codecs/zstd.js")).startZstd();
+    const [inflate, compact] = await Promise.all([
+      highest > RAW ? import("../codecs/zstd.js").then((zstd) => zstd.startZstd()) : undefined,
+      highest > PLANES ? import("../codecs/compact.js") : undefined,
+    ]);
+    reader.#inflate = inflate;
+    reader.#compact = inflate && (await compact?.CompactDecoder.start(reader.decoded, inflate));
     return reader;
   }
 
@@ -53,8 +61,10 @@ export class SectionReader {
     for (const tag of this.#unread.keys()) malformed(`nothing calls for the section ${tag}`);
   }
 
-  #decode({ tag, codec, payload, decodedBytes }: Entry): Sections[Tag] {
-    if (codec > PLANES) refuse("ARTIFACT_CODEC_UNKNOWN", `${tag} has the codec ${codec}, which is not known`);
+  #decode(entry: Entry): Sections[Tag] {
+    const { tag, codec, payload, decodedBytes } = entry;
+    if (codec > LAST_CODEC) refuse("ARTIFACT_CODEC_UNKNOWN", `${tag} has the codec ${codec}, which is not known`);
+    if (codec > PLANES && this.#compact) return this.#compact.decode(entry);
     let plain = codec === RAW ? payload.slice() : this.#inflate?.(payload, decodedBytes);
     if (plain?.length !== decodedBytes) malformed(`${tag} does not decode to its ${decodedBytes} bytes`);
     if (codec > ZSTD) plain = joinPlanes(plain, rowBytes(tag));
