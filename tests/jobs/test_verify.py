@@ -78,6 +78,13 @@ def test_a_damaged_cache_is_only_a_miss(built, ran, junk):
     assert len(ran) == 4
 
 
+def test_nothing_is_written_through_a_linked_work_folder(built):
+    elsewhere = (built.output / ".rigc").rename(built.folder / "elsewhere")
+    (built.output / ".rigc").symlink_to(elsewhere)
+    assert codes(verify(built.output)) == {"a.rig": [], "sub/b.rig": []}
+    assert not (elsewhere / "verified.json").exists()
+
+
 def test_a_remembered_pass_does_not_cover_a_replaced_artifact(built):
     verify(built.output)
     spoil(built.output / "a.rig")

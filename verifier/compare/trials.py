@@ -17,19 +17,35 @@ from ...runtime.player import ModelSkeletonPlayer
 from ...runtime.pose import Pose
 from ..reference.posing import Poses, clip_poses, rest_pose
 from ..reference.source import Source
+from ..reference.vectors import rotation_matrices
 
 _BATCH_SLOTS = 100_000  # Nodes × poses evaluated at once.
 _BATCH_POSES = 256
+_PRINTED_SHEAR = 1e-3
 _GOLDEN = 0.381966  # Not a half, where the long arc and a plain NLERP both cross the right path.
 _LONGEST_GAP = 0.05  # Seconds between samples, where keys are further apart than that,
 _MOST_PER_GAP = 8  # unless it takes more samples than this.
+
+
+def _with_animated_matrices_split(source: Source, model: Model) -> Source:
+    """glTF forbids an animated matrix. If one was printed with few digits, any rotation as near as that is right."""
+    hierarchy = source.hierarchy
+    moved = [tracks.nodes for clip in source.clips for tracks in clip.tracks if tracks.path != "weights"]
+    nodes = np.unique(np.concatenate([np.zeros(0, np.int64), *moved]))
+    nodes = nodes[hierarchy.is_matrix[nodes] & (nodes < len(model.nodes))]
+    rotations, chosen = hierarchy.rotations.copy(), rotation_matrices(model.nodes.rotations[nodes].astype(np.float64))
+    ours = rotations[nodes]
+    shears = np.abs(ours.swapaxes(1, 2) @ ours - np.eye(3)).max(axis=(1, 2))
+    near = np.abs(chosen - ours).max(axis=(1, 2)) <= 2 * np.minimum(shears, _PRINTED_SHEAR)
+    rotations[nodes[near]] = chosen[near]
+    return replace(source, hierarchy=replace(hierarchy, rotations=rotations))
 
 
 class Subject:
     """An artifact and its source."""
 
     def __init__(self, source: Source, model: Model) -> None:
-        self.source, self.model = source, model
+        self.source, self.model = _with_animated_matrices_split(source, model), model
         self.player = ModelSkeletonPlayer(model)
         self.unruled = ModelSkeletonPlayer(replace(model, profile=WIDE))
         self.animator = Animator(model)

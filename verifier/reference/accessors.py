@@ -42,6 +42,8 @@ def read_accessor(document: Document, index: object, *widths: int) -> Floats:
         component = np.dtype(_COMPONENTS[accessor["componentType"]])
         if width not in widths:
             raise SourceError(f"{accessor['type']} is the wrong type for its use")
+        if (number := whole(index)) in document.decoded:
+            return document.decoded[number]
         document.reserve(count * width * 8)
         if "bufferView" in accessor:
             values = _as_numbers(_rows(document, accessor, count, width, component), accessor)
@@ -54,6 +56,7 @@ def read_accessor(document: Document, index: object, *widths: int) -> Floats:
                 document, sparse["indices"], changed, 1, np.dtype(_COMPONENTS[sparse["indices"]["componentType"]])
             )
             values[places[:, 0]] = _as_numbers(_rows(document, sparse["values"], changed, width, component), accessor)
+        document.decoded[number] = values
         return values
 
 

@@ -58,7 +58,7 @@ class Clip:
 
 def _key_times(document: Document, accessor: object) -> Floats:
     """A repeated time means a jump, which is taken to last for the least step of a float32."""
-    times = read_accessor(document, accessor, 1)[:, 0]
+    times = read_accessor(document, accessor, 1)[:, 0].copy()
     if not len(times) or not np.isfinite(times).all() or (times[1:] < times[:-1]).any():
         raise SourceError("the key times are missing or out of order")
     if (times[1:] == times[:-1]).any():
@@ -70,6 +70,7 @@ def _key_times(document: Document, accessor: object) -> Floats:
 def _channel_values(document: Document, sampler: Object, path: str, keys: int, width: int) -> Floats:
     cubic = sampler.get("interpolation") == "CUBICSPLINE"
     values = read_accessor(document, sampler["output"], _WIDTHS[path])
+    document.reserve(values.nbytes)
     if values.size != keys * width * (3 if cubic else 1):
         raise SourceError(f"{keys} key times do not fit {len(values)} values")
     return values.reshape((keys, 3, width) if cubic else (keys, width))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ...formats.arrays import Floats
 from ...formats.limits import MAX_DECODED_BYTES
 from .errors import SourceError, reading
 from .files import read_file, read_uri
@@ -16,6 +17,7 @@ _MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 _NOT_GEOMETRY = ("KHR_lights_punctual", "KHR_xmp_json_ld")
 _UNDERSTOOD = {*_MESHOPT, *_NOT_GEOMETRY, "KHR_draco_mesh_compression", "KHR_mesh_quantization"}
 _SURFACE_PREFIXES = ("KHR_materials_", "KHR_texture_", "EXT_texture_")  # Compared as JSON, whatever they mean.
+_ABSENT = {"POSITION": -1, "NORMAL": -1, "TANGENT": -1, "matrix": [], "translation": [], "scale": []}
 _WIDENING = 4  # The reference holds in float64 what the compiler's limit counts in as little as two bytes.
 
 
@@ -26,8 +28,11 @@ def whole(value: Any) -> int:
     return int(value)
 
 
-def _without_nulls(item: Object) -> Object:
-    return {key: value for key, value in item.items() if value is not None}
+def _tidied(item: Object) -> Object:
+    """Exporters write null, -1 or [] for what is absent, and cut names in the middle of a surrogate pair."""
+    if isinstance(name := item.get("name"), str) and not name.isascii():
+        item["name"] = name.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return {key: value for key, value in item.items() if value is not None and value != _ABSENT.get(key)}
 
 
 def _split_glb(data: bytes) -> tuple[bytes, memoryview | None]:
@@ -53,7 +58,7 @@ class Document:
         data = read_file(path)
         text, self._binary = _split_glb(data) if data[:4] == b"glTF" else (data, None)
         try:
-            self.json: Object = json.loads(text, object_hook=_without_nulls)
+            self.json: Object = json.loads(text, object_hook=_tidied)
         except (ValueError, RecursionError) as error:
             raise SourceError(f"the file is neither GLB nor JSON ({error})") from error
         with reading("/asset"):
@@ -66,6 +71,7 @@ class Document:
         self._folder, self._roots = path.parent, roots or [path.parent]
         self._buffers: dict[int, memoryview] = {}
         self._views: dict[int, memoryview] = {}
+        self.decoded: dict[int, Floats] = {}  # Accessors, which many primitives may share.
         self._allowance = MAX_DECODED_BYTES * _WIDENING
 
     def items(self, kind: str) -> list[Object]:

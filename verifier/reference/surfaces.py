@@ -7,6 +7,14 @@ from typing import Any
 from .document import Document, Object
 from .errors import reading
 
+_WRAPS = (10497, 33071, 33648)
+_SAMPLER_VALUES = {
+    "magFilter": (9728, 9729),
+    "minFilter": (9728, 9729, 9984, 9985, 9986, 9987),
+    "wrapS": _WRAPS,
+    "wrapT": _WRAPS,
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Surfaces:
@@ -38,10 +46,15 @@ def image_holders(texture: Object) -> dict[str, Object]:
     return {name: holder for name, holder in holders.items() if "source" in holder}
 
 
+def _sampler(written: Object) -> Object:
+    """A value that glTF does not list gives way to the default."""
+    return {key: int(written[key]) for key, allowed in _SAMPLER_VALUES.items() if written.get(key) in allowed}
+
+
 def _image(document: Document, index: int) -> bytes:
     with reading(f"/images/{index}"):
         image = document.item("images", index)
-        return bytes(document.view(image["bufferView"])) if "bufferView" in image else document.read(image["uri"])
+        return document.read(image["uri"]) if image.get("uri") else bytes(document.view(image["bufferView"]))
 
 
 def read_surfaces(document: Document, used: set[int | None]) -> Surfaces:
@@ -53,11 +66,13 @@ def read_surfaces(document: Document, used: set[int | None]) -> Surfaces:
     for index in sorted(material for material in used if material is not None):
         with reading(f"/materials/{index}"):
             surfaces.materials[index] = dict(document.item("materials", index))
+            if "emissiveFactor" in (material := surfaces.materials[index]):
+                material["emissiveFactor"] = material["emissiveFactor"][:3]  # Some exporters add an alpha.
             for value in _texture_indices(surfaces.materials[index]):
                 texture = surfaces.textures[document.index("textures", value)] = document.item("textures", value)
                 if "sampler" in texture:
                     sampler = document.index("samplers", texture["sampler"])
-                    surfaces.samplers[sampler] = dict(document.item("samplers", sampler))
+                    surfaces.samplers[sampler] = _sampler(document.item("samplers", sampler))
                 for holder in image_holders(texture).values():
                     image = document.index("images", holder["source"])
                     surfaces.images[image] = surfaces.images[image] or _image(document, image)
