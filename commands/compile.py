@@ -134,7 +134,8 @@ def _request(config: "Config", typed: dict[str, Any]) -> "BuildRequest":
         return os.fspath(value) if value else None
 
     def recipe_for(source: "Source") -> Recipe:
-        return Recipe(config.options_for(config.name_for(source.name, source.path), typed["flags"]), typed["clips"])
+        options, configured = config.options_for(source.name, typed["flags"], source.path)
+        return Recipe(options, typed["clips"], configured)
 
     sources, output = typed["sources"] or tuple(map(os.fspath, config.sources)), setting("output")
     if not sources:
@@ -145,7 +146,7 @@ def _request(config: "Config", typed: dict[str, Any]) -> "BuildRequest":
         sources,
         output,
         recipe_for=recipe_for,
-        excluded=lambda source: config.excludes(source.name),
+        excluded=lambda source: config.excludes(source.name, source.path),
         asset_root=setting("asset_root"),
         cache=setting("cache"),
         force=typed["force"],

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from .compile import asset_root_option
 from .compile_flags import compile_flags
 from .reporting import config_options, emit, format_options, style_for, workers_option
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 @workers_option
 @config_options
 @compile_flags
+@asset_root_option
 def command(
     old: str,
     new: str,
@@ -29,6 +31,7 @@ def command(
     workers: int | None,
     config: "Config",
     flags: dict[str, Any],
+    asset_root: str | None,
 ) -> None:
     """Compare two artifacts or two output folders.
 
@@ -44,7 +47,8 @@ def command(
     from ..jobs.diff import diff_paths
     from ..reports.diff_output import diff_json, diff_markdown, diff_text
 
-    diff = diff_paths(old, new, config, flags, None if max_move is None else parse_distance(max_move), workers)
+    limit = None if max_move is None else parse_distance(max_move)
+    diff = diff_paths(old, new, config, flags, limit, workers, asset_root)
     if format_name == "text":
         emit(diff_text(diff, style_for(output_file)), output_file)
     else:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from .compile import asset_root_option
 from .compile_flags import compile_flags
 from .reporting import PATHS, config_options, emit, format_options, result_file_option, style_for, workers_option
 
@@ -35,6 +36,7 @@ _WORLD_TABLES = ("artifacts", "models")
 @workers_option
 @config_options
 @compile_flags
+@asset_root_option
 def command(
     paths: tuple[str, ...],
     sort: str,
@@ -48,6 +50,7 @@ def command(
     workers: int | None,
     config: "Config",
     flags: dict[str, Any],
+    asset_root: str | None,
 ) -> None:
     """Show what is in artifacts, output folders, sources or worlds.
 
@@ -65,7 +68,6 @@ def command(
     from ..formats.results import Report
     from ..jobs.inspection import Request, adapter_problem, inspect_all, page_of
     from ..jobs.targets import Kind, default_paths, survey
-    from ..jobs.validate import nothing_found
     from ..reports.baseline import read_baseline
     from ..reports.census import sort_key, sorted_items
     from ..reports.census_output import census_json, census_tables
@@ -74,13 +76,14 @@ def command(
     sort = sort_key(sort)
     if table and format_name == "json":
         raise click.UsageError("--table is for text, CSV and Markdown; JSON has every table")
-    found = survey(paths or default_paths(config), config, flags)
+    found = survey(paths or default_paths(config), config, flags, asset_root=asset_root)
     if table in _FILE_TABLES + _WORLD_TABLES and len(found.targets) > 1:
         raise click.UsageError(f"--table {table} is for one file, and the paths hold {len(found.targets):,}")
     kinds = {target.kind is Kind.WORLD for target in found.targets}
     if table and kinds and table != "summary" and (table in _WORLD_TABLES) not in kinds:
         raise click.UsageError(f"--table {table} is {'' if table in _WORLD_TABLES else 'not '}for a world")
     detail = detail or table in _FILE_TABLES or (len(paths) == len(found.targets) == 1 and Path(paths[0]).is_file())
+    baseline = read_baseline(config.baseline) if page_file and config.baseline else None
     no_adapter = adapter_problem() if page_file and not no_pictures else None
     pictures = bool(page_file) and not (no_pictures or no_adapter)
     bounds = detail and (table == "clips" or (table is None and format_name != "csv"))
@@ -90,14 +93,13 @@ def command(
         from ..reports.html_output import census_html
 
         notice = f"This page has no pictures: {no_adapter}" if no_adapter else ""
-        baseline = read_baseline(config.baseline) if config.baseline else None
         page = page_of(found, inspection, config, flags, baseline, project=not paths)
         title = ", ".join(Path(path).resolve().name for path in paths or [(config.path or Path()).parent])
-        emit(census_html(title, *page, config.folder_limits, notice), page_file)
+        emit(census_html(title, *page, config.folder_limits, notice, sort), page_file)
         click.echo(f"Wrote {page_file}. {notice}".rstrip(), err=True)
 
     items = sorted_items(inspection.items, sort)
-    findings = (*found.findings, *([] if items else [nothing_found()]))
+    findings = (*found.findings, *([] if items else [found.nothing_found()]))
     unread = Report("inspect", tuple(item.asset for item in items if item.asset.status == "failed"), findings)
     if format_name == "json":
         emit(census_json(items, findings, detail=detail), output_file)

@@ -1,5 +1,6 @@
 """What the commands share: finding rigc.toml, the output options, printing a report, and the exit status."""
 
+import os
 from collections.abc import Callable, Mapping
 from functools import wraps
 from pathlib import Path
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 FILE = click.Path(dir_okay=False, path_type=Path)
-_MODEL_SUFFIXES = (".glb", ".gltf", ".vrm", ".rig")
+_INPUT_ENDINGS = (".glb", ".gltf", ".vrm", ".rig", ".toml", ".world.json", ".checkpoint.json")
 
 # Each format with the file suffix that stands for it.
 REPORT_FORMATS = {"text": ".txt", "json": ".json", "sarif": ".sarif", "junit": ".xml", "github": ""}
@@ -31,14 +32,14 @@ workers_option = click.option(
 
 
 def result_file_option(*names: str, text: str) -> Callable[[Command], Command]:
-    """An option for a file to write. If its value is forgotten, the model that follows must not be taken for it."""
+    """An option for a file to write. If its value is forgotten, the input that follows must not be taken for it."""
 
-    def refuse_models(_: click.Context, __: click.Parameter, file: Path | None) -> Path | None:
-        if file and file.suffix.lower() in _MODEL_SUFFIXES:
-            raise click.BadParameter(f"{file} is the name of a model, not of a report")
+    def refuse_inputs(_: click.Context, __: click.Parameter, file: Path | None) -> Path | None:
+        if file and (file.name.lower().endswith(_INPUT_ENDINGS) or file.name.lower() == "manifest.json"):
+            raise click.BadParameter(f"{file} is the name of a file that rigc reads, not of a report")
         return file
 
-    return click.option(*names, type=FILE, callback=refuse_models, help=text)
+    return click.option(*names, type=FILE, callback=refuse_inputs, help=text)
 
 
 def config_options(command: Command) -> Command:
@@ -103,6 +104,7 @@ def report_options(*aliases: str) -> Callable[[Command], Command]:
                 config.warnings_as_errors if strict is None else strict,
                 arguments.pop("verbose") - arguments.pop("quiet"),
             )
+            reporting.protect(baseline or config.baseline)
             command(reporting=reporting, **arguments)
 
         return with_reporting
@@ -128,6 +130,11 @@ class Reporting:
         self.baseline = baseline
         self.warnings_as_errors = warnings_as_errors
         self.verbosity = verbosity
+
+    def protect(self, baseline: Path | None) -> None:
+        """A report leaves out what its baseline hides, so writing it over the baseline would empty that."""
+        if baseline and self.output_file and os.path.realpath(baseline) == os.path.realpath(self.output_file):
+            raise click.UsageError(f"the report would replace the baseline {baseline}")
 
     def finish(self, report: "Report", *, note: str = "") -> NoReturn:
         """Grade, print and exit."""

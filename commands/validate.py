@@ -45,14 +45,16 @@ def command(
       rigc validate --baseline known.json -o rigc.sarif
     """
     from ..jobs.gate import grade
-    from ..jobs.targets import default_paths, survey
+    from ..jobs.targets import covers_a_part, default_paths, survey
     from ..jobs.validate import validate
-    from ..reports.baseline import baseline_text
+    from ..reports.baseline import baseline_text, read_baseline
 
     config = reporting.config
+    reporting.protect(write_baseline)
     found = survey(paths or default_paths(config), config, flags, asset_root=asset_root, clips=clips)
     report = validate(found, config, flags, project=not paths, source_root=source_root, workers=workers)
     if write_baseline:
-        emit(baseline_text(grade(report, config)), write_baseline)
+        rest = read_baseline(write_baseline) if write_baseline.is_file() and covers_a_part(paths, config) else {}
+        emit(baseline_text(grade(report, config), rest), write_baseline)
         reporting.baseline = write_baseline
     reporting.finish(report)

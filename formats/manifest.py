@@ -80,6 +80,7 @@ class Entry(Outcome, frozen=True):
     clips: tuple[Input, ...] = ()
     asset_root: str | None = None
     build: str | None = None  # The compiler's exact build.
+    configured: tuple[str, ...] = ()  # Those of `options` that rigc.toml gave, and no flag.
 
     def __post_init__(self) -> None:
         super().__post_init__()

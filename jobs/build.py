@@ -36,7 +36,9 @@ class BuildRequest(NamedTuple):
 def build(request: BuildRequest, pool: WorkerPool) -> Report:
     found = discover(request.sources, skip=[request.output], excluded=request.excluded)
     _protect_sources(found.sources, request.output)
-    findings = _discovery_findings(request, found)
+    findings = unreadable_folders(found)
+    if not found.sources:
+        findings.append(nothing_found(request.sources, SOURCE_SUFFIXES))
     if not found.sources and not os.path.exists(os.path.join(request.output, MANIFEST_NAME)):
         return Report("compile", (), tuple(findings))
     with open_output(request.output, request.on_wait) as folder:
@@ -115,15 +117,16 @@ def _result(source: Source, entry: Entry, cached: bool) -> AssetResult:
     return asset_result(entry, entry.source, entry.artifact, as_text(source.path), cached=cached)
 
 
-def _discovery_findings(request: BuildRequest, found: Discovery) -> list[Finding]:
-    findings = [
-        error("FOLDER_UNREADABLE", "", f"{as_text(path)} cannot be listed: {reason}", "Check its permissions.")
-        for path, reason in found.unreadable
+def unreadable_folders(found: Discovery) -> list[Finding]:
+    return [
+        error("FOLDER_UNREADABLE", "", f"{name} cannot be listed: {reason}", "Check its permissions.", name=name)
+        for name, reason in ((as_text(path), reason) for path, reason in found.unreadable)
     ]
-    if not found.sources:
-        message = f"no {', '.join(SOURCE_SUFFIXES)} file was found in {as_text(', '.join(request.sources))}"
-        findings.append(error("NO_FILES_FOUND", "", message, "Check the path, and the excludes in rigc.toml."))
-    return findings
+
+
+def nothing_found(paths: Sequence[str], suffixes: Sequence[str]) -> Finding:
+    message = f"no {', '.join(suffixes)} file was found in {as_text(', '.join(paths))}"
+    return error("NO_FILES_FOUND", "", message, "Check the path, and the excludes in rigc.toml.")
 
 
 def _takeovers(folder: OutputFolder, done: dict[Source, Done]) -> Iterator[Finding]:

@@ -2,19 +2,22 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, NamedTuple
+
+from msgspec.structs import asdict
 
 from ..compiler.options import CompileOptions
 from ..formats.errors import OptionError
 from ..formats.units import Distance, parse_distance
 from ..reports.budgets import MEASURES
 from ..reports.sizes import parse_size
-from .config_globs import Globs
+from .config_globs import Globs, Names, SourceFolders
 
 CONFIG_NAME = "rigc.toml"
 NONE = "none"  # Lifts a setting that an earlier table made.
 DEFAULT_SKELETON_TOLERANCE = "0.1mm"
+DEFAULT_OPTIONS = asdict(CompileOptions())
 
 Table = Mapping[str, Any]
 
@@ -38,13 +41,19 @@ class Settings(NamedTuple):
     model_rules: ModelRules | None
 
 
+class ChosenOptions(NamedTuple):
+    options: CompileOptions
+    configured: tuple[str, ...]  # The fields that have left their defaults because of the file.
+
+
 class Config:
     """A checked rigc.toml; `Config()` is the lack of one. Its paths lead from the working folder."""
 
     def __init__(self, document: Table | None = None, path: Path | None = None) -> None:
         self._document = document = document or {}
         self.path = path
-        self.sources = tuple(self._locate(source) for source in _listed(document.get("sources", [])))
+        sources = {source: self._locate(source) for source in _listed(document.get("sources", []))}
+        self.sources = tuple(sources.values())
         self.output = self._optional_path("output")
         self.asset_root = self._optional_path("asset_root")
         self.cache = self._optional_path("cache")
@@ -52,37 +61,39 @@ class Config:
         self.warnings_as_errors: bool = document.get("warnings_as_errors", False)
         self.folder_limits = _limits(document.get("folder_budget", {}))
         self.severity: Mapping[str, str] = document.get("severity", {})
-        folders = [PurePath(source.replace("\\", "/")).as_posix() for source in _listed(document.get("sources", []))]
-        self._working_folder = os.getcwd().rstrip(os.sep)  # Asking for it once for each of many files is slow.
-        self._source_prefixes = [os.path.join(os.path.abspath(source), "") for source in self.sources]
-        self._excluded = Globs(_listed(document.get("exclude", [])), folders)
+        self.names = SourceFolders(sources).names
+        self._excluded = Globs(_listed(document.get("exclude", [])))
         self._overrides: list[Table] = document.get("override", [])
-        self.override_globs = [Globs(_listed(override["match"]), folders) for override in self._overrides]
+        self.override_globs = [Globs(_listed(override["match"])) for override in self._overrides]
         self._settings: dict[tuple[int, ...], Settings] = {}
-        self._options: dict[object, CompileOptions] = {}
+        self._options: dict[object, ChosenOptions] = {}
 
-    def excludes(self, source: str) -> bool:
-        """Whether to leave out a file or folder, named relative to its source folder with forward slashes."""
-        return bool(self._excluded.globs) and self._excluded.match(source)
+    def excludes(self, source: str, path: str | None = None) -> bool:
+        """Whether a search leaves a file out. Here and below, the arguments are those of `SourceFolders.names`."""
+        if not self._excluded.globs:
+            return False
+        names = self.names(source, path)
+        searched = Names(*(name.removesuffix(source) for name in names))
+        # Whoever names an excluded folder wants it after all.
+        return self._excluded.match(Names(source) if searched.inner and self._excluded.match(searched) else names)
 
-    def name_for(self, source: str, path: str | None) -> str:
-        """The name that overrides match: relative to the project's source folder, even if a part of it was built."""
-        if self.override_globs and path:
-            path = os.path.normpath(path if os.path.isabs(path) else f"{self._working_folder}{os.sep}{path}")
-            for prefix in self._source_prefixes:
-                if path.startswith(prefix):
-                    return path.removeprefix(prefix).replace(os.sep, "/")
-        return source
+    def overrides_for(self, source: str, path: str | None = None) -> tuple[int, ...]:
+        if not self.override_globs:
+            return ()
+        names = self.names(source, path)
+        return tuple(index for index, globs in enumerate(self.override_globs) if globs.match(names))
 
-    def settings_for(self, source: str) -> Settings:
-        return self._merged(self._matches(source))
+    def settings_for(self, source: str, path: str | None = None) -> Settings:
+        return self._merged(self.overrides_for(source, path))
 
-    def options_for(self, source: str, flags: Table) -> CompileOptions:
-        """The options for a source. `flags` holds the fields that were typed, which win. Equal results are shared."""
-        matches = self._matches(source)
+    def options_for(self, source: str, flags: Table, path: str | None = None) -> ChosenOptions:
+        """`flags` holds the fields that were typed, which win. Equal results are shared."""
+        matches = self.overrides_for(source, path)
         key = (matches, *flags.items())
         if key not in self._options:
-            self._options[key] = CompileOptions(**{**self._merged(matches).options, **flags})
+            given = self._merged(matches).options
+            configured = sorted(name for name in given if name not in flags and given[name] != DEFAULT_OPTIONS[name])
+            self._options[key] = ChosenOptions(CompileOptions(**{**given, **flags}), tuple(configured))
         return self._options[key]
 
     def check(self) -> None:
@@ -95,11 +106,6 @@ class Config:
             except OptionError as error:
                 raise OptionError(f"{place.removesuffix('.') or 'options'}: {error}") from error
             _check_codes(settings.severity, place)
-
-    def _matches(self, source: str) -> tuple[int, ...]:
-        if not self.override_globs:
-            return ()
-        return tuple(index for index, globs in enumerate(self.override_globs) if globs.match(source))
 
     def _merged(self, matches: tuple[int, ...]) -> Settings:
         if matches not in self._settings:

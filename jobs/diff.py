@@ -19,13 +19,18 @@ from ..reports.diff_output import AssetDiff, Diff, Figures, motion_text
 from .config import Config
 from .loading import load, run_all
 from .targets import Kind, Survey, Target, kind_of, survey
-from .validate import nothing_found
 
 Sides = tuple[AssetResult | None, AssetResult | None]
 
 
 def diff_paths(
-    old: str, new: str, config: Config, flags: Mapping[str, Any], max_move: Distance | None, workers: int | None = None
+    old: str,
+    new: str,
+    config: Config,
+    flags: Mapping[str, Any],
+    max_move: Distance | None,
+    workers: int | None = None,
+    asset_root: str | None = None,
 ) -> Diff:
     """Files of two folders are paired by name. Two single files are paired whatever their names."""
     folders = [kind_of(path) in (Kind.OUTPUT, Kind.FOLDER) for path in (old, new)]
@@ -33,7 +38,7 @@ def diff_paths(
         raise OptionError("give two files or two folders, not one of each")
     if Kind.WORLD in (kind_of(old), kind_of(new)):
         raise OptionError("diff compares models, not worlds")
-    surveys = survey([old], config, flags), survey([new], config, flags)
+    surveys = [survey([path], config, flags, asset_root=asset_root) for path in (old, new)]
     before, after = (
         _by_name(found, path, None if folders[0] else os.path.basename(new))
         for found, path in zip(surveys, (old, new), strict=True)
@@ -47,7 +52,11 @@ def diff_paths(
         assets.append(found[0] if found else AssetDiff(name, "unreadable", findings=result.findings))
         sides.append(found[1] if found else (None, None))
     sums = [totals([side for pair in sides if (side := pair[index])]) for index in range(2)]
-    findings = [*surveys[0].findings, *surveys[1].findings, *([] if names else [nothing_found()])]
+    findings = [
+        *surveys[0].findings,
+        *surveys[1].findings,
+        *([] if names else [surveys[1]._replace(paths=(old, new)).nothing_found()]),
+    ]
     return Diff(assets, _differing(*sums), findings)
 
 

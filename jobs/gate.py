@@ -47,10 +47,11 @@ def grade(
     The status of a compile says whether an artifact was written, so grading never changes it.
     """
     grader = _Grader(baseline or {}, warnings_as_errors)
+    files = _baseline_files(report.assets, config, baseline or {})
     assets = []
-    for asset in report.assets:
+    for asset, file in zip(report.assets, files, strict=True):
         if asset.findings:
-            findings = grader.graded(file_of(asset), asset.findings, settings_of(asset, config).severity)
+            findings = grader.graded(file, asset.findings, settings_of(asset, config).severity)
             status = asset.status
             if status in ("passed", "failed"):
                 status = "failed" if has_error(findings) else "passed"
@@ -58,11 +59,20 @@ def grade(
                 asset = replace(asset, findings=findings, status=status)
         assets.append(asset)
     run = grader.graded(RUN, report.findings, config.severity)
-    return replace(report, assets=tuple(assets), findings=(*run, *grader.baseline_note(assets)))
+    return replace(report, assets=tuple(assets), findings=(*run, *grader.baseline_note(set(files))))
 
 
 def settings_of(asset: AssetResult, config: Config) -> Settings:
-    return config.settings_for(config.name_for(file_of(asset), asset.path))
+    return config.settings_for(file_of(asset), asset.path)
+
+
+def _baseline_files(assets: Sequence[AssetResult], config: Config, baseline: Baseline) -> list[str]:
+    """A build of one part of a project names its sources from that part, and the project's baseline from the top."""
+    listed = {file for file, _, _ in baseline}
+    return [
+        inner if listed and (inner := config.names(file_of(asset), asset.path).inner) in listed else file_of(asset)
+        for asset in assets
+    ]
 
 
 def _is_binding(finding: Finding) -> bool:
@@ -93,10 +103,9 @@ class _Grader:
                 kept.append(finding if severity == finding.severity else replace(finding, severity=Severity(severity)))
         return tuple(kept)
 
-    def baseline_note(self, assets: Sequence[AssetResult]) -> list[Finding]:
+    def baseline_note(self, files: set[str]) -> list[Finding]:
         if not self.baseline:
             return []
-        files = set(map(file_of, assets))
         gone = sum(key[0] in files and key not in self.met for key in self.baseline)
         if not (self.hidden or gone):
             return []
@@ -108,6 +117,7 @@ class _Grader:
 
 
 def _idle_overrides(assets: Sequence[AssetResult], config: Config) -> list[Finding]:
+    used = {index for asset in assets for index in config.overrides_for(file_of(asset), asset.path)}
     return [
         warning(
             "CONFIG_OVERRIDE_UNUSED",
@@ -117,5 +127,5 @@ def _idle_overrides(assets: Sequence[AssetResult], config: Config) -> list[Findi
             name=", ".join(globs.globs),
         )
         for index, globs in enumerate(config.override_globs)
-        if assets and not any(globs.match(file_of(asset)) for asset in assets)
+        if assets and index not in used
     ]

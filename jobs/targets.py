@@ -16,6 +16,7 @@ from ..formats.findings import Finding, error
 from ..formats.layout import MAGIC
 from ..formats.limits import MAX_JSON_BYTES
 from ..formats.manifest import ARTIFACT_SUFFIX, MANIFEST_FAMILY, MANIFEST_NAME, Entry, ManifestError
+from .build import nothing_found, unreadable_folders
 from .config import Config, ModelRules
 from .discovery import SOURCE_SUFFIXES, Source, discover, is_inside
 from .hashes import WORK_FOLDER
@@ -59,6 +60,10 @@ class Survey(NamedTuple):
     outputs: list[Output]
     findings: list[Finding]  # About the search itself.
     excluded: int  # Files that were named one by one, as a commit hook does, and that rigc.toml excludes.
+    paths: Sequence[str]
+
+    def nothing_found(self) -> Finding:
+        return nothing_found(self.paths, (ARTIFACT_SUFFIX, *SOURCE_SUFFIXES, *WORLD_SUFFIXES))
 
 
 def kind_of(path: str) -> Kind:
@@ -91,6 +96,19 @@ def default_paths(config: Config) -> list[str]:
     return list(map(str, config.sources))
 
 
+def covers_a_part(paths: Sequence[str], config: Config) -> bool:
+    """Whether the paths are single files, or less than all of the project."""
+    named = [os.path.realpath(path) for path in paths]
+    sources = [os.path.realpath(path) for path in config.sources]
+    output = [os.path.realpath(config.output)] if config.output else []
+    if any(whole and all(any(is_inside(top, path) for path in named) for top in whole) for whole in (sources, output)):
+        return False
+    return any(
+        kind_of(path) not in (Kind.OUTPUT, Kind.FOLDER) or any(is_inside(path, top) for top in sources + output)
+        for path in named
+    )
+
+
 def survey(
     paths: Sequence[str],
     config: Config,
@@ -106,24 +124,20 @@ def survey(
     outputs = [_read_output(path, *part) for path, part in search.outputs.items()]
     targets = []
     for output in outputs:
-        entries, resolve = (
-            {entry.artifact: entry for entry in output.entries},
-            cache(partial(manifest.resolve, output.path)),
-        )
+        entries = {entry.artifact: entry for entry in output.entries}
+        resolve = cache(partial(manifest.resolve, output.path))
         for file in output.files:
             entry = entries.get(file.name)
-            name = (
-                config.name_for(entry.source, os.path.join(resolve(entry.root), entry.source)) if entry else file.name
-            )
-            rules = config.settings_for(name).model_rules
+            place = (entry.source, os.path.join(resolve(entry.root), entry.source)) if entry else (file.name, file.path)
+            rules = config.settings_for(*place).model_rules
             targets.append(Target(Kind.ARTIFACT, file, entry.source if entry else None, file.name, rules=rules))
     root = os.path.abspath(folder) if (folder := asset_root or config.asset_root) else None
     for target in map(_loose_target, search.loose.values()):
         if target.source is not None:
-            options = config.options_for(target.source, flags)
+            options = config.options_for(target.source, flags, target.file.location).options
             target = target._replace(options=options, asset_root=root, clips=tuple(clips))
-        targets.append(target._replace(rules=config.settings_for(target.file.name).model_rules))
-    return Survey(targets, outputs, search.findings, search.excluded)
+        targets.append(target._replace(rules=config.settings_for(target.file.name, target.file.location).model_rules))
+    return Survey(targets, outputs, search.findings, search.excluded, paths)
 
 
 class _Search:
@@ -147,9 +161,7 @@ class _Search:
         # An output folder may hold its own sources, and then its artifacts speak for them.
         suffixes = (ARTIFACT_SUFFIX, MANIFEST_NAME, *(() if kind is Kind.OUTPUT else SOURCE_SUFFIXES + WORLD_SUFFIXES))
         found = discover([path], suffixes=suffixes)
-        for folder, why in found.unreadable:
-            message = f"{folder} cannot be listed: {why}"
-            self.findings.append(error("FOLDER_UNREADABLE", "", message, "Check its permissions.", name=folder))
+        self.findings += unreadable_folders(found)
         if output:
             self._part(output)[1].append(_name_in(output, found.folders[0], "/"))
         for file in found.sources:
@@ -161,10 +173,12 @@ class _Search:
 
     def _add_file(self, file: Source, searched: bool) -> None:
         if kind_of(file.location) is not Kind.ARTIFACT:
+            typed_name = file.name
             # A source has one name, and so the same overrides and baseline, however it was reached.
             if root := next((folder for folder in self.source_folders if is_inside(file.location, folder)), None):
                 file = Source(root, _name_in(root, file.location), file.path)
-            if not ((searched or root) and self.config.excludes(file.name)):
+            name = typed_name if searched else file.name
+            if not ((searched or root) and self.config.excludes(name, file.location)):
                 self.loose[file.location] = file
             elif not searched:
                 self.excluded += 1

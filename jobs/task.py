@@ -44,6 +44,7 @@ class Task(NamedTuple):
     options: CompileOptions
     clips: tuple[Place, ...]
     named: bool
+    configured: tuple[str, ...] = ()
 
 
 class Prepared(NamedTuple):
@@ -100,6 +101,7 @@ def publish(task: Task, prepared: Prepared, product: Product, *, cached: bool = 
         options=changed_options(task.options),
         content=prepared.content,
         named=task.named,
+        configured=task.configured,
         clips=prepared.job.clips,
         asset_root=site.asset_root.stored if site.asset_root else None,
         build=site.build,
@@ -124,7 +126,10 @@ def publish(task: Task, prepared: Prepared, product: Product, *, cached: bool = 
 def failed(task: Task, finding: Finding) -> Done:
     """A refusal that does not follow from the source's bytes, and so is not remembered."""
     options = changed_options(task.options)
-    return Done(Entry(task.name, None, task.root.stored, options, named=task.named, findings=(finding,)), {})
+    entry = Entry(
+        task.name, None, task.root.stored, options, named=task.named, configured=task.configured, findings=(finding,)
+    )
+    return Done(entry, {})
 
 
 def _place(site: Site, name: str, data: bytes, sha256: str) -> Known:

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from ..formats.findings import Finding, error, has_error
+from ..formats.findings import Finding, has_error
 from ..formats.manifest import artifact_name
 from ..formats.results import AssetResult, Report
 from .config import Config
+from .discovery import Source
 from .gate import check_budgets
 from .loading import examine_all, load
+from .plan import name_problem
 from .removal import folded
 from .targets import Kind, Survey, Target
 from .validate_output import OutputCheck
@@ -63,10 +65,10 @@ def conclude(
         check = OutputCheck(output, config, flags, project=project, source_root=source_root)
         assets += check.assets([by_file.pop(file) for file in output.files])
         findings += check.findings
-    clashes = _name_clashes(found.targets)
-    assets += [with_findings(result, clashes.get(file.location, ())) for file, result in by_file.items()]
+    refusals = _name_problems(found.targets, config)
+    assets += [with_findings(result, refusals.get(file, ())) for file, result in by_file.items()]
     if not (assets or found.excluded or has_error(findings)):
-        findings.append(nothing_found())
+        findings.append(found.nothing_found())
     report = check_budgets(Report("validate", tuple(assets), tuple(findings)), config, whole=project)
     return replace(report, assets=tuple(with_findings(asset, ()) for asset in report.assets))
 
@@ -78,21 +80,13 @@ def with_findings(asset: AssetResult, added: Sequence[Finding]) -> AssetResult:
     )
 
 
-def nothing_found() -> Finding:
-    hint = "Check the path and `exclude` in rigc.toml. rigc looks for .rig, .glb, .gltf, .vrm and world files."
-    return error("NO_FILES_FOUND", "", "no artifact or source was found", hint)
-
-
-def _name_clashes(targets: Sequence[Target]) -> dict[str, list[Finding]]:
-    claims: dict[tuple[str, str], list[Target]] = {}
-    for target in targets:
-        if target.kind is Kind.SOURCE:
-            claims.setdefault((target.file.root, folded(artifact_name(target.file.name))), []).append(target)
-    clashes: dict[str, list[Finding]] = {}
-    for rivals in claims.values():
-        if len(rivals) > 1:
-            names = " and ".join(rival.file.name for rival in rivals)
-            message = f"{names} would share the artifact {os.path.basename(artifact_name(rivals[0].file.name))}"
-            finding = error("ARTIFACT_NAME_CLASH", "", message, "Rename or exclude all but one.")
-            clashes |= {rival.file.location: [finding] for rival in rivals}
-    return clashes
+def _name_problems(targets: Sequence[Target], config: Config) -> dict[Source, list[Finding]]:
+    """Two folders are not known to share an output folder, unless both are sources of the project."""
+    together = {os.path.realpath(path if path.is_dir() else path.parent) for path in config.sources}
+    claims: dict[tuple[str, str], list[Source]] = {}
+    for file in (target.file for target in targets if target.kind is Kind.SOURCE):
+        root = "" if file.root in together else file.root
+        claims.setdefault((root, folded(artifact_name(file.name))), []).append(file)
+    return {
+        file: [problem] for rivals in claims.values() for file in rivals if (problem := name_problem(file, rivals, ""))
+    }

@@ -6,19 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
-from ..compiler.options import CompileOptions
 from ..formats.findings import Finding, Severity, error, warning
-from ..formats.manifest import Entry, artifact_name
+from ..formats.manifest import Entry
 from ..formats.results import AssetResult
-from .config import Config
-from .discovery import Source, discover
+from .config import DEFAULT_OPTIONS, Config
+from .discovery import Source, discover, is_inside
 from .stale import Freshness
 from .targets import Output, shown_path
 
 _RECOMPILE = "Run `rigc compile` again."
-_DEFAULTS = asdict(CompileOptions())
 
 
 class OutputCheck:
@@ -38,6 +36,11 @@ class OutputCheck:
         self.source_root = source_root and os.path.realpath(source_root)
         self.freshness = Freshness(output.path)
         self.is_configured = config.output is not None and os.path.realpath(config.output) == self.freshness.output
+        # A file that names no output speaks for whichever folder of its project the builds are told to use.
+        project_folder = os.path.realpath(config.path.parent) if config.path and not config.output else None
+        self.takes_options = self.is_configured or bool(
+            project_folder and is_inside(self.freshness.output, project_folder)
+        )
         self.findings: list[Finding] = [output.problem] if output.problem else []
         self._present = cache(self._is_present)
         self._shown = cache(shown_path)
@@ -58,7 +61,7 @@ class OutputCheck:
                 result = replace(result, findings=(*result.findings, finding))
             assets.append(result)
         for source in self._uncompiled():
-            finding = error("OUTPUT_MISSING", "", f"this source has no artifact in {self.output.path}", _RECOMPILE)
+            finding = error("OUTPUT_MISSING", "", f"this source was not compiled into {self.output.path}", _RECOMPILE)
             assets.append(AssetResult(source.name, None, "failed", (finding,), path=self._shown_source(*source[:2])))
         return sorted(assets, key=lambda asset: asset.source or asset.artifact or "")
 
@@ -80,18 +83,21 @@ class OutputCheck:
         result = result or AssetResult(entry.source, entry.artifact, "failed", rescued_by=entry.rescued_by)
         # A reviewer acts on the source, unless it is the artifact's own file that is at fault.
         damaged = result.path is not None and result.census is None
-        path = self._shown_source(root, entry.source) if self._present(root) and not damaged else result.path
+        known = self._present(root) or self.is_configured
+        path = self._shown_source(root, entry.source) if known and not damaged else result.path
         return replace(result, findings=(*result.findings, *findings), path=path)
 
     def _staleness(self, entry: Entry, root: str) -> Iterator[Finding]:
+        path = os.path.join(root, entry.source)
         if entry.content and self._present(root) and (change := self.freshness.source_change(entry, root)):
             yield error("OUTPUT_STALE", "", f"{change} since the build", _RECOMPILE)
-        elif self.is_configured and not entry.named and self.config.excludes(entry.source):
+        elif self.is_configured and not entry.named and self.config.excludes(entry.source, path):
             yield error("OUTPUT_STALE", "", f"{self.config.path} now excludes the source", _RECOMPILE)
-        # A flag of the build wins over the file and leaves no trace, so only what is asked for by name is compared.
-        settings = self.config.settings_for(self.config.name_for(entry.source, os.path.join(root, entry.source)))
-        asked = {**(settings.options if self.is_configured else {}), **self.flags}
-        built = {name: entry.options.get(name, _DEFAULTS[name]) for name in asked}
+        # What the build had from a flag alone is no concern of the file's.
+        in_file = {name: DEFAULT_OPTIONS[name] for name in entry.configured if name in DEFAULT_OPTIONS}
+        in_file |= self.config.settings_for(entry.source, path).options
+        asked = {**(in_file if self.takes_options else {}), **self.flags}
+        built = {name: entry.options.get(name, DEFAULT_OPTIONS[name]) for name in asked}
         if differing := [name for name in asked if asked[name] != built[name]]:
             was, now = (", ".join(f"{name} = {_toml(side[name])}" for name in differing) for side in (built, asked))
             hint = "Run `rigc compile` again, or give `rigc validate` the flags that the build had."
@@ -103,14 +109,14 @@ class OutputCheck:
         roots = {self._root(entry) for entry in self.output.entries if not entry.named}
         if self.is_configured and not self.source_root:
             roots.update(os.path.realpath(path) for path in self.config.sources)
-        listed = {artifact_name(entry.source) for entry in self.output.entries}
+        listed = {(self._root(entry), entry.source) for entry in self.output.entries}
         found = discover(
             sorted(filter(self._present, roots)),
             skip=[self.output.path],
-            excluded=lambda source: self.config.excludes(source.name),
+            excluded=lambda source: self.config.excludes(source.name, source.location),
         )
         wanted = tuple(self.output.searched)
-        return [s for s in found.sources if s.name.startswith(wanted) and artifact_name(s.name) not in listed]
+        return [s for s in found.sources if s.name.startswith(wanted) and (s.root, s.name) not in listed]
 
     def _root(self, entry: Entry) -> str:
         return self.source_root or self.freshness.resolve(entry.root)

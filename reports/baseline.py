@@ -56,15 +56,27 @@ def read_baseline(path: Path) -> Baseline:
     return baseline
 
 
-def baseline_text(report: Report) -> str:
-    """A baseline of a report's errors and warnings, sorted so that it changes only when they do."""
+def baseline_text(report: Report, earlier: Baseline) -> str:
+    """A baseline of a report's errors and warnings, sorted so that it changes only when they do.
+
+    What `earlier` lists for files that the report does not cover is kept.
+    """
+    checked = set(map(file_of, report.assets))
+    loose = {asset.artifact for asset in report.assets if not asset.source}
+    files: dict[str, set[_Entry]] = {RUN: _entries(report.findings)}
+    for asset in report.assets:
+        files.setdefault(file_of(asset), set()).update(_entries(asset.findings))
+    for (file, code, name), was_error in earlier.items():
+        if file not in checked:
+            files.setdefault(file, set()).add(_Entry(code, name, Severity.ERROR if was_error else Severity.WARNING))
+    run = sorted(files.pop(RUN))
     assets = [
-        _Asset(source=asset.source, artifact=None if asset.source else asset.artifact, findings=entries)
-        for asset in sorted(report.assets, key=file_of)
-        if (entries := _entries(asset.findings))
+        _Asset(source=None if file in loose else file, artifact=file if file in loose else None, findings=sorted(found))
+        for file, found in sorted(files.items())
+        if found
     ]
-    return json_text(_File(BASELINE_FORMAT, assets, _entries(report.findings)))
+    return json_text(_File(BASELINE_FORMAT, assets, run))
 
 
-def _entries(findings: Iterable[Finding]) -> list[_Entry]:
-    return sorted({_Entry(f.code, f.name, f.severity) for f in findings if f.severity is not Severity.INFO})
+def _entries(findings: Iterable[Finding]) -> set[_Entry]:
+    return {_Entry(f.code, f.name, f.severity) for f in findings if f.severity is not Severity.INFO}

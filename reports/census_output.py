@@ -9,12 +9,11 @@ from ..formats.findings import Finding
 from .census import FIGURES, Item, repeated_clips, repeated_textures, totals
 from .census_tables import detail_tables, files_table, repeat_tables, shown_figures
 from .json_output import json_text
-from .tables import Table, table_csv, table_markdown, table_text
+from .tables import table_csv, table_markdown, table_text
 from .terminal import Style
 from .world_tables import world_tables
 
 CENSUS_FORMAT = "rigc-census.1"
-_MOST_REPEATS = 10  # Rows, unless the table is asked for by name.
 
 
 def census_json(items: Sequence[Item], findings: Sequence[Finding], *, detail: bool) -> str:
@@ -47,10 +46,10 @@ def census_tables(
     only = only or (("models" if len(worlds) == 1 and not items else "files") if format_name == "csv" else None)
     tables = []
     for asset, details, _ in items if detail else ():
-        tables += detail_tables(asset, details, as_tree=format_name == "text") if details else []
+        tables += detail_tables(asset, details, format_name) if details else []
     if (items or not worlds) and (only or len(items) > 1 or not detail):
         tables.append(files_table(assets, FIGURES if format_name == "csv" else shown_figures(assets, [sort])))
-        tables += [table if only else _shortened(table) for table in repeat_tables(items)]
+        tables += repeat_tables(items, in_full=bool(only))
     tables += [table for world in worlds for table in world_tables(world)]
     if only:
         tables = [table for table in tables if table.key == only]
@@ -58,10 +57,3 @@ def census_tables(
         return "".join(map(table_csv, tables))
     tables = [table for table in tables if table.rows or only]
     return "\n".join(table_markdown(t) if format_name == "markdown" else table_text(t, style) for t in tables)
-
-
-def _shortened(table: Table) -> Table:
-    if len(table.rows) <= _MOST_REPEATS:
-        return table
-    rest = f"and {len(table.rows) - _MOST_REPEATS:,} more: --table {table.key}"
-    return table._replace(rows=[*table.rows[:_MOST_REPEATS], [*[None] * (len(table.columns) - 1), rest]])

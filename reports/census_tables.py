@@ -8,12 +8,14 @@ from ..formats.units import format_distance
 from .census import FIGURES, Item, Repeat, figure, repeated_clips, repeated_textures, totals
 from .sizes import counted, format_size
 from .summary import shown_name
-from .tables import Column, Table, number, words
+from .tables import Column, Row, Table, number, words
 
 if TYPE_CHECKING:
     from .details import Box, Details, JointRow
 
 _DEEPEST_INDENT = 32
+_MOST_REPEATS = 10  # Rows, unless the table is wanted in full.
+_BOX_COLUMNS = [number(f"{end}_{axis}") for end in ("min", "max") for axis in "xyz"]
 _MAIN = ("vertices", "triangles", "skins", "joints", "palette_matrices", "draws", "clips", "textures")
 _SPECIAL = (
     number("palette_matrices", "palette"),
@@ -58,21 +60,21 @@ def files_table(assets: Sequence[AssetResult], keys: Sequence[str]) -> Table:
     )
 
 
-def repeat_tables(items: Sequence[Item]) -> list[Table]:
-    textures, clips = repeated_textures(items), repeated_clips(items)
-    return [
-        _repeat_table("texture", textures, "--external-images stores each once"),
-        _repeat_table("clip", clips, "a file of clips can serve every model with that rig"),
+def repeat_tables(items: Sequence[Item], *, in_full: bool) -> list[Table]:
+    tables = [
+        _repeat_table("texture", repeated_textures(items), "--external-images stores each once", in_full),
+        _repeat_table("clip", repeated_clips(items), "a file of clips can serve every model with that rig", in_full),
     ]
+    return tables if in_full else list(map(_shortened, tables))
 
 
-def detail_tables(asset: AssetResult, details: "Details", *, as_tree: bool) -> list[Table]:
-    """Lines that draw a tree need a fixed-width font; without `as_tree`, a column names each joint's parent."""
+def detail_tables(asset: AssetResult, details: "Details", format_name: str) -> list[Table]:
+    """Lines that draw a tree need a fixed-width font; in other formats than text, a column names each parent."""
     return [
         Table("summary", asset.artifact or shown_name(asset), _FACTS, _facts(asset, details), headed=False),
-        _joints(details, as_tree),
+        _joints(details, as_tree=format_name == "text"),
         _influences(details),
-        _clips(details),
+        _clips(details, box_as_numbers=format_name == "csv"),
         _materials(details),
         _textures(details),
         _sections(asset, details),
@@ -154,13 +156,15 @@ def _influences(details: "Details") -> Table:
     return Table("influences", "Influences per vertex", columns, rows if any(details.influences[1:]) else [])
 
 
-def _clips(details: "Details") -> Table:
+def _clips(details: "Details", box_as_numbers: bool) -> Table:
     columns = [number("index", "#", str), words("clip"), number("duration", show="{:.2f} s".format)]
-    columns += [number("tracks"), number("keys"), words("bounds")]
-    rows = [
-        [index, clip.name, clip.duration, clip.tracks, clip.keys, _box(clip.bounds) if clip.bounds else "unbounded"]
-        for index, clip in enumerate(details.clips)
-    ]
+    columns += [number("tracks"), number("keys"), *(_BOX_COLUMNS if box_as_numbers else [words("bounds")])]
+    rows = []
+    for index, clip in enumerate(details.clips):
+        box: Row = [_box(clip.bounds) if clip.bounds else "unbounded"]
+        if box_as_numbers:
+            box = [*clip.bounds[0], *clip.bounds[1]] if clip.bounds else [None] * len(_BOX_COLUMNS)
+        rows.append([index, clip.name, clip.duration, clip.tracks, clip.keys, *box])
     return Table("clips", "Clips", columns, rows)
 
 
@@ -193,13 +197,21 @@ def _sections(asset: AssetResult, details: "Details") -> Table:
     return Table("sections", "Bytes by section", columns, [*rows, [None, "header", rest, rest / whole, None]], total)
 
 
-def _repeat_table(kind: str, repeats: Sequence[Repeat], advice: str) -> Table:
+def _repeat_table(kind: str, repeats: Sequence[Repeat], advice: str, in_full: bool) -> Table:
     spare = sum(repeat.spare_bytes for repeat in repeats)
     columns = [words(kind), number("files"), number("bytes", "each", format_size)]
     columns += [number("spare_bytes", "spare", format_size), words("in")]
-    rows = [[_some(r.names), len(r.files), r.bytes, r.spare_bytes, _some(r.files)] for r in repeats]
+    joined = ", ".join if in_full else _some
+    rows = [[joined(r.names), len(r.files), r.bytes, r.spare_bytes, joined(r.files)] for r in repeats]
     title = f"Repeated {kind}s: {format_size(spare)} spare; {advice}" if spare else f"Shared {kind}s"
     return Table(f"repeated-{kind}s", title, columns, rows)
+
+
+def _shortened(table: Table) -> Table:
+    if len(table.rows) <= _MOST_REPEATS:
+        return table
+    rest = f"and {len(table.rows) - _MOST_REPEATS:,} more: --table {table.key}"
+    return table._replace(rows=[*table.rows[:_MOST_REPEATS], [*[None] * (len(table.columns) - 1), rest]])
 
 
 def _some(names: Sequence[str]) -> str:

@@ -104,8 +104,8 @@ def _sarif_result(asset: AssetResult | None, finding: Finding, codes: list[str],
         "ruleId": finding.code,
         "ruleIndex": codes.index(finding.code),
         "level": _SARIF_LEVELS[finding.severity],
-        # In SARIF's plain text, square brackets make a link unless they are escaped.
-        "message": {"text": re.sub(r"[\[\]]", r"\\\g<0>", xml_text(_sentence(finding)))},
+        # In SARIF's plain text, square brackets make a link unless they are escaped, by a backslash that is not.
+        "message": {"text": re.sub(r"[\[\]]|\\(?=\\*[\[\]])", r"\\\g<0>", xml_text(_sentence(finding)))},
         "locations": [location],
         "partialFingerprints": {"fileCodeName/v1": hashlib.sha256(identity.encode()).hexdigest()},
     }

@@ -19,6 +19,7 @@ from .summary import shown_name
 from .tables import Table
 
 _NEARLY_FULL = 0.9
+_FIRST_FIGURE = 2  # Its column, after those of the file and its findings.
 _BUDGET_OF = {measure.field.removeprefix("census."): key for key, measure in MEASURES.items()}
 
 
@@ -29,10 +30,12 @@ def census_html(
     limits: Sequence[Limits],
     folder_limits: Limits,
     notice: str = "",
+    sort: str = "name",
 ) -> str:
     """`limits` holds each item's budget, and `findings` those about the folder as a whole."""
     assets = [item.asset for item in items]
-    keys = shown_figures(assets, [name for name, key in _BUDGET_OF.items() if any(key in each for each in limits)])
+    budgeted = [name for name, key in _BUDGET_OF.items() if any(key in each for each in limits)]
+    keys = shown_figures(assets, [*budgeted, sort])
     total = totals(assets)
     script = _template("report.js")
     pictured = any(item.pictures.still for item in items)
@@ -46,10 +49,11 @@ def census_html(
         tiles=_tiles(items, findings, total, folder_limits),
         findings=_findings(findings),
         play="" if any(item.pictures.moving for item in items) else "hidden",
+        sort=_FIRST_FIGURE + keys.index(sort) if sort in keys else 0,
         headings="".join(f"<th><button>{COLUMNS[key].heading}</button></th>" for key in keys),
         rows="\n".join(_row(item, keys, each, pictured) for item, each in zip(items, limits, strict=True)),
         totals="".join(f"<td>{COLUMNS[key].text(total[key])}</td>" for key in keys),
-        repeats="".join(_table(table) for table in repeat_tables(items) if table.rows),
+        repeats="".join(_table(table) for table in repeat_tables(items, in_full=True) if table.rows),
     )
 
 
@@ -114,7 +118,8 @@ def _row(item: Item, keys: Sequence[str], limits: Limits, pictured: bool) -> str
         f'<tr class="asset"><th data-value="{name}"><button aria-expanded="false">{frame}'
         f'<span class="name"><small>{folder}{slash}</small>{file}</span></button></th>'
         f'<td class="badges" data-value="{counts[Severity.ERROR] * 1_000_000 + counts[Severity.WARNING]}">{badges}</td>'
-        f'{"".join(cells)}</tr><tr class="more" hidden><td colspan="{len(keys) + 2}">{_more(item)}</td></tr></tbody>'
+        f"{''.join(cells)}</tr>"
+        f'<tr class="more" hidden><td colspan="{_FIRST_FIGURE + len(keys)}">{_more(item)}</td></tr></tbody>'
     )
 
 
@@ -161,7 +166,7 @@ def _findings(findings: Sequence[Finding]) -> str:
 def _table(table: Table) -> str:
     def line(tag: str, cells: Iterable[str]) -> str:
         looks = ("" if column.show else ' class="words"' for column in table.columns)
-        markup = (f"<{tag}{look}>{_text(cell)}</{tag}>" for look, cell in zip(looks, cells, strict=True))
+        markup = (f"<{tag}{look}><div>{_text(cell)}</div></{tag}>" for look, cell in zip(looks, cells, strict=True))
         return f"<tr>{''.join(markup)}</tr>"
 
     head = line("th", (column.heading for column in table.columns))

@@ -1,7 +1,6 @@
 """Joints by name, and how those of two models differ: names, parents and rest pose."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,6 @@ from ..formats.findings import Finding, error
 from ..formats.model import Model
 from ..formats.units import format_distance
 from ..runtime.transforms import compose, rest_worlds
-from .sizes import listing
 
 # Above what exporters' rounding gives, and below what shows on a limb.
 ANGLE_SLACK = math.radians(0.1)
@@ -102,33 +100,27 @@ def compare_skeletons(expected: Skeleton, actual: Skeleton, tolerance: float) ->
 
 
 def skeleton_findings(model: Model, reference: Skeleton, label: str, tolerance: float) -> list[Finding]:
-    """One error for each way in which a model departs from the reference, which `label` names."""
+    """The errors of a model against the reference, which `label` names.
+
+    Each has one joint, so that a baseline which accepts it does not accept the next joint too.
+    """
     accuracy = model.provenance.accuracy
     changes = compare_skeletons(reference, skeleton_of(model), tolerance + (accuracy.tolerance if accuracy else 0))
+    faults = [
+        *(("SKELETON_JOINT_MISSING", joint, f"of {label} is missing") for joint in changes.missing),
+        *(("SKELETON_JOINT_EXTRA", joint, f"is not in {label}") for joint in changes.extra),
+        *(
+            ("SKELETON_PARENT_DIFFERS", joint, f"has {_parent(found)}, but {_parent(wanted)} in {label}")
+            for joint, wanted, found in changes.reparented
+        ),
+        *(("SKELETON_REST_DIFFERS", change.joint, f"is {change} at rest, against {label}") for change in changes.rest),
+    ]
     hint = f"Export with the armature of {label}, or give this file another `skeleton` in rigc.toml."
-    findings = []
-
-    def add(code: str, names: Sequence[str], message: str) -> None:
-        findings.append(error(code, "", message, hint, count=len(names), name=names[0]))
-
-    if changes.missing:
-        add("SKELETON_JOINT_MISSING", changes.missing, f"joints of {label} are missing: {listing(changes.missing)}")
-    if changes.extra:
-        add("SKELETON_JOINT_EXTRA", changes.extra, f"joints are not in {label}: {listing(changes.extra)}")
-    if changes.reparented:
-        joint, wanted, found = changes.reparented[0]
-        names = [name for name, _, _ in changes.reparented]
-        message = f"joint {joint!r} has the parent {found!r}, but {wanted!r} in {label}"
-        add("SKELETON_PARENT_DIFFERS", names, message + _others(names))
-    if changes.rest:
-        names = [change.joint for change in changes.rest]
-        message = f"at rest, joint {names[0]!r} is {changes.rest[0]} against {label}"
-        add("SKELETON_REST_DIFFERS", names, message + _others(names))
-    return findings
+    return [error(code, "", f"joint {joint!r} {fault}", hint, name=joint) for code, joint, fault in faults]
 
 
-def _others(names: Sequence[str]) -> str:
-    return f"; others that differ: {listing(names[1:])}" if names[1:] else ""
+def _parent(name: str | None) -> str:
+    return "no parent" if name is None else f"the parent {name!r}"
 
 
 def _with_links(joints: set[int], parents: list[int]) -> set[int]:

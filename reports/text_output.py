@@ -10,7 +10,7 @@ from .summary import all_findings, shown_name, summarise, summary_line
 from .terminal import PLAIN, Style
 
 # Lines under one heading without --verbose. Errors have a heading for each file, so no failed file goes unnamed.
-SHOWN = {Severity.INFO: 3, Severity.WARNING: 20, Severity.ERROR: 10}
+SHOWN = {Severity.INFO: 3, Severity.WARNING: 20, Severity.ERROR: 5}
 WHOLE_RUN = "(all files)"
 
 Located = tuple[AssetResult | None, Finding]

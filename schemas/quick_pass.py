@@ -19,6 +19,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "object": (dict,),
     "string": (str,),
 }
+_PLAIN = {kind for kinds in _TYPES.values() for kind in kinds}
 
 
 def _has_type(value: Any, kinds: str | list[str]) -> bool:
@@ -42,13 +43,16 @@ def passes(value: Any, schema: Schema | bool, root: Schema) -> bool:
     """True only if the value is valid. `root` is the schema whose `$defs` references lead to."""
     if isinstance(schema, bool):
         return schema
+    if type(value) not in _PLAIN:  # jsonschema takes a Decimal for a number, and the rules here would pass it over.
+        return False
     return all(keyword in _REMARKS or _holds(value, keyword, schema, root) for keyword in schema)
 
 
 def _holds(value: Any, keyword: str, schema: Schema, root: Schema) -> bool:
     rule = schema[keyword]
     if keyword == "$ref":
-        return passes(value, root.get("$defs", {}).get(rule.removeprefix("#/$defs/"), False), root)
+        name = re.fullmatch(r"#/\$defs/([\w-]+)", rule)
+        return name is not None and passes(value, root.get("$defs", {}).get(name[1], False), root)
     if keyword == "anyOf":
         return any(passes(value, choice, root) for choice in rule)
     if keyword == "items":

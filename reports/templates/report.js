@@ -48,5 +48,5 @@ for (const asset of assets) asset.rows[0].addEventListener("click", () => toggle
 filter.addEventListener("input", applyFilter);
 show.addEventListener("change", applyFilter);
 play.addEventListener("change", () => table.classList.toggle("playing", play.checked));
-sortBy(0);
+sortBy(Number(table.dataset.sort));
 applyFilter();

@@ -58,6 +58,8 @@ def test_repeats_are_found_by_content(built):
     assert (texture["files"], texture["spare_bytes"]) == (["crate.glb", "limb.glb", "twin.glb"], 2 * texture["bytes"])
     assert clip == {"names": ["bend", "flex"], "files": ["limb.glb", "twin.glb"], "bytes": 32, "spare_bytes": 32}
     assert "Repeated clips: 32 B spare" in built.run("inspect", "out").stdout
+    (row,) = rows_of(built.run("inspect", "out", "--table", "repeated-textures", "--format", "csv").stdout)
+    assert row["in"] == "crate.glb, limb.glb, twin.glb"
     built.build({}, "--external-images")
     assert built.json("inspect", "out")["repeated_textures"][0]["spare_bytes"] == 0
 
@@ -155,3 +157,9 @@ def test_names_stay_text(here, name):
     assert printable(name) in ["".join(token.content for token in cell) for cell in cells]
 
     assert here.json("inspect", "a.rig")["assets"][0]["details"]["clips"][0]["name"] == name
+
+
+def test_a_clip_s_box_is_six_numbers_in_csv(built):
+    (row,) = rows_of(built.run("inspect", "out/limb.rig", "--table", "clips", "--format", "csv").stdout)
+    (clip,) = built.json("inspect", "out/limb.rig")["assets"][0]["details"]["clips"]
+    assert [[float(row[f"{end}_{axis}"]) for axis in "xyz"] for end in ("min", "max")] == clip["bounds"]

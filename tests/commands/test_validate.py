@@ -59,11 +59,12 @@ def test_sources_take_the_flags_of_compile(here):
         assert {file for file, _ in graded(here.json("validate", "models", *flags, status=1))} == failing
 
 
-def test_a_source_reaches_outside_its_folder_only_with_asset_root(here):
+@pytest.mark.parametrize("command", [["validate"], ["inspect"], ["diff", "models"]])
+def test_a_source_reaches_outside_its_folder_only_with_asset_root(here, command):
     here.write("models/a.glb", builds.textured("../textures/a.png"))
     here.write("textures/a.png", builds.png())
-    here.run("validate", "models", status=1)
-    here.run("validate", "models", "--asset-root", "textures")
+    here.run(*command, "models", status=1)
+    here.run(*command, "models", "--asset-root", "textures")
 
 
 def test_sources_that_compile_would_refuse_for_their_names(here):
@@ -98,3 +99,15 @@ def test_the_corpus_output_passes_and_has_a_census(here, corpus):
     for row in outside.corpus_index():
         if row["file"] in census:
             assert census[row["file"]]["clips"] == int(row["clips"])
+
+
+def test_it_words_names_and_empty_folders_as_compile_does(here):
+    here.write("rigc.toml", 'sources = ["heroes", "props"]\noutput = "out"')
+    for folder in ("heroes", "props"):
+        here.write(f"{folder}/a.glb", rigs.triangle())
+    checked, built = ([a["findings"] for a in here.json(name, status=1)["assets"]] for name in ("validate", "compile"))
+    assert checked == built
+    assert checked[0][0]["code"] == "ARTIFACT_NAME_CLASH"
+    here.run("validate", "heroes", "props", "--no-config")
+    (here.folder / "empty").mkdir()
+    assert "file was found in empty" in here.run("validate", "empty", status=1).stdout

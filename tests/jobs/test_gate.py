@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from rigc.reports.baseline import read_baseline
 from support import builds, rigs
 from support.project import LIMB_TRIANGLES, LIMB_VERTICES, graded, workspace
 
@@ -130,3 +131,47 @@ def test_a_baseline_cannot_accept_that_nothing_was_checked(here):
     (here.folder / "empty").mkdir()
     here.run("validate", "empty", "--write-baseline", "known.json", status=1)
     assert graded(here.json("validate", "empty", "--baseline", "known.json", status=1)) == {(None, "NO_FILES_FOUND")}
+
+
+def test_a_known_joint_does_not_excuse_the_next(here):
+    here.write("rig.glb", rigs.limb(2))
+    here.configure('skeleton = "rig.glb"')
+    here.write("models/a.glb", rigs.limb(3))
+    here.run("validate", "--write-baseline", "known.json")
+    here.write("models/a.glb", rigs.limb(4))
+    (asset,) = here.json("validate", "--baseline", "known.json", status=1)["assets"]
+    assert [(finding["code"], finding["name"]) for finding in asset["findings"]] == [("SKELETON_JOINT_EXTRA", "joint3")]
+
+
+@pytest.fixture
+def adopted(here):
+    here.configure('baseline = "known.json"\nbudget.triangles = 1\nfolder_budget.vertices = 30')
+    here.write("models/heroes/a.glb", rigs.crate())
+    here.write("models/b.glb", rigs.crate())
+    here.run("validate", "--write-baseline", "known.json")
+    return here
+
+
+def test_the_project_s_baseline_holds_for_a_build_of_a_part(adopted):
+    assert "hides 1 finding\n" in adopted.run("compile", "models/heroes", "-o", "x").stdout
+
+
+@pytest.mark.parametrize("part", ["models/heroes", "models/heroes/a.glb"])
+def test_writing_the_baseline_of_a_part_keeps_the_rest(adopted, part):
+    adopted.write("models/heroes/a.glb", rigs.triangle())
+    adopted.run("validate", part, "--write-baseline", "known.json")
+    assert set(read_baseline(adopted.folder / "known.json")) == {
+        ("b.glb", "BUDGET_TRIANGLES", "triangles"),
+        ("", "BUDGET_VERTICES", "vertices"),
+    }
+    (adopted.folder / "models/b.glb").unlink()
+    adopted.run("validate", "models", "--write-baseline", "known.json")
+    assert read_baseline(adopted.folder / "known.json") == {}
+
+
+@pytest.mark.parametrize("name", ["known.json", "rigc.toml"])
+def test_a_report_never_replaces_the_project_s_files(adopted, name):
+    before = (adopted.folder / name).read_bytes()
+    adopted.run("validate", "-o", f"models/../{name}", status=2)
+    adopted.run("validate", "--no-baseline", "-o", name, status=2)
+    assert (adopted.folder / name).read_bytes() == before

@@ -105,3 +105,26 @@ def test_an_output_folder_that_holds_its_own_sources(here):
     here.write("models/a.glb", builds.model())
     here.run("compile", "models", "-o", "models")
     assert [asset["artifact"] for asset in here.json("validate", "models")["assets"]] == ["a.rig"]
+
+
+@pytest.mark.parametrize("head", ['sources = "models"\noutput = "out"\n', ""], ids=["named output", "any output"])
+@pytest.mark.parametrize(
+    "now", ["", '[options]\ntolerance = "1mm"\n[[override]]\nmatch = "*"\noptions.tolerance = "none"']
+)
+def test_an_option_that_the_file_no_longer_gives_is_stale(here, head, now):
+    here.write("rigc.toml", f'{head}options.tolerance = "1mm"')
+    here.build({"a.glb": rigs.crate()})
+    here.run("validate", "out")
+    here.write("rigc.toml", head + now)
+    assert 'tolerance = "1mm", not tolerance = "none"' in here.run("validate", "out", status=1).stdout
+    here.run("validate", "out", "--no-config")
+    assert "1 cached" in here.build({}, "--tolerance", "1mm").stdout
+    here.run("validate", "out")
+
+
+def test_a_source_is_not_excused_by_another_of_its_name(built):
+    built.write("models/a.vrm", builds.model())
+    assert errors(built, "out") == {("a.vrm", "OUTPUT_MISSING")}
+    built.write("new/a.glb", builds.model("z"))
+    built.write("rigc.toml", 'sources = "new"\noutput = "out"\nexclude = "*.vrm"')
+    assert errors(built) == {("a.glb", "OUTPUT_MISSING")}

@@ -47,6 +47,11 @@ def test_sarif_places_each_finding():
     assert all(rule["help"]["text"] for rule in rules)
 
 
+def test_a_backslash_cannot_undo_the_escape_of_a_sarif_link():
+    (run,) = json.loads(report_sarif(Report("validate", (), (error("X", "", r"a\b \[c\](d)", ""),)), "."))["runs"]
+    assert run["results"][0]["message"]["text"] == r"a\b \\\[c\\\](d)."
+
+
 def test_junit_passes_the_jenkins_schema():
     archives = sorted(outside.TOOLS.glob("pytest-*.tar.gz")) or outside.unavailable("pytest's sdist is not in .tools")
     with tarfile.open(archives[-1]) as archive:

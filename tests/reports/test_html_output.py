@@ -72,6 +72,16 @@ def test_sorting_filtering_budgets_and_findings(here, browser, page):
     assert "824 over the budget" in browser.evaluate("document.body.innerText")
 
 
+def test_it_opens_in_the_order_asked_for_and_a_row_unfolds_within_the_window(here, browser, page):
+    here.configure("budget = { skin_joints = 9, influences = 1, texture_size = 9, drawn_triangles = 9, vertices = 9 }")
+    here.build({"a.glb": rigs.crate(), "b.glb": rigs.limb()}, status=1)
+    page("--no-pictures", "--sort", "drawn_vertices")
+    assert browser.evaluate(NAMES) == ["b.glb", "a.glb"]
+    browser.evaluate("document.querySelector('tbody button').click()")
+    right = "document.querySelector('{}').getBoundingClientRect().right".format
+    assert browser.evaluate(right(".panel")) < browser.evaluate("innerWidth") < browser.evaluate(right("#assets"))
+
+
 def test_pictures_show_the_model_and_the_preview_moves(here, browser, page, monkeypatch):
     renderer = shared_renderer()
     monkeypatch.setattr(inspection, "_renderer", lambda: renderer)

@@ -51,7 +51,7 @@ def test_parents():
     gltf.json["nodes"][0]["children"] += gltf.json["nodes"][1].pop("children")
     codes, message = findings(gltf)
     assert codes == [("SKELETON_PARENT_DIFFERS", "joint2", 1)]
-    assert "the parent 'joint0', but 'joint1' in ref" in message
+    assert "the parent 'joint0', but the parent 'joint1' in ref" in message
 
 
 @pytest.mark.parametrize(
