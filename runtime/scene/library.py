@@ -32,7 +32,8 @@ def load_assets(
         first_users.setdefault(table["artifact"], name)
     by_file = {locate(folder, written): asset for written, asset in held.items()}
     by_content = {asset.id: asset for asset in held.values()}
-    assets, findings = {}, []
+    assets = {}
+    findings: list[Finding] = []
     for written, name in first_users.items():
         if len(findings) >= MOST_LOOKUP_FAULTS:
             break

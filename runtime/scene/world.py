@@ -56,7 +56,7 @@ def _compile(
 
 
 def checked_time(seconds: object) -> float:
-    if not (isinstance(seconds, int | float | np.integer | np.floating) and abs(seconds) <= _LATEST):
+    if not (isinstance(seconds, int | float | np.integer | np.floating) and -_LATEST <= seconds <= _LATEST):
         raise OptionError(f"a time must be a number of seconds within ±{_LATEST:g}, not {seconds!r:.60}")
     return float(seconds)
 

@@ -82,6 +82,7 @@ def test_a_mistake_is_named_with_its_file_and_key(folder, text, words):
         ("", "WORLD_INVALID", "empty"),
         ('{"format": "rigc-world.1", "time": 1e999}', "WORLD_INVALID", "not a finite number"),
         ('{"format": "rigc-world.1", "models": {"a": {"artifact": "\\ud800"}}}', "WORLD_ARTIFACT_MISSING", "no file"),
+        ('{"format": "rigc-world.1", "models": {"\\ud800": {"artifact": "a"}}}', "WORLD_INVALID", "expected a name"),
         pytest.param("[" * 100_000, "WORLD_INVALID", "nested", id="deep"),
         pytest.param(" " * (MAX_WORLD_BYTES + 1), "RESOURCE_LIMIT", "4 MiB", id="large"),
     ],
