@@ -72,7 +72,7 @@ class PassCache:
         self._changed |= self._passes.pop(artifact, None) is not None
 
     def save(self) -> None:
-        """A folder that cannot be written, or whose work folder is a link to elsewhere, is verified in full each time."""
+        """A work folder that cannot be written, or is a link to elsewhere, has its artifacts verified in full each time."""
         if self._changed and not os.path.islink(os.path.dirname(self._path)):
             output = os.path.dirname(os.path.dirname(self._path))
             present = {
