@@ -72,7 +72,7 @@ class PassCache:
         self._changed |= self._passes.pop(artifact, None) is not None
 
     def save(self) -> None:
-        """A work folder that cannot be written, or is a link to elsewhere, has its artifacts verified in full each time."""
+        """Nothing is kept in a work folder that cannot be written, or that is a link to elsewhere."""
         if self._changed and not os.path.islink(os.path.dirname(self._path)):
             output = os.path.dirname(os.path.dirname(self._path))
             present = {
