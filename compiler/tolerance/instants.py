@@ -71,7 +71,7 @@ def batches(instants: Instants, size: int) -> Iterator[Instants]:
     """Parts that hold whole panels."""
     start, count = 0, len(instants.clips)
     while start < count:
-        stop = min(start + size, count)
+        stop = min(start + max(size, 2), count)
         stop += int(instants.middles[stop - 1])
         yield instants.take(slice(start, stop))
         start = stop - int(stop < count and instants.middles[stop])

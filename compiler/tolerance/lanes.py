@@ -19,6 +19,7 @@ FOLD = 0.3
 REMOVAL = 0.3
 _FEWEST_REMOVED = 0.5  # The share of its keys that a track must lose for a timeline of its own to pay.
 _FACTORS = (16, 15, 14, 12)
+_COARSEST_TURN = 0.1  # Radians.
 _COARSEST_SCALE = 1 / 64  # Of a track's smallest scale.
 _SHORTEST_CUBIC = 0.5  # The length that a cubic's quaternion must keep, or its direction is too sensitive to round.
 
@@ -37,7 +38,8 @@ class Lanes:
     def __init__(self, model: Model, path: TrackPath, reach: Reach, least_allowance: float) -> None:
         clips, self.path = model.clips, path
         tracks = np.flatnonzero(clips.paths == path.value)
-        slots, widths = clips.nodes[tracks].astype(np.int64), np.ones(len(tracks), np.int64)
+        slots: Ints = clips.nodes[tracks].astype(np.int64)
+        widths: Ints = np.ones(len(tracks), np.int64)
         if path == TrackPath.WEIGHTS:
             slots, widths = model.morph_weight_offsets[slots], model.target_counts[slots]
         self.tracks, self._slots, self._widths = tracks.repeat(widths), run_indices(slots, widths), widths
@@ -66,7 +68,8 @@ class Lanes:
         """For each lane, about how many numbers it takes."""
         moving = self._spreads > FOLD * self._units(np.full(len(self._counts), allowance))
         busy = self._importance > REMOVAL * self._units(np.full(len(self._counts), allowance)).repeat(self._counts)
-        return np.add.reduceat(busy, self._starts, dtype=np.int64) * moving * min(len(self._values), 3)
+        keys: Ints = np.add.reduceat(busy, self._starts, dtype=np.int64) * moving
+        return keys * min(len(self._values), 3)
 
     def rounded(self, allowances: Floats, constant_allowances: Floats, rest: Floats) -> RoundedLanes:
         """Allowances are in metres, for each track of the model; 0 keeps it exact. `rest` is (width, slots)."""
@@ -112,11 +115,13 @@ class Lanes:
         widths, firsts = self._widths, offsets_of(self._widths)[:-1]
         starts = run_indices(offsets_of((counts * (1 + 2 * cubic))[firsts] * widths)[:-1], widths)
         indices, strides = run_indices(np.zeros_like(counts), counts), widths.repeat(widths).repeat(counts)
-        return starts.repeat(counts) + np.where(cubic.repeat(counts), 3 * indices + 1, indices) * strides, strides
+        rows: Ints = np.where(cubic.repeat(counts), 3 * indices + 1, indices)
+        return starts.repeat(counts) + rows * strides, strides
 
     def _units(self, allowances: Floats) -> Floats:
         """Metres, as a change of each lane's value."""
-        return np.minimum(allowances / self._levers, self._coarsest)
+        units: Floats = np.minimum(allowances / self._levers, self._coarsest)
+        return units
 
     def _steady_signs(self, model: Model, splined: Bools) -> Floats:
         """Signs that put each quaternion on the side of the one before. A cubic's matter, and stay."""
@@ -125,7 +130,8 @@ class Lanes:
         before[:, self._starts] *= np.where(before[3, self._starts] < 0, -1, 1)
         jumps = (quaternion_dot(before, self._values) < 0) & ~splined
         flips = jumps.cumsum()
-        return 1.0 - 2 * ((flips - (flips - jumps)[self._starts].repeat(self._counts)) & 1)
+        signs: Floats = 1.0 - 2 * ((flips - (flips - jumps)[self._starts].repeat(self._counts)) & 1)
+        return signs
 
     def _measure(self, reach: Reach) -> None:
         """Find each lane's lever, and the range that it covers, its cubics' control points included."""
@@ -133,17 +139,18 @@ class Lanes:
         splined, gaps = self._cubic.repeat(counts), np.diff(self._times, append=0)
         gaps[starts + counts - 1] = 0
         self._spline_places, self._longest_gaps = splined.cumsum() - 1, np.maximum.reduceat(gaps, starts) + 1e-9
-        hull = [values]
+        hull: list[Floats] = [values]
         if splined.any():
             hull += [values.copy(), values.copy()]
             hull[1][:, splined] -= self._tangents[0] * np.roll(gaps, 1)[splined] / 3
             hull[2][:, splined] += self._tangents[1] * gaps[splined] / 3
         firsts = values[:, starts].repeat(counts, axis=1)
         self._spreads = settled(np.maximum.reduceat(np.max([distances(each, firsts) for each in hull], 0), starts))
-        self._delicate, self._coarsest, self._axis_codes = np.zeros(len(starts), np.bool_), np.inf, None
+        self._delicate, self._axis_codes = np.zeros(len(starts), np.bool_), None
+        coarsest: Floats | float = np.inf
         longest = reach.rotations.max(axis=0)
         if self.path == TrackPath.ROTATION:
-            self._levers, self._coarsest = longest[self._slots], 0.1
+            self._levers, coarsest = longest[self._slots], _COARSEST_TURN
             self._axis_codes = np.clip(step_codes(longest / reach.rotations * 1.05) - step_codes(np.ones(1)), 0, 16)
             self._delicate = np.logical_or.reduceat(_fragile_arcs(hull, gaps > 0, splined), starts)
         elif self.path == TrackPath.SCALE:
@@ -151,12 +158,12 @@ class Lanes:
             high = np.maximum.reduceat(np.max(hull, axis=0), starts, axis=1)
             sizes = np.abs([low, high])
             self._levers = longest[self._slots] / np.maximum(sizes.max(axis=(0, 1)), 1e-30)
-            self._delicate, self._coarsest = is_delicate(low, high), sizes.min(axis=(0, 1)) * _COARSEST_SCALE
+            self._delicate, coarsest = is_delicate(low, high), sizes.min(axis=(0, 1)) * _COARSEST_SCALE
         else:
             self._levers = (reach.translations if self.path == TrackPath.TRANSLATION else reach.morph_weights)[
                 self._slots
             ]
-        self._coarsest = np.where(self._delicate, 0, self._coarsest)
+        self._coarsest = np.where(self._delicate, 0, coarsest)
 
 
 def _fragile_arcs(hull: list[Floats], followed: Bools, splined: Bools) -> Bools:

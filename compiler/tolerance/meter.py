@@ -134,7 +134,8 @@ class Meter:
         return _Tiles(nodes, np.concatenate([terms[1], terms[1] - terms[0]], axis=3).reshape(*members.shape, -1))
 
     def _morph(self, draw: int, vertices: Ints) -> _Morphed:
-        frames, shapes = [], []
+        frames: list[Floats] = []
+        shapes: list[Floats] = []
         for model in self._models:
             geometry, primitive = model.geometry, int(model.draws.primitives[draw])
             nodes, binds, weights = _influences(model, self._points, np.full(len(vertices), draw), vertices[:, None])
@@ -153,7 +154,7 @@ def _is_morphed(model: Model) -> Bools:
     if geometry.morph_positions is not None:
         for primitive in np.flatnonzero(primitives.target_counts).tolist():
             deltas = targets_of(geometry, geometry.morph_positions, primitive)
-            moves[primitives.vertices(primitive)] = deltas.any(axis=0).any(axis=1)
+            moves[primitives.vertices(primitive)] = deltas.any(axis=(0, 2))
     return moves
 
 

@@ -27,7 +27,7 @@ def with_sorted_lanes(geometry: Geometry) -> Geometry:
     if geometry.joints is None or geometry.weights is None:
         return geometry
     order = np.argsort(_lanes(geometry), axis=1, kind="stable")
-    joints, weights = (np.take_along_axis(each, order, axis=1) for each in (geometry.joints, geometry.weights))
+    joints, weights = np.take_along_axis(geometry.joints, order, 1), np.take_along_axis(geometry.weights, order, 1)
     return replace(geometry, joints=joints, weights=weights)
 
 

@@ -42,7 +42,8 @@ def column_lengths(matrices: Floats) -> Floats:
 def measure_reach(model: Model, points: Points, sample: Sample, poses: Iterable[Posed]) -> Reach:
     parents, least = model.nodes.parents, SMALLEST_PART * model.size
     own = _own_reach(model, points, sample)
-    gains, rotations, load = np.zeros(len(parents)), np.zeros((len(parents), 3)), 1.0
+    gains: Floats = np.zeros(len(parents))
+    rotations, load = np.zeros((len(parents), 3)), 1.0
     for worlds, weights in poses:
         gains = np.maximum(gains, column_lengths(worlds).max(axis=0).max(axis=1))
         rotations = np.maximum(rotations, _axis_reach(worlds[:: len(worlds) // 12 + 1], parents, own))
@@ -108,7 +109,8 @@ def _axis_reach(worlds: Floats, parents: Ints, own: Floats) -> Floats:
     axes = worlds[:, :, :3, :3] / np.maximum(lengths, 1e-300)[:, :, None]
     reach: Floats = (own * lengths.max(axis=2, keepdims=True)).max(axis=0)
     radii, pairs = reach.max(axis=1, keepdims=True), list(doublings(parents))[_NEAR_LEVELS.bit_length() :]
-    below = ancestors = np.arange(len(parents))
+    below: Ints = np.arange(len(parents))
+    ancestors = below
     for _ in range(_NEAR_LEVELS):
         below, ancestors = below[parents[ancestors] >= 0], parents[ancestors][parents[ancestors] >= 0]
         pairs.append((below, ancestors))

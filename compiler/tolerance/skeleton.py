@@ -53,7 +53,7 @@ def keeps_the_rules(exact: Model, rounded: Model) -> bool:
     geometry, nodes = rounded.geometry, rounded.nodes
     arrays = (matrices, nodes.translations, nodes.scales, geometry.positions, geometry.morph_positions)
     within = all(each is None or np.abs(each).max(initial=0) <= MAX_MAGNITUDE for each in arrays)
-    return within and np.array_equal(*states)
+    return within and np.array_equal(states[0], states[1])
 
 
 def _octaves(steps: Floats) -> Ints:

@@ -65,10 +65,10 @@ def _find_twins(geometry: Geometry, owners: Ints, positions: Floats) -> tuple[In
     axes, centres, most = np.zeros(len(starts), np.intp), np.zeros_like(low), np.full(len(starts), -1.0)
     for origins in (np.zeros_like(low), (low + high) / 2):
         for axis in range(3):
-            twins = _twins_within((positions - origins[owners]) / extents / _CELLS[2], owners, np.eye(3)[axis])
-            found = np.bincount(owners, (twins >= 0) & (twins != np.arange(len(twins))))
-            better = found > 1.05 * most
-            axes[better], centres[better], most[better] = axis, origins[better], found[better]
+            found = _twins_within((positions - origins[owners]) / extents / _CELLS[2], owners, np.eye(3)[axis])
+            pairs = np.bincount(owners, (found >= 0) & (found != np.arange(len(found))))
+            better = pairs > 1.05 * most
+            axes[better], centres[better], most[better] = axis, origins[better], pairs[better]
     scaled, normals = (positions - centres[owners]) / extents, np.eye(3)[axes[owners]]
     twins = np.full(len(owners), -1)
     for cell in _CELLS:

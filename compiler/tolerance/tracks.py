@@ -1,6 +1,5 @@
 """Rounds all tracks of a model to given allowances, and builds its clips anew."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -63,11 +62,8 @@ class Tracks:
         folded = (counts == 1) & (clips.interpolations == Interpolation.CUBICSPLINE.value)
         interpolations = np.where(folded, Interpolation.LINEAR.value, clips.interpolations).astype(np.int32)
         timelines, lengths, times = _share_timelines(times, np.where(counts == 1, 0, starts), counts)
-        tables = replace(
-            clips, interpolations=interpolations, timelines=timelines, timeline_lengths=lengths, times=times
-        )
-        named = dict(zip(("translations", "rotations", "scales", "weights"), values, strict=True))
-        return RoundedTracks(replace(tables, **named), paths)  # type: ignore[arg-type]
+        rounded = Clips(clips.records, clips.nodes, clips.paths, interpolations, timelines, lengths, times, *values)
+        return RoundedTracks(rounded, paths)
 
 
 def _share_timelines(times: Floats, starts: Ints, counts: Ints) -> tuple[Ints, Ints, Floats]:

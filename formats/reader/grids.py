@@ -27,7 +27,7 @@ def decode_grid(numbers: Numbers, topology: Topology, groups: Groups, primitives
     signs = np.where(numbers.take(0, columns * primitives).reshape(columns, -1), -1.0, 1.0)
     cells = np.zeros((columns, len(groups.owners)))
     count = groups.originals if mirrored else len(groups.owners)
-    left = np.arange(count)
+    left: Ints = np.arange(count)
     if rounds:
         triangles = groups.of_vertex.take(topology.corners[: topology.coded_triangles if mirrored else None])
         left = _spread(numbers, triangles, cells, _seeds(triangles, count, interval), count, rounds)
@@ -59,8 +59,8 @@ def decode_morphs(numbers: Numbers, topology: Topology, primitives: Ints, by_poi
         ranks[rising_order(owners)] = run_indices(np.zeros_like(counts), counts)
         places = ranks[topology.points.of_vertex[topology.order]]
     total = int((counts * targets).sum())
-    deltas = np.stack([numbers.running(1 + axis, total) for axis in range(3)], axis=1)
-    deltas = (deltas / divisors.repeat(counts * targets)[:, None]).astype(np.float32)
+    cells = np.stack([numbers.running(1 + axis, total) for axis in range(3)], axis=1)
+    deltas = (cells / divisors.repeat(counts * targets)[:, None]).astype(np.float32)
     lists = np.arange(len(primitives)).repeat(targets)  # One for each target of each primitive.
     rows = places[run_indices(offsets_of(vertex_counts)[lists], vertex_counts[lists])]
     return deltas.take(rows + offsets_of(counts[lists])[:-1].repeat(vertex_counts[lists]), axis=0)

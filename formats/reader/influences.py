@@ -25,7 +25,7 @@ def decode_influences(numbers: Numbers, points: Groups) -> tuple[Ints, Floats]:
     sets = sets.cumsum(axis=1)
     partners = numbers.signed(5, numbers.one(0))
     partners = partners + np.arange(len(partners))
-    sound = all(0 <= each.min(initial=0) and each.max(initial=0) < _IDLE for each in (sets, partners))
+    sound = all(each.min(initial=0) >= 0 and each.max(initial=0) < _IDLE for each in (sets, partners))
     numbers.require(sound, "names a joint out of range")
 
     copied = points.originals + np.flatnonzero(numbers.take(6, len(points.sources)) == 0)
@@ -48,7 +48,7 @@ def _choose_sets(numbers: Numbers, count: int, set_count: int) -> Ints:
     told = numbers.take(7, count)
     named = (told == 1).cumsum() - np.maximum(told - 1, 1)
     chosen: Ints = named[np.maximum.accumulate(np.where(told > 0, np.arange(count), 0))]
-    numbers.require(0 <= chosen.min() and chosen.max() < set_count, "names a joint set that it does not have")
+    numbers.require(chosen.min() >= 0 and chosen.max() < set_count, "names a joint set that it does not have")
     return chosen
 
 
@@ -59,7 +59,7 @@ def _shares(numbers: Numbers, chosen: Ints, sizes: Ints, totals: Ints) -> Ints:
     changes = np.zeros(asked.shape, np.int64)
     changes[asked] = unfold(numbers.each(streams[asked]))
     sums = changes.cumsum(axis=1)
-    shares = sums - (sums - changes).take(chosen.searchsorted(chosen), 1)
+    shares: Ints = sums - (sums - changes).take(chosen.searchsorted(chosen), 1)
     shares += (np.arange(4)[:, None] == sizes - 1) * (totals - shares.sum(axis=0))
     numbers.require(shares.min() >= 0, "has a negative weight")
     return shares.T

@@ -1,6 +1,7 @@
 """The streams of whole numbers that every compact codec is written in. See docs/codecs.md."""
 
 from functools import cache
+from itertools import accumulate
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ..layout import ESCAPE_BASE, ESCAPE_BYTE, ESCAPE_LAYERS, MAX_STEP_CODE, MAX
 from .container import Entry
 from .frames import inflate_at_most
 
+_NARROW_LAYERS = 3  # Numbers that end within these fit 32 bits.
 _SPARE = 1_024  # Room for the headers of a tiny section.
 
 
@@ -27,11 +29,11 @@ class Numbers:
         self._at = 0
         streams = self._byte()
         self.require(streams <= MAX_STREAMS, "has too many streams")
-        packings = [self._byte() for _ in range(streams)]
+        packings = self._bytes(streams).tolist()
         self.require(all(not kind or kind in RADIXES or kind == WIDE_PACKING for kind in packings), "has a bad packing")
         counts = [self._count() if packing else 0 for packing in packings] + [0] * (MAX_STREAMS - streams)
         self.require(sum(counts) <= 2 * entry.decoded_bytes + _SPARE, "has more numbers than it can use")
-        self._ends: list[int] = np.cumsum(counts).tolist()
+        self._ends: list[int] = list(accumulate(counts))
         self._cursors = [0, *self._ends[:-1]]
         self._values = self._unpack(packings, counts)
         self.require(self._at == len(self._plain), "has bytes after its numbers")
@@ -44,10 +46,7 @@ class Numbers:
             raise self.fault(words)
 
     def take(self, stream: int, count: int) -> Ints:
-        start = self._cursors[stream]
-        self.require(0 <= count <= self._ends[stream] - start, "runs out of numbers")
-        self._cursors[stream] += count
-        return self._values[start : start + count]
+        return self._next(stream, count).astype(np.int64)
 
     def one(self, stream: int) -> int:
         return int(self.take(stream, 1)[0])
@@ -66,11 +65,11 @@ class Numbers:
         return self.take(stream, count).astype(np.uint32).view(np.float32)
 
     def each(self, streams: Array) -> Ints:
-        """One number from each of the named streams, in the array's order and shape."""
+        """One number from each of the named streams, in the array's order and shape. They may be int32."""
         named = streams.astype(np.uint8, copy=False).reshape(-1)
-        values = np.empty(len(named), np.int64)
+        values = np.empty(len(named), self._values.dtype)
         if len(named):
-            parts = [self.take(stream, count) for stream, count in enumerate(np.bincount(named).tolist()) if count]
+            parts = [self._next(stream, count) for stream, count in enumerate(np.bincount(named).tolist()) if count]
             values[named.argsort(kind="stable")] = np.concatenate(parts)
         return values.reshape(streams.shape)
 
@@ -81,6 +80,13 @@ class Numbers:
 
     def finish(self) -> None:
         self.require(self._cursors == self._ends, "has numbers left over")
+
+    def _next(self, stream: int, count: int) -> Ints:
+        start = self._cursors[stream]
+        if not 0 <= count <= self._ends[stream] - start:
+            raise self.fault("runs out of numbers")
+        self._cursors[stream] += count
+        return self._values[start : start + count]
 
     def _bytes(self, count: int) -> Ints:
         self.require(self._at + count <= len(self._plain), "is cut short")
@@ -102,7 +108,8 @@ class Numbers:
         raise self.fault("has a count that is too long")
 
     def _unpack(self, packings: list[int], counts: list[int]) -> Ints:
-        parts, escaped, scales = [np.zeros(0, np.uint8)], [np.zeros(0, np.intp)], [1]
+        parts: list[Ints] = [np.zeros(0, np.uint8)]
+        escaped, scales = [np.zeros(0, np.intp)], [1]
         for packing, count, start in zip(packings, counts, self._cursors, strict=False):
             if packing == WIDE_PACKING:
                 digits, escape, scale = self._bytes(count), ESCAPE_BYTE, ESCAPE_BASE
@@ -115,11 +122,13 @@ class Numbers:
             parts.append(digits)
             escaped.append((digits >= escape).nonzero()[0] + start)
             scales.append(scale)
-        values, places = np.concatenate(parts).astype(np.int64), np.concatenate(escaped)
+        values, places = np.concatenate(parts, dtype=np.int32), np.concatenate(escaped)
         factors = np.array(scales).repeat([len(each) for each in escaped])
-        for _ in range(ESCAPE_LAYERS):
+        for depth in range(ESCAPE_LAYERS):
             if not len(places):
                 break
+            if depth == _NARROW_LAYERS:
+                values = values.astype(np.int64)
             layer = self._bytes(len(places))
             values[places] += factors * layer
             further = layer >= ESCAPE_BYTE

@@ -25,6 +25,6 @@ def decode_times(numbers: Numbers, lengths: Ints) -> Floats:
     gaps = numbers.each(np.where(starts, 2, 3)) + ~starts
     sums = gaps.cumsum()
     places = sums - (sums - gaps)[starts].repeat(lengths)
-    numbers.require(0 <= places.min() and places.max() < len(distinct), "names a time that it does not have")
+    numbers.require(places.min() >= 0 and places.max() < len(distinct), "names a time that it does not have")
     times: Floats = distinct[places]
     return times

@@ -103,7 +103,7 @@ def _coded_triangles(numbers: Numbers, count: int) -> Ints:
         decoded = meshopt.decode_index_buffer(data.astype(np.uint8), 3 * count, 4)
     except (ValueError, RuntimeError):
         raise numbers.fault("has triangles that do not decode") from None
-    points = decoded.astype(np.int64)
+    points: Ints = decoded.astype(np.int64)
     numbers.require(points.max() < len(points), "names a point past the end")
     return points
 

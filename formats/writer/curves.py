@@ -47,7 +47,7 @@ class RoundedCurves:
         self._smooth = self._choose_predictors()
         decoded = self._round_keys()
         tangents = self._round_tangents(decoded)
-        wild = ~(np.abs(self._residuals) < LARGEST).all(axis=0)
+        wild = ~(np.abs(self._residuals).max(axis=0) < LARGEST)
         wild[self._splined] |= ~(np.abs(self._tangent_residuals) < LARGEST).all(axis=(0, 1))
         self.raw: Bools = (curves.codes == 0) | np.logical_or.reduceat(wild, self._starts)
         kept = self.raw[self._lanes]
@@ -160,7 +160,7 @@ def _predict(values: Floats, times: Floats, level: _Level, smooth: Bools) -> Flo
     moments = times[around] - times[level.keys]
     moments[0, around[0] == around[1]], moments[3, around[3] == around[2]] = -FAR_SECONDS, FAR_SECONDS
     known = [values.take(keys, 1) for keys in around]
-    guesses = known[1]
+    guesses: Floats = known[1]
     for point in (0, 2, 3):
         p, q, r = (moments[other] / (moments[other] - moments[point]) for other in range(4) if other != point)
         guesses = guesses + (known[point] - known[1]) * (p * q * r)

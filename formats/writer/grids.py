@@ -45,7 +45,7 @@ def encode_morphs(layout: Layout, lists: list[Ints], divisors: Floats, by_point:
     numbers, offsets = Numbers(), offsets_of(layout.vertex_counts)
     numbers.running(0, divisors.view(np.uint32))
     points = layout.points.of_vertex[layout.stored]
-    rows = [np.zeros((0, 3), np.int64)]
+    rows: list[Ints] = [np.zeros((0, 3), np.int64)]
     for primitive, deltas in enumerate(lists):
         if len(deltas) and by_point:
             _, firsts = np.unique(points[offsets[primitive] : offsets[primitive + 1]], return_index=True)
@@ -63,7 +63,7 @@ def _mirror_offsets(sharing: Sharing, values: Ints, primitives: int) -> tuple[Fl
     costs = np.zeros((2, primitives, values.shape[1]), np.int64)
     for cost, sign in zip(costs, (1, -1), strict=True):
         np.add.at(cost, owners, bit_lengths(np.abs(np.diff(images - sign * sources, axis=0, prepend=0)), 64))
-    signs = np.where(costs[1] < costs[0], -1, 1)
+    signs: Ints = np.where(costs[1] < costs[0], -1, 1)
     return signs.astype(np.float64), images - signs[owners] * sources
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Array, Floats, Ints
 from ..layout import Codec
 from .codecs import Encoded
 from .numbers import Numbers, bit_lengths, fold
@@ -61,9 +61,11 @@ def _surface(layout: Layout, sharing: Sharing, cells: Ints) -> tuple[list[Floats
     chords = np.maximum(2 - twice_cosines, 0)
     angles = np.sqrt(chords) * (1 + chords * (0.03 + chords * 0.014))  # The arc over a chord, without trigonometry.
     groups, count = sharing.of_vertex[layout.corners.T].reshape(-1), len(sharing.members)
-    poles = []
+    poles: list[Floats] = []
     for weights in (np.ones_like(angles), angles / np.maximum(areas, 1)):
-        sums = np.stack([np.bincount(groups, (weights * column).reshape(-1), count) for column in faces.T], axis=1)
+        sums: Array = np.stack(
+            [np.bincount(groups, (weights * column).reshape(-1), count) for column in faces.T], axis=1
+        )
         sums[_dot(sums, sums) == 0] = 0, 0, 1
         poles.append(sums / np.sqrt(_dot(sums, sums))[:, None])
     heights = np.zeros(count)
@@ -94,4 +96,5 @@ def _unproject(poles: Floats, offsets: Floats) -> Floats:
     first, second = _frames(poles)
     u, v = offsets[:, :1], offsets[:, 1:]
     radii = u * u + v * v
-    return (first * (2 * u) + second * (2 * v) + poles * (1 - radii)) / (1 + radii)
+    turned: Floats = (first * (2 * u) + second * (2 * v) + poles * (1 - radii)) / (1 + radii)
+    return turned

@@ -130,4 +130,4 @@ def _cost(packed: _Packed) -> int:
     counts = np.bincount(packed.body)
     counts = counts[counts > 0]
     coded = (counts * np.maximum(np.log2(len(packed.body) / counts), 1)).sum() + 6 * len(counts) + 64
-    return round(min(coded, 8 * len(packed.body)) + (3 + bit_lengths(packed.overflow, 64)).sum() + 1e-3)
+    return round(min(float(coded), 8 * len(packed.body)) + 1e-3) + int((3 + bit_lengths(packed.overflow, 64)).sum())

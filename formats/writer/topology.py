@@ -55,8 +55,8 @@ def encode_mesh(mesh: HalfMesh, primitives: int) -> tuple[Encoded, Layout]:
     image_counts = np.bincount(owners[mesh.mirrored], minlength=primitives)
     numbers.put(0, image_counts)
     coded, turns = _put_triangles(numbers, mesh.points[mesh.triangles])
-    triangles = np.take_along_axis(mesh.triangles, (turns[:, None] + [0, 1, 2]) % 3, axis=1)
-    images = np.take_along_axis(mesh.images, (turns[mesh.mirrored, None] + [0, 2, 1]) % 3, axis=1)
+    triangles = np.take_along_axis(mesh.triangles, (turns[:, None] + np.arange(3)) % 3, axis=1)
+    images = np.take_along_axis(mesh.images, (turns[mesh.mirrored, None] - np.arange(3)) % 3, axis=1)
     alone = np.ones(count, np.bool_)
     alone[mesh.mirrored] = False
     numbers.put(3, alone[image_counts[owners] > 0])

@@ -9,7 +9,8 @@ from .numbers import LARGEST, Numbers, fold, steps_of
 
 
 def quaternion_dot(p: Floats, q: Floats) -> Floats:
-    return p[0] * q[0] + p[1] * q[1] + p[2] * q[2] + p[3] * q[3]
+    total: Floats = p[0] * q[0] + p[1] * q[1] + p[2] * q[2] + p[3] * q[3]
+    return total
 
 
 def offsets_to(guesses: Floats, wanted: Floats) -> Floats:
@@ -40,7 +41,8 @@ def moved(guesses: Floats, offsets: Floats) -> Floats:
 
 
 def _nudged(quaternions: Floats) -> Floats:
-    return quaternions + np.array([[0], [0], [0], [QUATERNION_NUDGE]])
+    nudged: Floats = quaternions + np.array([[0], [0], [0], [QUATERNION_NUDGE]])
+    return nudged
 
 
 def encode_transforms(parts: list[Floats], codes: list[Ints]) -> tuple[Encoded, list[Floats]]:
