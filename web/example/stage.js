@@ -2,7 +2,6 @@
 
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
-import { RoomEnvironment } from "three/addons/environments/RoomEnvironment.js";
 
 export class Stage {
   #scene = new THREE.Scene();
@@ -11,27 +10,34 @@ export class Stage {
   #model = new THREE.Group();
   #mixer = new THREE.AnimationMixer(this.#model);
   #controls;
+  #playing = false;
+  #changed = false;
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
     const renderer = new THREE.WebGLRenderer({ canvas, antialias: true, alpha: true });
     renderer.setPixelRatio(devicePixelRatio);
     renderer.toneMapping = THREE.NeutralToneMapping;
-    this.#scene.environment = new THREE.PMREMGenerator(renderer).fromScene(new RoomEnvironment(), 0, 0.1, 100, {
-      size: 64,
-    }).texture;
+    const sun = new THREE.DirectionalLight(0xffffff, 1.8);
+    sun.position.set(1, 2, 2);
+    this.#scene.add(sun).environment = sky();
     this.#controls = new OrbitControls(this.#camera, canvas);
+    this.#controls.addEventListener("change", () => {
+      this.#changed = true;
+    });
     new ResizeObserver(() => {
       renderer.setSize(canvas.clientWidth, canvas.clientHeight, false);
       this.#camera.aspect = canvas.clientWidth / canvas.clientHeight;
       this.#camera.updateProjectionMatrix();
+      this.#changed = true;
     }).observe(canvas);
 
     let previous = 0;
     renderer.setAnimationLoop((milliseconds) => {
       this.#mixer.update((milliseconds - previous) / 1000);
       previous = milliseconds;
-      renderer.render(this.#scene, this.#camera);
+      if (this.#playing || this.#changed) renderer.render(this.#scene, this.#camera);
+      this.#changed = false;
     });
   }
 
@@ -57,7 +63,19 @@ export class Stage {
   play(clip) {
     this.#mixer.stopAllAction();
     if (clip) this.#mixer.clipAction(clip).play();
+    this.#playing = clip !== null;
+    this.#changed = true;
   }
+}
+
+/** Grey surroundings, brighter above. Without something to reflect, metal is black. */
+function sky() {
+  const [width, height] = [64, 32];
+  const pixels = new Uint8Array(width * height * 4).map((_, at) => 50 + (160 * at) / (width * height * 4));
+  const texture = new THREE.DataTexture(pixels, width, height);
+  texture.mapping = THREE.EquirectangularReflectionMapping;
+  texture.needsUpdate = true;
+  return texture;
 }
 
 /**

@@ -19,7 +19,8 @@ export function malformed(message: string): never {
 
 /** Refuses an index that is not from `first` up to, but without, `count`. */
 export function checkIndex(what: string, index: number, count: number, first = 0): void {
-  if (!(index >= first && index < count)) refuse("ARTIFACT_INDEX", `${what} is ${index}, and there are ${count}`);
+  if (!(index >= first && index < count))
+    refuse("ARTIFACT_INDEX", `${what} is ${index}, outside ${first} to ${count - 1}`);
 }
 
 export function checkLimit(what: string, count: number, limit: number, code = "RESOURCE_LIMIT"): void {

@@ -30,11 +30,12 @@ export function isSingular(m: Matrix): boolean {
 /** The matrix of a row of `NTRS`. */
 export function compose(transform: ArrayLike<number>): number[] {
   const [tx, ty, tz, x, y, z, w, sx, sy, sz] = Array.from(transform);
+  const two = 2 / (x * x + y * y + z * z + w * w); // So that the rotation is normalised.
   // biome-ignore format: one row a line
   return [
-    (1 - 2 * (y * y + z * z)) * sx, 2 * (x * y - z * w) * sy, 2 * (x * z + y * w) * sz, tx,
-    2 * (x * y + z * w) * sx, (1 - 2 * (x * x + z * z)) * sy, 2 * (y * z - x * w) * sz, ty,
-    2 * (x * z - y * w) * sx, 2 * (y * z + x * w) * sy, (1 - 2 * (x * x + y * y)) * sz, tz,
+    (1 - two * (y * y + z * z)) * sx, two * (x * y - z * w) * sy, two * (x * z + y * w) * sz, tx,
+    two * (x * y + z * w) * sx, (1 - two * (x * x + z * z)) * sy, two * (y * z - x * w) * sz, ty,
+    two * (x * z - y * w) * sx, two * (y * z + x * w) * sy, (1 - two * (x * x + y * y)) * sz, tz,
   ];
 }
 

@@ -16,7 +16,7 @@ export function checkInfluences({ primitives, draws, skins }: Artifact): number 
       if (drawnBy.length) refuse("NODE_SKIN_WITH_NON_SKINNED_MESH", `primitive ${index} has a skin but no weights`);
       continue;
     }
-    if (!drawnBy.length) malformed(`primitive ${index} has weights but no skin`);
+    if (!drawnBy.length) refuse("NODE_SKIN_WITH_NON_SKINNED_MESH", `primitive ${index} has weights but no skin`);
     most = Math.max(most, checkLanes(joints, weights, Math.min(...drawnBy.map((skin) => skins[skin].joint_count))));
     for (const skin of drawnBy) widen(bounds[skin], positions, joints, weights);
   }
@@ -50,7 +50,7 @@ function checkLanes(joints: Uint16Array, weights: Float32Array, jointCount: numb
     }
     if (Math.abs(total - 1) > WEIGHT_SLACK) refuse("ACCESSOR_WEIGHTS_NON_NORMALIZED", `weights sum to ${total}`);
     for (let lane = first; lane < first + 4; lane++) {
-      if (joints[lane] !== 0 && weights[lane] === 0) malformed("a lane without weight names a joint");
+      if (joints[lane] !== 0 && weights[lane] === 0) refuse("ACCESSOR_JOINTS_INDEX_OOB", "an unused lane has a joint");
     }
     if (weighted > most) most = weighted;
   }

@@ -32,9 +32,10 @@ export function checkRestPose(artifact: Artifact, hierarchy: Hierarchy): void {
     if (nextVertices) collisionError = Math.max(collisionError, distance(points, nextVertices(points.length)));
   }
   if (!draws.length) {
-    const origins = worlds.filter((_, id) => hierarchy.inScene(id)).flatMap((world) => [world[3], world[7], world[11]]);
+    const placed = worlds.filter((_, id) => hierarchy.inScene(id));
+    const origins = placed.flatMap((world) => [world[3], world[7], world[11]]);
     boxAround(Float64Array.from(origins.length ? origins : [0, 0, 0]), box);
-    magnitude = largest(origins, Math.abs);
+    magnitude = largest(placed, (world) => Math.max(1, ...Array.from(world, Math.abs)));
   }
 
   const slack = REST_SLACK * magnitude;

@@ -48,7 +48,7 @@ export function readClips(meta: Meta, nodes: Node[], reader: SectionReader): Cli
 
 /** Checks `TRAK`, and returns how many rows of values each track takes, and each path. */
 function countRows(table: Int32Array, lengths: Int32Array, nodes: Node[]) {
-  if (lengths.some((length) => length < 1)) refuse("ARTIFACT_INDEX", "a timeline has no key");
+  for (const length of lengths) checkIndex("a timeline's length", length, LIMITS.keys + 1, 1);
   const rowCounts = new Float64Array(table.length / 4);
   const totals = PATHS.map(() => 0);
   let keys = 0;
@@ -63,7 +63,9 @@ function countRows(table: Int32Array, lengths: Int32Array, nodes: Node[]) {
     checkIndex("a track's timeline", timeline, lengths.length);
     const targets = path === WEIGHTS ? nodes[node].morphWeights.length : 1;
     if (!targets) refuse("ANIMATION_CHANNEL_TARGET_NODE_WEIGHTS_NO_MORPHS", `node ${node} has no morph to drive`);
-    if (interpolation === CUBIC && lengths[timeline] < 2) malformed("a cubic track has one key");
+    if (interpolation === CUBIC && lengths[timeline] < 2) {
+      refuse("ANIMATION_SAMPLER_INPUT_ACCESSOR_TOO_FEW_ELEMENTS", "a cubic track has one key");
+    }
     keys += lengths[timeline];
     rowCounts[row] = lengths[timeline] * targets * (interpolation === CUBIC ? 3 : 1);
     totals[path] += rowCounts[row];
@@ -78,7 +80,7 @@ function readTimelines(lengths: Int32Array, reader: SectionReader): Float32Array
   checkFinite("TIME", reader.read("TIME", count));
   const timelines = Array.from(lengths, cutter(reader.decoded.TIME));
   for (const times of timelines) {
-    if (times[0] < 0) refuse("ACCESSOR_ANIMATION_INPUT_NEGATIVE", "a timeline starts before 0");
+    if (times.some((time) => time < 0)) refuse("ACCESSOR_ANIMATION_INPUT_NEGATIVE", "a key time is negative");
     for (let key = 1; key < times.length; key++) {
       if (times[key] <= times[key - 1]) refuse("ACCESSOR_ANIMATION_INPUT_NON_INCREASING", "key times do not rise");
     }

@@ -24,6 +24,7 @@ export function readImages(meta: Meta, reader: SectionReader): Image[] {
   const files = reader.readIfPresent("IMGS", total);
   const next = cutter(files);
   return meta.images.map((record) => {
+    if (!record.width || !record.height) refuse("RESOURCE_LIMIT", "an image has no pixels");
     checkLimit("pixels in an image", record.width * record.height, LIMITS.imagePixels);
     const kind = KINDS.get(record.mime_type) ?? refuse("ARTIFACT_IMAGE", `${record.mime_type} is no image type`);
     const data = files.length ? next(record.byte_count) : null;
@@ -44,7 +45,7 @@ export async function completeImage(image: Image, load?: LoadImage): Promise<voi
     refuse("ARTIFACT_IMAGE", `the image ${image.fileName} does not have its recorded hash`);
   }
   const [width, height] = sizeOf(image.data, image.mime_type);
-  if (!width || !height || width !== image.width || height !== image.height) {
+  if (width !== image.width || height !== image.height) {
     refuse("ARTIFACT_IMAGE", `the image ${image.fileName} does not have its recorded type and size`);
   }
 }

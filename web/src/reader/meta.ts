@@ -1,7 +1,6 @@
 // The META section. Keys keep the names that docs/format.md gives them.
 
 import { checkIndex, malformed } from "../errors.js";
-import { LIMITS } from "../layout.js";
 import * as is from "./shapes.js";
 
 export type { Json, JsonObject } from "./shapes.js";
@@ -74,9 +73,9 @@ const meta = is.record({
   meshes: is.list(mesh),
   skins: is.list(skin),
   clips: is.list(clip),
-  materials: is.list(is.object),
-  textures: is.list(is.object),
-  samplers: is.list(is.object),
+  materials: is.list(is.anyObject),
+  textures: is.list(is.anyObject),
+  samplers: is.list(is.anyObject),
   images: is.list(image),
 });
 
@@ -93,22 +92,13 @@ export function readMeta(bytes: Uint8Array): Meta {
   } catch (error) {
     malformed(`META is not UTF-8 JSON: ${(error as Error).message}`);
   }
-  checkValues(json, 0);
   const result = meta(json, "META");
-  const { source_nodes, accuracy } = result.provenance;
+  const { source_nodes, unit_scale, accuracy } = result.provenance;
   if (source_nodes > result.node_names.length) malformed("the source has more nodes than the artifact");
   if (accuracy && accuracy.measured > accuracy.tolerance) malformed("the measured error is above the tolerance");
+  if ((accuracy?.clip ?? -1) >= result.clips.length) malformed("the worst error is in a clip that is not there");
+  if (unit_scale <= 0) malformed("the unit scale is not positive");
   return result;
-}
-
-// Extras lie at most three levels down: in META, in a list, in a record.
-const DEEPEST = LIMITS.jsonDepth + 3;
-
-function checkValues(value: unknown, depth: number): void {
-  if (value === Infinity || value === -Infinity) malformed("META has a number that is out of range");
-  if (typeof value !== "object" || value === null) return;
-  if (depth >= DEEPEST) malformed("META is nested too deeply");
-  for (const item of Object.values(value)) checkValues(item, depth + 1);
 }
 
 export function checkExtrasKeys(what: string, extras: is.JsonObject, count: number): void {

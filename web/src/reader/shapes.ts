@@ -1,6 +1,7 @@
 // Checks that JSON has a shape, and gives it that shape's type.
 
-import { malformed } from "../errors.js";
+import { checkLimit, malformed } from "../errors.js";
+import { LIMITS } from "../layout.js";
 
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
@@ -15,15 +16,31 @@ export function shape<T>(what: string, test: (value: unknown) => boolean): Shape
   return (value, path) => (test(value) ? (value as T) : malformed(`${path} must be ${what}`));
 }
 
-export const text = shape<string>("a string", (value) => typeof value === "string");
+export const text = shape<string>(
+  "Unicode text",
+  (value) => typeof value === "string" && !/\p{Surrogate}/u.test(value),
+);
 export const flag = shape<boolean>("true or false", (value) => typeof value === "boolean");
 export const number = shape<number>("a number", Number.isFinite);
 export const integer = shape<number>("an integer", Number.isInteger);
-export const amount = shape<number>("a number, 0 or more", (value) => typeof value === "number" && value >= 0);
+export const amount = shape<number>("a number, 0 or more", (value) => Number.isFinite(value) && (value as number) >= 0);
 export const count = shape<number>("a count", (value) => typeof value === "number" && (value & 0x7fffffff) === value);
 export const object = shape<JsonObject>("an object", isObject);
-export const anything: Shape<Json> = (value) => (value ?? null) as Json;
+
 const array = shape<unknown[]>("a list", Array.isArray);
+
+/** JSON that is carried over from the source. */
+export function anything(value: unknown, path: string, depth = 1): Json {
+  if (typeof value === "number") number(value, path);
+  if (typeof value === "string") text(value, path);
+  if (typeof value === "object" && value !== null) {
+    checkLimit(`levels of JSON in ${path}`, depth, LIMITS.jsonDepth);
+    for (const item of [...Object.keys(value), ...Object.values(value)]) anything(item, path, depth + 1);
+  }
+  return (value ?? null) as Json;
+}
+
+export const anyObject: Shape<JsonObject> = (value, path) => object(anything(value, path), path);
 
 export function oneOf<const T>(...choices: T[]): Shape<T> {
   return shape(`one of ${choices.join(", ")}`, (value) => choices.includes(value as T));

@@ -1,4 +1,4 @@
-import { type AnimationClip, FileLoader, type Group, Loader, LoaderUtils, type Object3D } from "three";
+import { type AnimationClip, FileLoader, type Group, Loader, LoaderUtils, type Mesh, type Object3D } from "three";
 import type { Artifact } from "../model.js";
 import { readArtifact } from "../reader/artifact.js";
 import { buildClips } from "./clips.js";
@@ -17,6 +17,8 @@ export interface Rig {
   userData: Record<string, unknown>;
   /** The object of each node, by its index in the source. Null for a node outside the scene. */
   nodes: (Object3D | null)[];
+  /** The mesh of each of the artifact's draws. */
+  meshes: Mesh[];
   artifact: Artifact;
 }
 
@@ -74,6 +76,7 @@ export class RigLoader extends Loader<Rig> {
       asset: { copyright: copyright ?? undefined, extras: asset_extras ?? undefined },
       userData: userDataOf(extras),
       nodes,
+      meshes,
       artifact,
     };
   }

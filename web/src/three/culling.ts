@@ -114,7 +114,12 @@ export class RigMorphMesh extends Mesh {
 
   computeBoundingSphere(): void {
     setMorphShift(this.reach, this.morphTargetInfluences);
-    this.boundingSphere = sphereAround(morphedPart(this.reach.boxes[0].box), this.#sphere);
+    const box = morphedPart(this.reach.boxes[0].box);
+    // three.js scales a sphere by the matrix's longest axis, which falls short where a stretched parent shears it.
+    const longestAxis = this.matrixWorld.getMaxScaleOnAxis();
+    const inWorld = moved(posed.copy(box), this.matrixWorld).getSize(size).length() / 2;
+    this.boundingSphere = sphereAround(box, this.#sphere);
+    if (longestAxis > 0) this.#sphere.radius = Math.max(this.#sphere.radius, ((1 + ROUNDING) * inWorld) / longestAxis);
   }
 
   override copy(source: this, recursive?: boolean): this {

@@ -30,7 +30,7 @@ export function buildScene(artifact: Artifact, materials: Materials) {
     object.name = names.claim(name, `node_${id}`);
     object.userData = { ...object.userData, ...(name ? { name } : {}), ...userDataOf(meta.node_extras[id]) };
     object.position.fromArray(transform, 0);
-    object.quaternion.fromArray(transform, 3);
+    object.quaternion.fromArray(transform, 3).normalize();
     object.scale.fromArray(transform, 7);
     return object;
   });
