@@ -35,7 +35,8 @@ def check_instancing(document: Document, holders: list[int]) -> list[Finding]:
     nodes = [node for node in holders if _INSTANCING in (document.nodes[node].extensions or ())]
     if not nodes:
         return []
-    message = f"{label('node', nodes[0], document.nodes[nodes[0]].name)} draws copies through {_INSTANCING}, which is not supported"
+    subject = label("node", nodes[0], document.nodes[nodes[0]].name)
+    message = f"{subject} draws copies through {_INSTANCING}, which is not supported"
     hint = "Export without GPU instances: leave out gltfpack's -mi, or give `gltf-transform optimize` --instance false."
     pointer = pointer_to("nodes", nodes[0], "extensions", _INSTANCING)
     return [error("EXTENSION_UNSUPPORTED", pointer, message, hint, count=len(nodes), name=_INSTANCING)]

@@ -175,7 +175,7 @@ def _apply_matrices(document: Document, nodes: Nodes, findings: list[Finding]) -
 
 
 def _check_animated(document: Document, ids: Ints, shears: Floats, findings: list[Finding]) -> Bools:
-    """Keys replace a translation, rotation or scale, so an animated matrix must decompose. Return which are animated."""
+    """Return which nodes are animated. Keys replace a part of the transform, so such a matrix must decompose."""
     targets = [channel.target for clip in document.animations for channel in clip.channels]
     moved = {target.node for target in targets if target.path != "weights"}
     animated = np.array([node in moved for node in ids.tolist()])
