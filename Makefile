@@ -27,6 +27,7 @@ generated: .venv/installed
 	WGPUPY_WGPU_ADAPTER_NAME=llvmpipe $(BIN)/rigc selftest -o golden/frames
 	$(BIN)/python -m docs.generate_codes
 	$(BIN)/python -m docs.generate_report_image
+	$(BIN)/python -m docs.generate_verify_image
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
