@@ -38,6 +38,9 @@ class _Role(Enum):
     COVERING = "colour with transparency"
 
 
+_IN_LINEAR_LIGHT = {_Role.COLOUR, _Role.COVERING}
+
+
 def downsize_images(model: Model, max_side: int, findings: list[Finding]) -> Model:
     """Each image keeps its format and shape. One that cannot be made smaller stays as it is, with a warning."""
     images, roles, changes = list(model.surfaces.images), _roles(model.surfaces), []
@@ -76,10 +79,7 @@ def _roles(surfaces: Surfaces) -> list[_Role]:
                 role = _Role.NORMAL
             for holder in image_sources(surfaces.textures[slot["index"]]):
                 uses[holder["source"]].add(role)
-    return [
-        own.pop() if len(own) == 1 else _Role.COLOUR if own == {_Role.COLOUR, _Role.COVERING} else _Role.DATA
-        for own in uses
-    ]
+    return [own.pop() if len(own) == 1 else _Role.COLOUR if own == _IN_LINEAR_LIGHT else _Role.DATA for own in uses]
 
 
 def _downsized(image: Image, size: tuple[int, int], role: _Role) -> Image | str:
@@ -127,12 +127,11 @@ def _is_lossless_webp(data: bytes) -> bool:
 
 
 def _averaged(picture: "Picture", size: tuple[int, int], role: _Role) -> Ints:
-    """(height, width, 3 or 4) bytes. Rows are narrowed a strip at a time, so the source is never all floats."""
-    colour = role in (_Role.COLOUR, _Role.COVERING)
+    """(height, width, 3 or 4) bytes. The work goes a strip or a band at a time, so that few floats are held."""
     weighted = role is _Role.COVERING and picture.has_transparency_data
     plain = np.arange(256, dtype=np.float32) / np.float32(255)
-    curves = [_linear_light()[0] if colour else plain] * 3 + [plain] * picture.has_transparency_data
-    narrow = np.empty((len(curves), picture.height, size[0]), np.float32)
+    curves = [_linear_light()[0] if role in _IN_LINEAR_LIGHT else plain] * 3 + [plain] * picture.has_transparency_data
+    planes: list[Floats] = [np.empty((picture.height, size[0]), np.float32) for _ in curves]
     step = max(1, _STRIP_PIXELS // picture.width)
     for top in range(0, picture.height, step):
         pixels = _bytes_of(picture.crop((0, top, picture.width, min(top + step, picture.height))))
@@ -140,9 +139,18 @@ def _averaged(picture: "Picture", size: tuple[int, int], role: _Role) -> Ints:
         if weighted:
             weights = bands[3] + np.float32(_FAINT)
             bands = [*(band * weights for band in bands[:3]), weights]
-        narrow[:, top : top + step] = [_resized(band, (size[0], len(band))) for band in bands]
-    values = np.stack([_resized(band, size) for band in narrow], axis=-1)
-    if weighted:
+        for plane, band in zip(planes, bands, strict=True):
+            plane[top : top + step] = _resized(band, (size[0], len(band)))
+    planes = [_resized(planes.pop(0), size) for _ in curves]
+    result = np.empty((size[1], size[0], len(planes)), np.uint8)
+    for top in range(0, size[1], step):
+        result[top : top + step] = _encoded(np.stack([plane[top : top + step] for plane in planes], axis=-1), role)
+    return result
+
+
+def _encoded(values: Floats, role: _Role) -> Ints:
+    """The bytes for averages, which this overwrites."""
+    if role is _Role.COVERING and values.shape[-1] == 4:
         values[..., :3] /= values[..., 3:]
     if role is _Role.NORMAL:
         directions = values[..., :3] * 2 - 1
@@ -151,7 +159,7 @@ def _averaged(picture: "Picture", size: tuple[int, int], role: _Role) -> Ints:
         values[..., :3] = np.where(lengths > 2 / 255, directions / np.maximum(lengths, 2 / 255), (0, 0, 1)) / 2 + 0.5
     values = values.clip(0, 1)
     result: Ints = np.rint(values * 255).astype(np.uint8)
-    if colour:
+    if role in _IN_LINEAR_LIGHT:
         result[..., :3] = _linear_light()[1].take(np.rint(values[..., :3] * _LINEAR_STEPS).astype(np.uint16))
     return result
 

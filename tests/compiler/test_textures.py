@@ -138,7 +138,7 @@ def png_claiming(side):
     ("data", "mime_type", "reason"),
     [
         pytest.param(
-            b"\xabKTX 20\xbb\r\n\x1a\n" + struct.pack("<17I", 0, 1, 8, 8, *[0] * 13), "image/ktx2", "KTX2", id="ktx2"
+            b"\xabKTX 20\xbb\r\n\x1a\n" + struct.pack("<23I", 0, 1, 8, 8, *[0] * 19), "image/ktx2", "KTX2", id="ktx2"
         ),
         pytest.param(png_claiming(8).replace(b"IDATx", b"IDAT!"), "image/png", "does not decode", id="damaged"),
         pytest.param(png_claiming(8)[:29] + bytes(20) + b"IEND", "image/png", "does not decode", id="bad header"),
