@@ -10,10 +10,12 @@ from ...formats.model import Model
 from ..draft import Draft
 from ..options import CompileOptions
 from .binds import merge_repeated_joints, reset_idle_binds, transpose_binds
-from .limits import meet_limits
+from .limits import NOT_MET, meet_limits
 from .log import RepairLog
 from .roots import add_common_root, bring_into_scene, drop_skeletons
 from .weights import mend_weights
+
+_CHOICE = 8  # A vertex keeps four among this many of its strongest joints.
 
 
 def repair(
@@ -28,10 +30,19 @@ def repair(
     draft = drop_skeletons(draft, log)
     draft = transpose_binds(draft, clips, log)
     draft = merge_repeated_joints(draft, log)
-    draft = mend_weights(draft, clips, log)
+    fitted, fitted_log = _mend_influences(draft, clips, _CHOICE, log.branch())
+    if fitted_log.has(NOT_MET) and log.faults("EXTRA_INFLUENCE_SET"):
+        # The four that move a vertex best can lie far apart, and then more joints repeat at each seam.
+        plain, plain_log = _mend_influences(draft, clips, 4, log)
+        if not plain_log.has(NOT_MET):
+            fitted, fitted_log = plain, plain_log
+    return fitted_log.close(fitted, options.max_repair_error, findings)
+
+
+def _mend_influences(draft: Draft, clips: Sequence[Model], choice: int, log: RepairLog) -> tuple[Draft, RepairLog]:
+    draft = mend_weights(draft, clips, choice, log)
     draft = reset_idle_binds(draft, log)
-    draft = meet_limits(draft, log)
-    return log.close(draft, options.max_repair_error, findings)
+    return meet_limits(draft, log), log
 
 
 def _is_skinned(model: Model) -> Bools:

@@ -28,9 +28,12 @@ def transpose_binds(draft: Draft, clips: Sequence[Model], log: RepairLog) -> Dra
         return draft
     skins, before = draft.model.skins, full_binds(draft)
     after, mended = before.copy(), {}
+    # Those that are to become the identity say nothing about the order of the others.
+    telling = np.isfinite(before).all(axis=(1, 2)) & (weighted_joints(draft.model) | ~is_singular(before))
     for number, skin in enumerate(skins.records):
         own, fault = before[skins.span(number)], faults.get(f"/skins/{skin.source_index}/{_KEY}")
-        if fault and is_affine(own[np.isfinite(own).all(axis=(1, 2)), :, 3]).all():
+        sound = own[telling[skins.span(number)]]
+        if fault and is_affine(sound[:, :, 3]).all() and not is_affine(sound[:, 3]).all():
             after[skins.span(number)], mended[number] = own.transpose(0, 2, 1), fault
     if not mended:
         return draft

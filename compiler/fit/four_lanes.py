@@ -15,21 +15,21 @@ from ..vectors import cross, dot
 from ..weight_rules import weight_sums
 from .motion import NOISE, Gauge, Moves
 
-_CHOICE = 8  # The four are chosen among this many of the strongest.
 _RIDGE = 1e-3  # Of the largest spread: keeps weights near the source's where the poses do not tell joints apart.
 _GAIN = 1e-3  # A fit must beat the four largest weights by this share, so that noise never decides.
 _FORM_BITS = 26
 _CHUNK = 1_024
 
 
-def reduce_to_four(gauge: Gauge, weights: Floats, unit_scale: float) -> tuple[Floats, Moves]:
+def reduce_to_four(gauge: Gauge, weights: Floats, choice: int, unit_scale: float) -> tuple[Floats, Moves]:
     """New weights in the same lanes, at most four of them positive, and how far that moves each vertex.
 
-    The lanes of a vertex must be distinct joints in order of falling weight, and sum to 1.
+    The lanes of a vertex must be distinct joints in order of falling weight, and sum to 1. The four are chosen among
+    the first `choice` of them.
     """
     largest = np.where(np.arange(weights.shape[1]) < 4, weights, 0)
     largest /= weight_sums(largest)[:, None]
-    fitted = _fit(gauge, weights)
+    fitted = _fit(gauge, weights, choice)
     # Least squares spreads the error, but the largest error decides, and there a step part of the way can do better.
     same_joints = (fitted[:, 4:] == 0).all(axis=1, keepdims=True)
     trials = [largest, fitted, np.where(same_joints, (largest + fitted) / 2, fitted)]
@@ -42,12 +42,12 @@ def reduce_to_four(gauge: Gauge, weights: Floats, unit_scale: float) -> tuple[Fl
     return best, moves
 
 
-def _fit(gauge: Gauge, weights: Floats) -> Floats:
+def _fit(gauge: Gauge, weights: Floats, choice: int) -> Floats:
     counts = np.count_nonzero(weights, axis=1)
     slots = np.where(weights[gauge.owners] > 0, gauge.slots, gauge.slots[:, :1])
     width = int(slots.max()) + 1
     kinds, kind_of = np.unique(slots, axis=0, return_inverse=True)
-    left, right = kinds[:, :_CHOICE, None], kinds[:, None, :]
+    left, right = kinds[:, :choice, None], kinds[:, None, :]
     pairs, pair_of = np.unique(np.minimum(left, right) * width + np.maximum(left, right), return_inverse=True)
     pair_of = pair_of.reshape(len(kinds), -1, slots.shape[1])
     reach = max(float(np.abs(gauge.points[:, :3]).max()), 1e-30)
@@ -66,10 +66,10 @@ def _fit(gauge: Gauge, weights: Floats) -> Floats:
                 by_use += forms[:, i, j][own] * (point[:, i] * point[:, j] * (1 if i == j else 2))
         spreads = np.zeros((stop - start, *own.shape[1:]))
         np.add.at(spreads, gauge.owners[uses] - start, by_use)
-        choices = np.minimum(counts[start:stop], _CHOICE)
-        for choice in np.unique(choices).tolist():
-            rows = np.flatnonzero(choices == choice)
-            fitted[start + rows] = _best_four(spreads[rows, :choice], weights[start + rows])
+        choices = np.minimum(counts[start:stop], choice)
+        for lanes in np.unique(choices).tolist():
+            rows = np.flatnonzero(choices == lanes)
+            fitted[start + rows] = _best_four(spreads[rows, :lanes], weights[start + rows])
     return fitted
 
 

@@ -15,6 +15,7 @@ from .merging import drop_unweighted, equal_skins, matrix_ids, merge_skins, over
 from .partition import Partition
 from .split import split_skins
 
+NOT_MET = "LIMITS_NOT_MET"
 _MODEL_CODES = ("MODEL_SKIN_LIMIT", "MODEL_JOINT_LIMIT")
 
 
@@ -40,7 +41,7 @@ def meet_limits(draft: Draft, log: RepairLog) -> Draft:
         f"was found that holds them in {profile.skins} skins of {profile.skin_joints} joints, "
         f"{profile.model_joints} in all"
     )
-    log.add(info("LIMITS_NOT_MET", "/skins", message, "Weight the mesh to fewer bones, or split the model."))
+    log.add(info(NOT_MET, "/skins", message, "Weight the mesh to fewer bones, or split the model."))
     return draft
 
 

@@ -10,6 +10,7 @@ from ...formats.records import Repair
 from ...formats.units import format_distance, parse_distance
 from ...runtime.rest import with_rest_data
 from ..draft import Draft
+from ..skin_rules import check_skins
 from .drafts import with_model
 
 
@@ -27,6 +28,15 @@ class RepairLog:
         """The source's errors under a code, whose pointers start with `place`."""
         return [fault for fault in self._faults if fault.code == code and fault.pointer.startswith(place)]
 
+    def branch(self) -> "RepairLog":
+        """A copy, for repairs that may be given up."""
+        other = RepairLog(self._faults)
+        other._findings = self._findings.copy()
+        return other
+
+    def has(self, code: str) -> bool:
+        return any(each.code == code for each in self._findings)
+
     def add(self, finding: Finding) -> None:
         self._findings.append(finding)
 
@@ -43,6 +53,7 @@ class RepairLog:
         self.add(msgspec.structs.replace(finding, distance=distance))
 
     def close(self, draft: Draft, max_error: str | None, findings: list[Finding]) -> Draft:
+        self._note_side_effects(draft)
         furthest = {repair.code: repair.distance for repair in draft.model.provenance.repairs}
         for each in self._findings:
             if each.severity is Severity.WARNING:
@@ -54,6 +65,16 @@ class RepairLog:
             findings += [_judged(each, allowed) for each in self._findings]
         repairs = tuple(Repair(code, distance) for code, distance in sorted(furthest.items()))
         return with_model(draft, provenance=msgspec.structs.replace(draft.model.provenance, repairs=repairs))
+
+    def _note_side_effects(self, draft: Draft) -> None:
+        """A fault can go with another's repair, as that of a dropped joint does. It must not go unsaid."""
+        said = {(each.code, each.pointer) for each in self._findings}
+        unsaid = [fault for fault in self._faults if (fault.code, fault.pointer) not in said]
+        if unsaid := [fault for fault in unsaid if fault.pointer.startswith("/skins")]:
+            left = {fault.code for fault in check_skins(draft)}
+            for fault in unsaid:
+                if fault.code not in left:
+                    self.mended(fault, "the skin's other repairs remove this fault, and nothing moves for it")
 
 
 def _metres(text: str, model: Model) -> float:

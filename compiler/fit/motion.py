@@ -1,7 +1,7 @@
 """How far a change of influences moves vertices, over the test poses."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ _TIE = 1e-6  # Distances this near one another are equal, and the first is named
 _FURTHEST = 1e30  # Metres; stands in for a pose that overflows.
 _LANE_BYTES = 160  # Working memory for each lane of each use, at the most.
 _CHUNK = 48  # Vertices at a time: so few share their joints, and keep the result in cache.
+_RUN = 64 * _CHUNK  # Vertices for which the poses are sifted together.
 
 
 class Moves(NamedTuple):
@@ -69,13 +70,13 @@ class Gauge:
         slots = self.slots[uses[distinct]]
         distinct = distinct[np.lexsort((slots.sum(axis=1), slots.max(axis=1), self._holders[uses[distinct]]))]
         squares, poses = np.zeros(len(uses)), np.zeros(len(uses), np.intp)
-        for table in self.poses.tables():
-            for start in range(0, len(distinct), _CHUNK):
-                rows = distinct[start : start + _CHUNK]
+        for run, table, numbers in self._runs(uses[distinct]):
+            for start in range(run.start, run.stop, _CHUNK):
+                rows = distinct[start : min(start + _CHUNK, run.stop)]
                 moved = self._squared_moves(table, uses[rows], shares[rows])
                 peaks = moved.max(axis=1)
                 at = (moved >= (peaks * (1 - _TIE))[:, None]).argmax(axis=1)
-                poses[rows] = np.where(peaks * (1 - _TIE) > squares[rows], table.first + at, poses[rows])
+                poses[rows] = np.where(peaks * (1 - _TIE) > squares[rows], numbers[at], poses[rows])
                 squares[rows] = np.maximum(squares[rows], peaks)
         metres = np.fmin(np.sqrt(squares), _FURTHEST)[twins].reshape(len(changes), count)
         return [self._by_vertex(*each) for each in zip(metres, poses[twins].reshape(metres.shape), strict=True)]
@@ -89,6 +90,18 @@ class Gauge:
         numbers = self._draft.source_vertices[self._vertices[tied]]
         metres, pose = round_up(largest), self.poses.label(int(moves.poses[tied[numbers.argmin()]]))
         return metres, f"the largest move is {format_distance(metres)}, of vertex {numbers.min()} in {pose}"
+
+    def _runs(self, uses: Ints) -> Iterator[tuple[range, PoseTable, Ints]]:
+        """Runs of the uses, each with poses and their numbers. Most probes leave a run's joints alone, and are cut."""
+        for table in self.poses.tables():
+            if len(uses) <= _RUN:
+                yield range(len(uses)), table, table.first + np.arange(table.palettes.shape[3])
+                continue
+            changes = table.changes()
+            for start in range(0, len(uses), _RUN):
+                kept = np.flatnonzero(changes[np.unique(self.slots[uses[start : start + _RUN]])].any(axis=0))
+                part = PoseTable(table.palettes.take(kept, axis=3), table.morph_weights[:, kept], table.first)
+                yield range(start, min(start + _RUN, len(uses))), part, table.first + kept
 
     def _by_vertex(self, metres: Floats, poses: Ints) -> Moves:
         if len(metres) == len(self._vertices):

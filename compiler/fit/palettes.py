@@ -7,21 +7,28 @@ repeated. (This is the frontier rule of Sloan's ordering for sparse matrices, 19
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
 from ...formats.arrays import Bools, Ints
 
 _SEEDS = 4
+_PIECES = 4  # To a palette, on average, before the search for narrow cuts gives up.
+
+# From a palette's size, its closed joints, the joints that are still needed and the limit. Lower is better.
+_Rank = Callable[[int, int, int, int], tuple[float, ...]]
 
 
 def palette_choices(needs: Ints, joint_count: int, limit: int, most: int) -> Iterator[Bools]:
     """Ways to cover the needs with at most `most` palettes, each as (palettes, joints)."""
     fewest = -(-np.count_nonzero(np.bincount(needs.ravel())) // limit)
-    for grow in (_narrow_palette, _full_palette):
-        if (palettes := _cover(needs, joint_count, limit, most, grow)) is not None:
+    for grow in (partial(_narrow_palette, _by_palettes), _full_palette, partial(_narrow_palette, _by_waist)):
+        pieces = _cover(needs, joint_count, limit, most, grow)
+        palettes = pack_whole(pieces, limit) if pieces is not None and len(pieces) > fewest else pieces
+        if palettes is not None and len(palettes) <= most:
             yield palettes
-            if len(palettes) == fewest:
+            if len(palettes) == fewest <= 2:  # With one cut, there is little left to choose.
                 return
 
 
@@ -45,9 +52,10 @@ def pack_whole(uses: Bools, limit: int) -> Bools | None:
 
 
 def _cover(needs: Ints, count: int, limit: int, most: int, grow: Callable[[Ints, int, int], Bools]) -> Bools | None:
+    """Pieces that hold all the needs, or None once they have more joints than `most` palettes could take."""
     palettes: list[Bools] = []
     while len(needs):
-        if len(palettes) == most:
+        if len(palettes) == _PIECES * most or np.count_nonzero(palettes) > (most - 1) * limit:
             return None
         palette = np.bincount(needs.ravel(), minlength=count) > 0
         if np.count_nonzero(palette) > limit:
@@ -57,26 +65,35 @@ def _cover(needs: Ints, count: int, limit: int, most: int, grow: Callable[[Ints,
     return np.array(palettes)
 
 
-def _narrow_palette(needs: Ints, count: int, limit: int) -> Bools:
-    """A palette that leaves few joints open, without making more palettes necessary."""
+def _by_palettes(size: int, closed: int, needed: int, limit: int) -> tuple[float, ...]:
+    """Few joints left open, without making more palettes necessary."""
+    left, repeated = needed - closed, size - closed
+    return 1 + max(0, -(-(left - limit) // max(limit - repeated, 1))), repeated, left
+
+
+def _by_waist(size: int, closed: int, needed: int, limit: int) -> tuple[float, ...]:
+    """Few joints left open for each one closed: a whole limb, which can then share a palette with others."""
+    return (size - closed) / closed, -closed
+
+
+def _narrow_palette(rank: _Rank, needs: Ints, count: int, limit: int) -> Bools:
+    """The palette of the best rank among those that grow from a few ends of the mesh."""
     neighbours = _neighbours(needs, count)
     by_degree = sorted((mask.bit_count(), joint) for joint, mask in enumerate(neighbours) if mask)
     order = [joint for _, joint in by_degree]
-    best, seen, seeds = (count + 1, 0, 0, 0), 0, 0
+    ranked, seen, seeds = [], 0, 0
     for seed in order:
         # A seed that an earlier growth reached would mostly repeat it.
         if seen >> seed & 1:
             continue
         for palette, size, closed in _growth(neighbours, order, seed, limit):
-            left, repeated = len(order) - closed, size - closed
-            later = 1 + max(0, -(-(left - limit) // max(limit - repeated, 1)))
-            best = min(best, (later, repeated, left, palette))
+            ranked.append((rank(size, closed, len(order), limit), palette))
             seen |= palette
         if (seeds := seeds + 1) == _SEEDS:
             break
-    if not best[3]:
+    if not ranked:
         return _full_palette(needs, count, limit)
-    bits = np.frombuffer(best[3].to_bytes(count // 8 + 1, "little"), np.uint8)
+    bits = np.frombuffer(min(ranked)[1].to_bytes(count // 8 + 1, "little"), np.uint8)
     return np.unpackbits(bits, count=count, bitorder="little").astype(np.bool_)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...formats.arrays import Array, Bools, Ints
 from .palettes import holds, pack_whole, palette_choices
+from .seams import with_better_seams
 
 # What a further draw and a repeated joint cost, counted in repeated vertices.
 _DRAW_COST = 200
@@ -24,11 +25,13 @@ class Partition(NamedTuple):
         return len(self.palettes), rest
 
 
-def partition_triangles(triangles: Ints, starts: Ints, lanes: Ints, limit: int, most: int) -> list[Partition]:
+def partition_triangles(
+    triangles: Ints, starts: Ints, lanes: Ints, limit: int, most: int, *, frugal: bool = False
+) -> list[Partition]:
     """Good ways to use at most `most` palettes of `limit` joints; there may be none.
 
     `starts` is each primitive's first triangle. `lanes` is each vertex's four joints, where a lane without weight
-    repeats another.
+    repeats another. `frugal` spends far longer on repeating fewer joints.
     """
     joint_count = int(lanes.max()) + 1
     keys = np.sort(lanes.astype(np.uint16), axis=1).view("<u8")[:, 0]
@@ -40,6 +43,8 @@ def partition_triangles(triangles: Ints, starts: Ints, lanes: Ints, limit: int, 
 
     owners = np.arange(len(starts)).repeat(np.diff(starts, append=len(triangles)))
     options = list(palette_choices(needs, joint_count, limit, most))
+    if frugal:
+        options = [with_better_seams(palettes, needs, limit) for palettes in options]
     if len(starts) > 1:
         whole = pack_whole(_joints_by_group(owners, len(starts), need_of, needs, joint_count), limit)
         options += [whole] if whole is not None and len(whole) <= most else []

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -11,16 +11,19 @@ import msgspec
 import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints, run_indices
-from ...formats.model import Clips, Model, Nodes, TrackPath
+from ...formats.model import Clips, Interpolation, Model, Nodes, TrackPath
 from ...runtime.animator import Animator
 from ...runtime.borrowing import borrow_clips
 from ...runtime.names import Names
+from ...runtime.tracks import pairs
 from ...runtime.trial_poses import clip_instants, key_instants, probe_poses
 from ..hierarchy import at_or_above
+from ..vectors import dot
 
 _TABLE_MATRICES = 200_000  # Joints × poses in one table: 19 MB.
 _LONG_GAP = 0.051  # Seconds: just above a frame at 20 a second.
 _MOST_STEPS = 16
+_FAST_TURN = 0.966  # The dot product of rotations 30° apart, whose arc strays from its chord by 3% of its radius.
 
 
 class PoseTable(NamedTuple):
@@ -28,12 +31,19 @@ class PoseTable(NamedTuple):
     morph_weights: Floats  # (weights, poses)
     first: int  # The number of its first pose.
 
+    def changes(self) -> Bools:
+        """(joints, poses): where a joint or any morph weight is not as in the first pose, and that pose itself."""
+        changed: Bools = (self.palettes != self.palettes[..., :1]).any(axis=(1, 2))
+        changed |= (self.morph_weights != self.morph_weights[:, :1]).any(axis=0)
+        changed[:, 0] = True
+        return changed
+
 
 class JointPoses:
     """Poses of the given joint nodes with their (n, 4, 4) inverse binds, and the morph weights of `holders`.
 
-    Clips are posed at the keys that move these joints, and between keys that are far apart. `thorough` adds every
-    other instant of the model's test poses, for a distance that the verifier will hold the artifact to.
+    Clips are posed at the keys that move these joints, and between keys far apart in time or angle. `thorough` adds
+    every other instant of the model's test poses, for a distance that the verifier will hold the artifact to.
     """
 
     def __init__(
@@ -86,7 +96,8 @@ class JointPoses:
             if own:
                 rest = animator.rest()
                 yield animator.worlds(rest), rest.weights[0], lambda _: "the rest pose"
-                for batch in probe_poses(replace(part, clips=_only_tracks(part, part.clips.nodes[:0]))):
+                no_clips = Clips(*(getattr(part.clips, field.name)[:0] for field in fields(Clips)))
+                for batch in probe_poses(replace(part, clips=no_clips)):
                     yield (
                         batch.worlds,
                         batch.morph_weights,
@@ -95,6 +106,9 @@ class JointPoses:
             if len(part.clips.nodes):
                 keys = clip_instants(model) if self._thorough else key_instants(animator.tables, len(part.clips))
                 clips, seconds = _without_long_gaps(*keys)
+                if not self._thorough:
+                    fast_clips, fast_seconds = _amid_fast_turns(part)
+                    clips, seconds = np.append(clips, fast_clips), np.append(seconds, fast_seconds)
                 names = Names("clip" if own else "borrowed clip", [clip.name for clip in part.clips.records])
                 for start in range(0, len(clips), animator.batch_size):
                     span = slice(start, start + animator.batch_size)
@@ -109,6 +123,21 @@ def _without_long_gaps(clips: Ints, seconds: Floats) -> tuple[Ints, Floats]:
     steps += (steps > 1) & (steps % 2 == 1)  # So that the middle is among them.
     places = run_indices(np.zeros_like(steps), steps)
     return clips.repeat(steps), seconds.repeat(steps) + places * (gaps / steps).repeat(steps)
+
+
+def _amid_fast_turns(model: Model) -> tuple[Ints, Floats]:
+    """Instants halfway between near keys across which a joint turns far, as a wing or a wheel does."""
+    clips = model.clips
+    linear = clips.interpolations == Interpolation.LINEAR.value
+    tracks = np.flatnonzero(linear & (clips.paths == TrackPath.ROTATION.value))
+    gaps = clips.key_counts[tracks] - 1
+    values = run_indices(model.value_offsets[tracks], gaps)
+    fast = np.abs(dot(clips.rotations[:-1], clips.rotations[1:]))[values] < _FAST_TURN
+    keys = run_indices(clips.timeline_offsets[clips.timelines[tracks]], gaps)[fast]
+    owners = (clips.track_offsets.searchsorted(tracks, "right") - 1).repeat(gaps)[fast]
+    starts, ends = clips.times[keys].astype(np.float64), clips.times[keys + 1]
+    instants = np.unique(pairs(owners, (starts + ends) / 2)[ends - starts <= _LONG_GAP])
+    return instants.real.astype(np.intp), instants.imag
 
 
 def _instant(names: Names, clips: Ints, seconds: Floats, pose: int) -> str:

@@ -37,7 +37,7 @@ def split_skins(draft: Draft, *, frugal: bool) -> tuple[Draft, dict[int, Partiti
     partitions, pieces = {}, dict[int, list[_Piece]]()
     for primitives in dict.fromkeys(drawn.values()):
         ids = np.array(primitives)
-        if not (options := _partitions(draft.model, ids)):
+        if not (options := _partitions(draft.model, ids, frugal)):
             return None
         partition = min(options, key=lambda each: (each.palettes.sum() * frugal, each.cost))
         partitions[primitives] = partition
@@ -53,7 +53,7 @@ def _drawn_primitives(draft: Draft, skins: list[int]) -> dict[int, tuple[int, ..
     return {skin: tuple(sorted(set(draws.primitives[draws.skins == skin].tolist()))) for skin in skins}
 
 
-def _partitions(model: Model, primitives: Ints) -> list[Partition]:
+def _partitions(model: Model, primitives: Ints, frugal: bool) -> list[Partition]:
     geometry, table, (joints, weights) = model.geometry, model.geometry.primitives, influences(model)
     vertex_counts, triangle_counts = table.vertex_counts[primitives], table.triangle_counts[primitives]
     vertices = run_indices(table.vertex_offsets[primitives], vertex_counts)
@@ -65,7 +65,7 @@ def _partitions(model: Model, primitives: Ints) -> list[Partition]:
     lanes = np.where(live, lanes, highest[:, None])
     limit = model.profile.skin_joints
     most = 2 * model.profile.model_joints // limit  # More than this, each half full, would pass the model's limit.
-    return partition_triangles(triangles, offsets_of(triangle_counts)[:-1], lanes, limit, most)
+    return partition_triangles(triangles, offsets_of(triangle_counts)[:-1], lanes, limit, most, frugal=frugal)
 
 
 def _cut(geometry: Geometry, primitive: int, choices: Ints, partition: Partition) -> list[_Piece]:

@@ -22,8 +22,8 @@ _EXTRA = "EXTRA_INFLUENCE_SET"
 _MOVING = ("ACCESSOR_INVALID_FLOAT", "ACCESSOR_WEIGHTS_NEGATIVE", "ACCESSOR_WEIGHTS_NON_NORMALIZED")
 
 
-def mend_weights(draft: Draft, clips: Sequence[Model], log: RepairLog) -> Draft:
-    """Leaves four valid lanes on every vertex. Vertices without a fault keep their lanes as they are."""
+def mend_weights(draft: Draft, clips: Sequence[Model], choice: int, log: RepairLog) -> Draft:
+    """Leaves four valid lanes on every vertex, of its `choice` strongest. One without a fault keeps its lanes."""
     if not any(log.faults(code, "/meshes") for code in (_OUTSIDE, _DUPLICATE, _EXTRA, *_MOVING)):
         return draft
     model, (given_joints, given_weights) = draft.model, influences(draft.model)
@@ -42,7 +42,7 @@ def mend_weights(draft: Draft, clips: Sequence[Model], log: RepairLog) -> Draft:
     new_joints[rows], new_weights[rows] = joints[:, :4], weights[:, :4]
     if weights.shape[1] > 4:
         crowded = weights[:, 4] > 0
-        kept = _keep_four(draft, clips, rows[crowded], joints[crowded], weights[crowded], log)
+        kept = _keep_four(draft, clips, rows[crowded], joints[crowded], weights[crowded], choice, log)
         new_joints[rows[crowded]], new_weights[rows[crowded]] = kept
     orphans, rooted = _marked(draft, rows[sums == 0]), {}
     if orphans.any():
@@ -73,7 +73,7 @@ def merge_lanes(joints: Ints, weights: Floats) -> tuple[Ints, Floats]:
 
 
 def _keep_four(
-    draft: Draft, clips: Sequence[Model], vertices: Ints, joints: Ints, weights: Floats, log: RepairLog
+    draft: Draft, clips: Sequence[Model], vertices: Ints, joints: Ints, weights: Floats, choice: int, log: RepairLog
 ) -> tuple[Ints, Floats]:
     """Reduce the vertices that follow more than four joints, and report every primitive that loses a set."""
     quiet = {fault.pointer: fault for fault in log.faults(_EXTRA)}
@@ -83,11 +83,12 @@ def _keep_four(
         gauge = Gauge(
             draft, clips, vertices, np.where(weights > 0, joints, joints[:, :1]), full_binds(draft), thorough=True
         )
-        weights, moves = reduce_to_four(gauge, weights, draft.model.provenance.unit_scale)
+        weights, moves = reduce_to_four(gauge, weights, choice, draft.model.provenance.unit_scale)
         joints, weights = merge_lanes(joints, weights)
+        kept = "four are kept" if choice > 4 else "to meet the joint limits, the largest four are kept"
         for found, own in _by_primitive(draft, _marked(draft, vertices), vertices):
             pointer, (metres, move) = f"{found.pointer}/attributes/JOINTS_1", gauge.furthest(moves, own)
-            message = f"{found.sentence('more than four joints')}; four are kept and reweighted; {move}"
+            message = f"{found.sentence('more than four joints')}; {kept} and reweighted; {move}"
             log.note(_EXTRA, pointer, message, found.amount, found.mesh_name, metres)
             quiet.pop(pointer, None)
     for fault in quiet.values():

@@ -48,6 +48,17 @@ def test_a_broken_bind_is_mended_only_without_weight(value, code):
     assert refusal(gltf, code, fit=True).name == "chain0_joint1"
 
 
+@pytest.mark.parametrize("transposed", [False, True])
+def test_an_all_zero_bind_without_weight_has_both_its_faults_reported(transposed):
+    gltf = rigs.chain(4, weighted=3)
+    expected = model_of(gltf).skins.inverse_binds[:3]
+    binds_of(gltf)[3] = 0
+    if transposed:
+        binds_of(gltf)[:] = binds_of(gltf).transpose(0, 2, 1).copy()
+    assert np.array_equal(fitted(gltf, "ACCESSOR_INVALID_IBM")[0].skins.inverse_binds[:3], expected)
+    assert codes(compiled(gltf, fit=True), "warning") == {"ACCESSOR_INVALID_IBM", "IBM_SINGULAR"}
+
+
 def test_a_repeated_joint_is_merged_even_where_one_vertex_follows_both_listings():
     gltf = listed_again(rigs.limb(3))
     gltf.attribute("JOINTS_0")[40], gltf.attribute("WEIGHTS_0")[40] = (1, 2, 3, 0), (0.25, 0.25, 0.5, 0)

@@ -3,7 +3,7 @@ import pytest
 
 from support import rigs
 from support.compiling import codes, compiled, finding_of, model_of
-from support.fitting import fitted_in_place, long_rig, strip
+from support.fitting import fitted, fitted_in_place, long_rig, soft_limb, strip
 from support.gltf_builder import Gltf
 
 
@@ -92,3 +92,10 @@ def test_both_flags_are_named_when_neither_is_enough():
     result = compiled(gltf)
     assert result.rescued_by == ("--fit --profile wide",)
     assert compiled(gltf, fit=True, profile="wide").ok
+
+
+def test_the_largest_four_are_kept_where_only_they_meet_the_limits():
+    gltf = soft_limb(240, 8, rings=241, sides=3, clip=False)
+    model, repair = fitted(gltf, "EXTRA_INFLUENCE_SET")
+    assert "to meet the joint limits, the largest four" in repair.message
+    assert len(model.skins.joints) <= 256

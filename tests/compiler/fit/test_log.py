@@ -34,3 +34,9 @@ def test_a_repair_keeps_the_hint_for_mending_the_source():
     repair = finding_of(compiled(light_vertex(), fit=True), CODE, "warning")
     assert "Normalize All" in repair.hint
     assert "--fit" not in repair.hint
+
+
+def test_a_fault_that_leaves_with_a_dropped_joint_is_still_reported():
+    gltf = rigs.chain(65, weighted=10, clip=False)
+    gltf.data(gltf.json["skins"][0]["inverseBindMatrices"])[64, 3, 0] = 0.5
+    assert "other repairs" in finding_of(compiled(gltf, fit=True), "ACCESSOR_INVALID_IBM", "warning").message

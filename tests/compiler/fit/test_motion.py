@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import rigc
-from rigc.compiler.fit import poses
+from rigc.compiler.fit import motion, poses
 from rigc.compiler.fit.motion import round_up
 from support import rigs
-from support.compiling import finding_of, refusal
-from support.fitting import fitted
+from support.compiling import compiled, finding_of, refusal
+from support.fitting import fitted, soft_limb
 from support.gltf_builder import Gltf, Track, turn
 
 CODE = "ACCESSOR_WEIGHTS_NON_NORMALIZED"
@@ -60,6 +60,23 @@ def test_between_two_distant_keys():
     gltf.json["nodes"][1]["rotation"] = turn("z", 180)
     gltf.clip("sweep", Track(1, "rotation", [0, 1], [turn("z", -40), turn("z", 120)]))
     assert_move(gltf, 0.2, "clip 0 'sweep' at 0.25 s")
+
+
+def test_between_two_near_keys_of_a_fast_turn():
+    gltf = lever((1, 0, 0))
+    gltf.json["nodes"][1]["rotation"] = turn("z", 180)
+    gltf.data(gltf.json["skins"][0]["inverseBindMatrices"])[0] = np.eye(4)
+    gltf.clip("flap", Track(1, "rotation", [0, 0.04], [turn("z", -60), turn("z", 60)]))
+    assert_move(gltf, 0.3, "clip 0 'flap' at 0.02 s")
+
+
+def test_leaving_out_the_poses_that_repeat_another_changes_nothing(monkeypatch):
+    gltf = soft_limb(12, 6, morph=True)
+    gltf.attribute("WEIGHTS_0")[::3] *= 2
+    whole = compiled(gltf, fit=True)
+    monkeypatch.setattr(motion, "_RUN", 5)
+    sifted = compiled(gltf, fit=True)
+    assert (sifted.content_id, sifted.findings) == (whole.content_id, whole.findings)
 
 
 def test_morphs_count():

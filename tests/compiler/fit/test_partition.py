@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 
@@ -48,3 +50,14 @@ def test_weights_in_which_every_joint_meets_every_other():
 
 def test_no_result_when_the_palettes_run_out():
     assert best(chain(np.arange(200)), most=3) is None
+
+
+@pytest.mark.parametrize(("limbs", "length", "palettes"), [(9, 20, 3), (12, 19, 4), (15, 12, 3)])
+def test_whole_limbs_share_palettes(limbs, length, palettes):
+    """Every limb's first joint meets every other's, so the least cost is about one repeated joint for each limb."""
+    firsts = np.arange(limbs) * length
+    along = np.concatenate([first + np.arange(length - 1) for first in firsts])
+    hub = [[a, b, b] for a, b in combinations(firsts, 2)]
+    result = best(np.vstack([np.stack([along, along + 1, along + 1], axis=1), hub]), most=8)
+    assert len(result.palettes) <= palettes + 1
+    assert result.palettes.sum() <= limbs * (length + 1)
