@@ -35,8 +35,8 @@ def corner_tangents(triangles: Ints, positions: Floats, normals: Floats, uvs: Fl
     usable = ~collapsed & (np.abs(areas) > _TINY) & along_u.any(axis=1) & along_v.any(axis=1)
 
     def in_plane(vectors: Floats) -> Floats:
-        upright: Floats = corner_normals * dot(corner_normals, vectors)[..., None]
-        return normalized(vectors - upright)
+        flat: Floats = np.subtract(vectors, corner_normals * dot(corner_normals, vectors)[..., None])
+        return normalized(flat)
 
     across = _opposite_edges(vertices, collapsed)
     positive = _spread_handedness(areas > 0, usable, across)

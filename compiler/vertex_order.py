@@ -26,7 +26,7 @@ def is_blended(materials: list[dict[str, Json]], material: int) -> bool:
 
 def order_for_cache(triangles: Ints, *, sort_triangles: bool = True) -> tuple[Ints, Ints]:
     """Return the triangles renumbered in order of first use, and the old number of each vertex that they use."""
-    corners = np.ascontiguousarray(triangles, np.uint32).reshape(-1)
+    corners: Ints = np.ascontiguousarray(triangles, np.uint32).reshape(-1)
     if lowest := int(corners.min()):  # Many primitives may share one accessor, and meshopt's tables start at vertex 0.
         triangles, order = order_for_cache(corners.reshape(-1, 3) - lowest, sort_triangles=sort_triangles)
         return triangles, order + lowest
