@@ -115,7 +115,8 @@ def _ordered(findings: Sequence[Finding]) -> tuple[Finding, ...]:
         place = finding.code, finding.pointer
         if (first := merged.setdefault(place, finding)) is not finding:
             message, count = f"{first.message}; {finding.message}", max(first.count, finding.count)
-            merged[place] = msgspec.structs.replace(first, message=message, count=count)
+            distance = max((each.distance for each in (first, finding) if each.distance is not None), default=None)
+            merged[place] = msgspec.structs.replace(first, message=message, count=count, distance=distance)
     return tuple(merged.values())
 
 
