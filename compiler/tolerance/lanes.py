@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
+from ...formats.layout import MAX_STEP_CODE
 from ...formats.model import Interpolation, Model, TrackPath
 from ...formats.writer.curves import Curves, RoundedCurves
 from ...formats.writer.numbers import step_codes
@@ -14,11 +15,11 @@ from .reach import Reach, settled
 from .skeleton import is_delicate
 from .vertices import HALF_DIAGONAL
 
-# Shares of a track's allowance.
-FOLD = 0.3
-REMOVAL = 0.3
+_FOLD = 0.3  # The share of its allowance within which a track counts as constant,
+_REMOVAL = 0.3  # and that within which a key may be left out.
 _FEWEST_REMOVED = 0.5  # The share of its keys that a track must lose for a timeline of its own to pay.
-_FACTORS = (16, 15, 14, 12)
+_FACTORS = (16, 16, 16, 14)  # Sixteenths of the step at each level: many keys are predicted from the coarsest.
+_MOST_AXIS_CODE = 16
 _COARSEST_TURN = 0.1  # Radians.
 _COARSEST_SCALE = 1 / 64  # Of a track's smallest scale.
 _SHORTEST_CUBIC = 0.5  # The length that a cubic's quaternion must keep, or its direction is too sensitive to round.
@@ -59,24 +60,24 @@ class Lanes:
         self._measure(reach)
         linear, stepped = (kinds == kind.value for kind in (Interpolation.LINEAR, Interpolation.STEP))
         thinned = (widths.repeat(widths) == 1) & ~self._delicate
-        floors = np.maximum(REMOVAL * self._units(np.full(len(counts), least_allowance)), 0)
+        floors = _REMOVAL * self._units(np.full(len(counts), least_allowance))
         self._importance = key_importance(
             self._values, self._times, counts, linear & thinned, stepped & thinned, floors
         )
 
     def moving_values(self, allowance: float) -> Ints:
         """For each lane, about how many numbers it takes."""
-        moving = self._spreads > FOLD * self._units(np.full(len(self._counts), allowance))
-        busy = self._importance > REMOVAL * self._units(np.full(len(self._counts), allowance)).repeat(self._counts)
+        moving = self._spreads > _FOLD * self._units(np.full(len(self._counts), allowance))
+        busy = self._importance > _REMOVAL * self._units(np.full(len(self._counts), allowance)).repeat(self._counts)
         keys: Ints = np.add.reduceat(busy, self._starts, dtype=np.int64) * moving
         return keys * min(len(self._values), 3)
 
     def rounded(self, allowances: Floats, constant_allowances: Floats, rest: Floats) -> RoundedLanes:
         """Allowances are in metres, for each track of the model; 0 keeps it exact. `rest` is (width, slots)."""
         units, firsts = self._units(allowances[self.tracks]), offsets_of(self._widths)[:-1]
-        still = (self._counts == 1) | (self._spreads < FOLD * units)
+        still = (self._counts == 1) | (self._spreads < _FOLD * units)
         still = np.logical_and.reduceat(still, firsts).repeat(self._widths)
-        kept = self._importance > (REMOVAL * units).repeat(self._counts)
+        kept = self._importance > (_REMOVAL * units).repeat(self._counts)
         few = np.add.reduceat(kept, self._starts, dtype=np.int64) <= (1 - _FEWEST_REMOVED) * self._counts
         kept = (kept | ~(few & (units > 0)).repeat(self._counts)) & ~still.repeat(self._counts)
         kept[self._starts] = True
@@ -93,7 +94,7 @@ class Lanes:
                 self._slots[order],
                 counts[order],
                 cubic[order],
-                np.minimum(codes, 400),
+                np.minimum(codes, MAX_STEP_CODE - _MOST_AXIS_CODE),
                 tangent_codes,
                 self._axis_codes,
                 _FACTORS,
@@ -151,7 +152,9 @@ class Lanes:
         longest = reach.rotations.max(axis=0)
         if self.path == TrackPath.ROTATION:
             self._levers, coarsest = longest[self._slots], _COARSEST_TURN
-            self._axis_codes = np.clip(step_codes(longest / reach.rotations * 1.05) - step_codes(np.ones(1)), 0, 16)
+            self._axis_codes = np.clip(
+                step_codes(longest / reach.rotations * 1.05) - step_codes(np.ones(1)), 0, _MOST_AXIS_CODE
+            )
             self._delicate = np.logical_or.reduceat(_fragile_arcs(hull, gaps > 0, splined), starts)
         elif self.path == TrackPath.SCALE:
             low = np.minimum.reduceat(np.min(hull, axis=0), starts, axis=1)

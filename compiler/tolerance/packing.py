@@ -62,16 +62,20 @@ def pack_geometry(
     encoded["NORM"], normals = encode_normals(layout, normal_names, geometry.normals, rounded.cells, signs, error)
     arrays: dict[str, Array] = {"positions": geometry.positions[order], "normals": normals}
     arrays |= {name: pick(name, values) for name, values in unrounded.items()}
+    morphs: list[tuple[str, Ints, Floats]] = []
     for name, (tag, cells, divisor, values) in attributes.items():
-        arrays[name], divisors = pick(name, values), np.full(count, divisor, np.float32)
+        arrays[name] = pick(name, values)
+        divisors: Floats = np.full(count, divisor, np.float32)
         if name in names:
             encoded[tag], _ = encode_grid(layout, names[name], cells, divisors)
         else:
-            encoded[tag] = encode_morphs(layout, _lists(geometry, layout, cells), divisors, by_point=False)
+            morphs.append((tag, cells, divisors))
     if rounded.morph_cells is not None and geometry.morph_positions is not None:
-        lists = _lists(geometry, layout, rounded.morph_cells)
-        encoded["MPOS"] = encode_morphs(layout, lists, rounded.morph_divisors, by_point=True)
+        morphs.append(("MPOS", rounded.morph_cells, rounded.morph_divisors))
         arrays["morph_positions"] = pick("morph_positions", geometry.morph_positions)
+    for tag, cells, divisors in morphs:
+        if cells.size >= count:  # Else the list of divisors would outweigh the deltas, and a reader refuse it.
+            encoded[tag] = encode_morphs(layout, _lists(geometry, layout, cells), divisors, by_point=tag == "MPOS")
     if rounded.influences is not None:
         encoded["JNTS"] = encode_influences(layout.points, rounded.influences)
         encoded["WGTS"] = Encoded(Codec.INFLUENCES, b"")

@@ -18,6 +18,7 @@ from .tree import doublings
 SMALLEST_PART = 0.03
 _FLATTEST = 0.2  # The least reach about one axis of a node, as a share of its longest.
 _NEAR_LEVELS = 16
+_POSE_STRIDE = 12
 
 
 class Reach(NamedTuple):
@@ -46,7 +47,7 @@ def measure_reach(model: Model, points: Points, sample: Sample, poses: Iterable[
     rotations, load = np.zeros((len(parents), 3)), 1.0
     for worlds, weights in poses:
         gains = np.maximum(gains, column_lengths(worlds).max(axis=0).max(axis=1))
-        rotations = np.maximum(rotations, _axis_reach(worlds[:: len(worlds) // 12 + 1], parents, own))
+        rotations = np.maximum(rotations, _axis_reach(worlds[::_POSE_STRIDE], parents, own))
         if weights.size:
             starts = model.morph_weight_offsets[:-1][model.target_counts > 0]
             load = max(load, float(np.add.reduceat(weights * weights, starts, axis=1).max()) ** 0.5)
@@ -63,9 +64,9 @@ def measure_reach(model: Model, points: Points, sample: Sample, poses: Iterable[
 def weight_levers(model: Model, points: Points, sample: Sample, poses: Iterable[Posed]) -> Floats:
     """For each set of joints, the furthest apart that two of them put one of its vertices."""
     levers, weights = np.zeros(len(points.sets)), model.geometry.weights
-    if weights is None:
-        return levers
     sizes, meters = (points.sets < NO_JOINT).sum(axis=1)[points.chosen], []
+    if weights is None or sizes.max() < 2:
+        return levers
     for lane in range(1, int(sizes.max())):
         shifted = replace(model.geometry, weights=weights + np.eye(4)[lane] - np.eye(4)[0])
         chosen = (sizes[sample.vertices] > lane) & (model.draws.skins[sample.draws] >= 0)

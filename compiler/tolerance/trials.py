@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -78,9 +79,9 @@ class Trials:
         self.own = ClipTrials(exact, points)
         self._borrowed = [ClipTrials(borrow_clips(exact, donor), points) for donor in donors]
 
-    def poses(self) -> Iterator[Posed]:
+    def poses(self, *, probes: bool) -> Iterator[Posed]:
         """The exact model at rest, on the probes and at every key."""
-        yield from still_poses(self._exact, Animator(self._exact))
+        yield from islice(still_poses(self._exact, Animator(self._exact)), None if probes else 1)
         for clips in (self.own, *self._borrowed):
             yield from clips.poses()
 

@@ -9,6 +9,7 @@ from ...formats.arrays import Floats, Ints
 from ...formats.model import Geometry, Model
 from ...formats.writer.influences import NO_JOINT, Influences
 from ...formats.writer.numbers import LARGEST, step_codes, steps_of
+from ..parts import first_equal_rows
 from .points import Points, shared_maximum
 
 HALF_DIAGONAL = 0.866  # The furthest that rounding to a grid moves a point, in steps.
@@ -69,9 +70,10 @@ def on_grid(values: Floats, divisors: Floats) -> tuple[Ints, Floats]:
 def _round_weights(weights: Floats, points: Points, twins: Ints, steps: Floats) -> Influences:
     sizes, chosen, paired = (points.sets < NO_JOINT).sum(axis=1), points.chosen, np.flatnonzero(twins >= 0)
     wanted = np.clip(_LANE_ERRORS[sizes] / steps, _FEWEST_SHARES, _MOST_SHARES)
-    links = np.append(chosen, chosen[paired]), np.append(chosen[points.places], chosen[twins[paired]])
-    alike = sizes[links[0]] == sizes[links[1]]
-    wanted = shared_maximum(wanted, links[0][alike], links[1][alike])
+    # Skins number their joints differently, so two sets that meet in one place may be the same.
+    neighbours = first_equal_rows([points.places, sizes[chosen]])
+    paired = paired[sizes[chosen[paired]] == sizes[chosen[twins[paired]]]]
+    wanted = shared_maximum(wanted, np.append(chosen, chosen[paired]), chosen[np.append(neighbours, twins[paired])])
     totals = np.where(sizes > 1, np.minimum(steps_of(step_codes(wanted) + 1), _MOST_SHARES), 1).astype(np.int64)
     # The largest remainders are rounded up, so that the shares add up to the total exactly.
     exact = weights.astype(np.float64)

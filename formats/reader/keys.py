@@ -31,7 +31,7 @@ class KeyDecoder:
         numbers, axes = self._numbers, self._axes
         starts, moving = offsets_of(counts)[:-1], np.flatnonzero(counts > 1)
         smooth = np.zeros(len(starts), np.bool_)
-        smooth[counts > 3] = numbers.take(4, np.count_nonzero(counts > 3))
+        smooth[counts > 3] = numbers.take(4, int((counts > 3).sum()))
         self._settle(starts, rest, numbers.each((5 + (counts > 1)).repeat(axes).reshape(-1, axes)), steps * factors[3])
         starts, inner, smooth, steps = starts[moving], counts[moving] - 2, smooth[moving], steps.take(moving, 1)
         lasts, told = starts + inner + 1, numbers.take(7, axes * len(moving)).reshape(-1, axes)
