@@ -4,6 +4,7 @@ import logging
 import os
 import platform
 import sys
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -59,8 +60,10 @@ def _quiet_drivers() -> Iterator[None]:
 
 
 def _no_adapter(reason: Exception) -> SetupError:
-    detail = " ".join(str(reason).split())[:200]
-    return SetupError(f"no graphics adapter was found ({detail}).\n{install_advice()}")
+    detail = textwrap.shorten(str(reason), 200, placeholder=" …").removesuffix(".")
+    named = os.environ.get("WGPUPY_WGPU_ADAPTER_NAME")
+    choice = f"WGPUPY_WGPU_ADAPTER_NAME asks for {named!r}: unset it to take any adapter.\n" if named else ""
+    return SetupError(f"no graphics adapter was found ({detail}).\n{choice}{install_advice()}")
 
 
 def find_adapter() -> Gpu:

@@ -13,7 +13,7 @@ from .lights import plan_lighting
 from .pipelines import COLOR_FORMAT, DEPTH_FORMAT, Pipelines
 from .resources import FrameStore, Owner
 from .shapes import SHAPE_STRIDE, pack_shape
-from .views import VIEW_STRIDE, View, camera_view
+from .views import VIEW_STRIDE, View, box_corners, camera_view
 
 if TYPE_CHECKING:
     from .objects import Batch
@@ -101,7 +101,8 @@ class FramePasses:
 
     def draw(self, cameras: Sequence[Camera], target: Target, shadow_size: int) -> list[Array]:
         device = self._store.device
-        views = [camera_view(camera, target.color.size[:2]) for camera in cameras]
+        points = None if all(camera.height is None for camera in cameras) else self._extent()
+        views = [camera_view(camera, target.color.size[:2], points) for camera in cameras]
         casters = [shape.finite_bounds for shape in self._shapes if shape.casts_shadow]
         if self._batch is not None:
             casters.append(self._batch.bounds[self._batch.casts_shadow])
@@ -134,6 +135,12 @@ class FramePasses:
             self._color_pass(recorder, view)
             frames.append(target.read(device, encoder))
         return frames
+
+    def _extent(self) -> Floats:
+        """(n, 3) points around all that is drawn, but for planes."""
+        boxes = [shape.finite_bounds for shape in self._shapes] + ([] if self._batch is None else [self._batch.bounds])
+        corners = [box_corners(each).reshape(-1, 3) for each in boxes]
+        return np.concatenate([self._lines[:, :3], self._lines[:, 4:7], *corners])
 
     def _bind(self, owner: Owner, view_bytes: int, light_bytes: int, extent: tuple[int, int, int]) -> _Bindings:
         views, lighting = owner.buffer(view_bytes, "UNIFORM"), owner.buffer(light_bytes, "UNIFORM")

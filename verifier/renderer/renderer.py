@@ -11,6 +11,7 @@ from ...formats.limits import WIDE, Profile
 from ...runtime.scene.presentation import Camera, Presentation
 from ...runtime.scene.presentation_checks import check_camera, check_presentation
 from .device import Gpu, adapter_errors, describe, is_lost, open_device
+from .origin import near_origin
 from .passes import FramePasses, FrameStats, Target
 from .pipelines import Pipelines
 from .resources import FrameStore
@@ -143,15 +144,16 @@ class Renderer:
         check_presentation(presentation, self._catalog.needs if self._catalog else {}, self.profile)
         for camera in cameras:
             check_camera(camera)
+        scene, cameras = near_origin(presentation, cameras)
         batch = None
         with self._store.frame():
-            if self._catalog is not None and (presentation.objects or vertices):
+            if self._catalog is not None and (scene.objects or vertices):
                 from .objects import Batch, check_objects
 
-                check_objects(presentation.objects, vertices, self._catalog, self.profile)
-                batch = Batch(presentation.objects, vertices, self._catalog, self._store, cpu_skinning)
+                check_objects(scene.objects, vertices, self._catalog, self.profile)
+                batch = Batch(scene.objects, vertices, self._catalog, self._store, cpu_skinning)
             target = self._store.get(("target", *size), lambda owner: Target.create(owner, *size))
-            passes = FramePasses(self._store, self._pipelines, presentation, batch)
+            passes = FramePasses(self._store, self._pipelines, scene, batch)
             frames = passes.draw(cameras, target, self.shadow_size)
         self.presentation, self.stats, self._target = presentation, passes.stats, target
         return frames

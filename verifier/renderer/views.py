@@ -11,7 +11,8 @@ from ...runtime.scene.presentation import Camera
 VIEW_STRIDE = 256  # Bytes; the alignment that every adapter accepts for a dynamic offset.
 
 _NEAR = 1e-3  # Of the distance to the target.
-_ORTHOGRAPHIC_DEPTH = 64  # In the same unit.
+_FURTHEST_NEAR = 0.01  # Metres. A target may only give a direction, from far beyond the subject.
+_ORTHOGRAPHIC_DEPTH = 64  # Heights of the view: the least depth within which planes hide each other.
 _CORNERS = np.array([[index >> axis & 1 for axis in range(3)] for index in range(8)])
 
 
@@ -74,13 +75,15 @@ class View(NamedTuple):
         return left, top, right - left, bottom - top
 
 
-def camera_view(camera: Camera, size: tuple[int, int]) -> View:
+def camera_view(camera: Camera, size: tuple[int, int], points: Floats | None = None) -> View:
+    """An orthographic view is made deep enough for the (n, 3) points."""
     eye = np.array(camera.position, np.float64)
     way = camera.target - eye
     distance, aspect = float(np.linalg.norm(way)), size[0] / size[1]
     axes = basis(way, np.array(camera.up, np.float64))
     if camera.height is not None:
         half = camera.height / 2
-        return View(eye, axes, (half * aspect, half), size, far=distance * _ORTHOGRAPHIC_DEPTH)
+        furthest = distance if points is None else float(((points - eye) @ axes[2]).max(initial=distance))
+        return View(eye, axes, (half * aspect, half), size, far=max(2 * furthest, _ORTHOGRAPHIC_DEPTH * camera.height))
     half = math.tan(math.radians(camera.fov) / 2)
-    return View(eye, axes, (half * aspect, half), size, near=distance * _NEAR)
+    return View(eye, axes, (half * aspect, half), size, near=min(distance * _NEAR, _FURTHEST_NEAR))

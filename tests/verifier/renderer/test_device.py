@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from rigc.verifier.renderer.device import adapter_name, install_advice
+from rigc.formats.errors import SetupError
+from rigc.verifier.renderer.device import adapter_name, find_adapter, install_advice
 from support.drawing import shared_renderer
 
 
@@ -40,3 +41,9 @@ def test_without_an_adapter_the_exit_status_is_two_and_the_message_says_what_to_
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith("rigc: no graphics adapter was found")
     assert done.stderr.endswith(install_advice() + "\n")
+
+
+def test_an_adapter_that_was_asked_for_by_name_is_blamed(monkeypatch):
+    monkeypatch.setenv("WGPUPY_WGPU_ADAPTER_NAME", "absent")
+    with pytest.raises(SetupError, match="WGPUPY_WGPU_ADAPTER_NAME asks for 'absent'"):
+        find_adapter()
