@@ -20,6 +20,21 @@ def heading(azimuth: float, elevation: float) -> Floats:
     return np.array([math.sin(around) * math.cos(above), math.sin(above), math.cos(around) * math.cos(above)])
 
 
+# A point that is furthest along one of these is on the outline from some side.
+_OUTLINE_DIRECTIONS = np.array([heading(around, above) for around in range(0, 180, 15) for above in range(-75, 91, 15)])
+
+
+def outline(points: Floats) -> Floats:
+    """A few of the points that frame the same as all of them."""
+    if len(points) <= 2 * len(_OUTLINE_DIRECTIONS):
+        return points
+    centred = (points - points[0]).astype(np.float32).T
+    extremes = [
+        (along.argmin(), along.argmax()) for way in _OUTLINE_DIRECTIONS for along in [way.astype("f4") @ centred]
+    ]
+    return points[np.unique(extremes)]
+
+
 def fit_camera(
     points: Floats, azimuth: float, elevation: float, aspect: float = 1.0, *, fov: float = 30.0, fill: float = 0.9
 ) -> Camera:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from PIL import Image
@@ -14,7 +15,8 @@ from ..runtime.player import ModelSkeletonPlayer
 from ..runtime.pose import Pose
 from ..runtime.scene.objects import pose_objects
 from ..runtime.scene.presentation import DirectionalLight, Lines, Noise, Plane, Presentation, Shape
-from .framing import as_vector, fit_camera, heading
+from ..runtime.transforms import rest_worlds
+from .framing import as_vector, fit_camera, heading, outline
 from .image_files import smooth_frame
 from .look import Look
 from .overlays import bone_lines, bounds_lines, skeleton_nodes, with_heat
@@ -25,20 +27,6 @@ from .renderer.views import box_corners
 _ASSET = "model"
 _NOISE_CELLS = 45  # Along the model's diagonal.
 _KEY_TURN, _KEY_ELEVATION = -42.0, 52.0  # Degrees; the turn is from the camera.
-_FRAMED_POSES = 32  # The most whose vertices are looked at to place the camera.
-# A point that is furthest along one of these is on the outline from some side.
-_OUTLINE_DIRECTIONS = np.array([heading(around, above) for around in range(0, 180, 15) for above in range(-75, 91, 15)])
-
-
-def _outline(points: Floats) -> Floats:
-    """A few of the points that frame the same as all of them."""
-    if len(points) <= 2 * len(_OUTLINE_DIRECTIONS):
-        return points
-    centred = (points - points[0]).astype(np.float32).T
-    extremes = [
-        (along.argmin(), along.argmax()) for way in _OUTLINE_DIRECTIONS for along in [way.astype("f4") @ centred]
-    ]
-    return points[np.unique(extremes)]
 
 
 class Studio:
@@ -55,8 +43,8 @@ class Studio:
     ) -> list[Image.Image]:
         """The clip at each time, or the rest pose for None, all from one place that keeps every pose in view."""
         poses = list(self.player.sample_many(clip, times, loop))
-        chosen = np.unique(np.linspace(0, len(poses) - 1, _FRAMED_POSES).round().astype(int))
-        points = np.concatenate([self._extent(poses[index], look) for index in chosen])
+        distinct = dict(zip(times, poses, strict=True)).values()
+        points = outline(np.concatenate([self._extent(pose, look) for pose in distinct]))
         frames = []
         for index, pose in enumerate(poses):
             stage = _stage(points, look, look.azimuth + look.spin * 360 * index / len(poses))
@@ -64,11 +52,18 @@ class Studio:
             frames.append(smooth_frame(self.renderer, shown, look.size, look.samples, look.cpu_skinning))
         return frames
 
+    @cached_property
+    def _bind_scales(self) -> Floats:
+        """For each draw, the metres in one unit of its bind pose. That of a rigid draw is in its node's own units."""
+        draws = self.model.draws
+        scales = np.linalg.norm(rest_worlds(self.model.nodes)[draws.nodes, :, :3], axis=1).max(axis=1)
+        return np.where((draws.skins < 0) & (scales > 0), scales, 1)
+
     def _shows_bones(self, look: Look) -> bool:
         return look.bones or not len(self.model.draws)
 
     def _extent(self, pose: Pose, look: Look) -> Floats:
-        points = [_outline(pose.positions())] if len(self.model.draws) else []
+        points = [outline(pose.positions())] if len(self.model.draws) else []
         if self._shows_bones(look):
             points.append(pose.node_worlds[skeleton_nodes(self.model), :3, 3])
         if look.bounds:
@@ -81,8 +76,9 @@ class Studio:
         if look.weights is not None:
             objects = with_heat(self.model, objects, Names("node", self.model.nodes.names).find(look.weights))
         if look.noise is not None:
-            noise = Noise((self.model.size or 1) / _NOISE_CELLS, space=look.noise)
-            objects = tuple(replace(item, noise=noise) for item in objects)
+            scales = self._bind_scales if look.noise == "bind" else np.ones(len(self.model.draws))
+            cells = (self.model.size or 1) / _NOISE_CELLS / scales
+            objects = tuple(replace(item, noise=Noise(float(cells[item.draw]), space=look.noise)) for item in objects)
         width = max(0.6, min(look.size) / 512)
         lines: tuple[Lines, ...] = (bounds_lines(pose.bounds, width),) if look.bounds else ()
         if self._shows_bones(look):

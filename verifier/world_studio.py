@@ -13,7 +13,7 @@ from ..runtime.scene.presentation import Camera, Lines, Presentation, Vector
 from ..runtime.scene.stage import quaternion
 from ..runtime.scene.world import World
 from ..runtime.transforms import compose
-from .framing import as_vector, fit_camera, heading
+from .framing import as_vector, fit_camera, heading, outline
 from .image_files import smooth_frame
 from .look import Look
 from .renderer import Renderer
@@ -24,9 +24,6 @@ if TYPE_CHECKING:
     from ..formats.model import Artifact
 
 SHADOW_SIZE = 2048  # One map covers the whole world.
-
-_MEASURED_TIMES = 16  # The most at which the world's extent is taken.
-_SHADOW_MARGIN = 0.03  # Of that extent's diagonal, for the poses between those times.
 
 
 def admit_artifacts(renderer: Renderer, artifacts: "Iterable[Artifact]") -> list[Finding]:
@@ -66,7 +63,7 @@ class WorldStudio:
         if self._reframe and len(seen):
             camera, pivot = _framed(seen, look)
         # Shadow maps that were fitted to each frame would make the edges of still shadows crawl.
-        shadow_bounds = _padded_box(casting) if len(times) > 1 and len(casting) else None
+        shadow_bounds = _box(casting) if len(times) > 1 and len(casting) else None
         for index, seconds in enumerate(times):
             shown = self.world.present(seconds) if index else first
             shown = replace(
@@ -80,16 +77,16 @@ class WorldStudio:
 
     def _extent(self, first: Presentation, times: Sequence[float]) -> tuple[Floats, Floats]:
         """Points around all that is seen, and around all that casts a shadow. Planes have none."""
-        boxes = [(box_corners(solid_bounds(shape)).reshape(-1, 3), True, shape.casts_shadow) for shape in first.shapes]
-        for seconds in times[:: -(-len(times) // _MEASURED_TIMES)]:
+        seen = casting = np.empty((0, 3))
+        shapes = [(box_corners(solid_bounds(shape)).reshape(-1, 3), True, shape.casts_shadow) for shape in first.shapes]
+        for seconds in times:
+            boxes = list(shapes)
             for instance in self.world.instances(seconds).values():
                 corners = _placed(box_corners(instance.pose.bounds), instance.placement)
                 boxes.append((corners, instance.group.entry.visible, instance.group.entry.casts_shadow))
-        none = np.empty((0, 3))
-        return (
-            np.concatenate([none, *(corners for corners, visible, _ in boxes if visible)]),
-            np.concatenate([none, *(corners for corners, _, casts in boxes if casts)]),
-        )
+            seen = outline(np.concatenate([seen, *(corners for corners, visible, _ in boxes if visible)]))
+            casting = outline(np.concatenate([casting, *(corners for corners, _, casts in boxes if casts)]))
+        return seen, casting
 
     def _overlays(self, look: Look, seconds: float) -> tuple[Lines, ...]:
         instances = self.world.instances(seconds) if look.bones or look.bounds else {}
@@ -112,10 +109,8 @@ def _placed(points: Floats, placement: Floats) -> Floats:
     return points @ placement[:, :3].T + placement[:, 3]
 
 
-def _padded_box(points: Floats) -> tuple[Vector, Vector]:
-    low, high = points.min(axis=0), points.max(axis=0)
-    margin = _SHADOW_MARGIN * np.linalg.norm(high - low)
-    return as_vector(low - margin), as_vector(high + margin)
+def _box(points: Floats) -> tuple[Vector, Vector]:
+    return as_vector(points.min(axis=0)), as_vector(points.max(axis=0))
 
 
 def _framed(points: Floats, look: Look) -> tuple[Camera, Floats]:

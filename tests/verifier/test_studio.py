@@ -9,6 +9,8 @@ from rigc.runtime.player import ModelSkeletonPlayer
 from rigc.verifier.look import Look
 from rigc.verifier.selftest_panel import SLIDE, panel_artifact
 from rigc.verifier.studio import Studio
+from support import rigs, shapes
+from support.compiling import compiled
 from support.drawing import changed_pixels, shared_renderer
 
 BARE = Look((96, 64), ground=False, background=(0, 0, 0), samples=1)
@@ -52,3 +54,20 @@ def test_an_instant_that_the_portable_profile_refuses_is_drawn(panel):
     with pytest.raises(PoseError):
         ModelSkeletonPlayer(shrinking).sample(0, 1)
     assert frames(shrinking, BARE, 0, [1])[0].any()
+
+
+def test_one_stray_pose_among_many_is_in_view(panel):
+    times = [0.001 * index for index in range(70)]
+    times[1] = 1
+    look = replace(BARE, size=(48, 32))
+    assert changed_pixels(frames(panel, look, SLIDE, times)[1], frames(panel, look, SLIDE, [0, 1])[1], 10) <= 4
+
+
+@pytest.mark.parametrize("scale", [1 / 64, 64])
+def test_noise_is_of_one_size_whatever_the_units_of_a_rigid_mesh(scale):
+    def crate(scale):
+        gltf = rigs.crate(clip=False, morph=False, positions=shapes.box()["positions"] / scale)
+        gltf.json["nodes"][1]["scale"] = [scale] * 3
+        return frames(read_artifact(compiled(gltf).artifact).model, replace(BARE, noise="bind"))[0]
+
+    assert changed_pixels(crate(1), crate(scale), 2) <= 4

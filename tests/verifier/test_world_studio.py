@@ -152,3 +152,11 @@ print(*sys.modules)
     loaded = output.stdout.split()
     assert "rigc.verifier.renderer.shapes" in loaded
     assert [name for name in loaded if name.endswith(MESH_CODE) or name == "zstandard"] == []
+
+
+def test_one_stray_pose_among_many_is_in_view(folder):
+    world = rigc.World(folder, lights={}, background=[0, 0, 0])
+    world.add_model("arm", "limb.rig", clip="bend", loop=False)
+    among_many, among_two = frames(world, 0, 1, *[0] * 40, size=32)[1], frames(world, 0, 1, size=32)[1]
+    assert among_two.any()
+    assert changed_pixels(among_many, among_two) == 0
