@@ -50,9 +50,14 @@ def _color(context: click.Context, option: click.Parameter, text: str) -> tuple[
     from PIL import ImageColor
 
     try:
-        return tuple(channel / 255 for channel in ImageColor.getrgb(text)[:3])
+        channels = ImageColor.getrgb(text.strip())
     except ValueError:
         raise click.BadParameter(f"{text!r} is not a colour such as white or '#20242b'") from None
+    if not all(0 <= channel <= 255 for channel in channels):
+        raise click.BadParameter(f"{text!r} is not a colour: a channel is out of range")
+    if channels[3:] not in ((), (255,)):
+        raise click.BadParameter(f"{text!r} is transparent, and pictures are opaque")
+    return tuple(channel / 255 for channel in channels[:3])
 
 
 def _finite(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
@@ -153,10 +158,11 @@ def command(
     if file.suffix.lower() in (".glb", ".gltf", ".vrm"):
         raise OptionError(f"{file} is a source, and render takes an artifact: run rigc compile first")
 
-    from ..jobs.atomic import write_atomically
+    from ..jobs.atomic import check_writable, write_atomically
     from ..verifier.image_files import encode_still
     from ..verifier.look import Look
 
+    check_writable(output)  # Before minutes of drawing.
     if file.suffix.lower() in (".toml", ".json"):
         look = Look(size or ((1280, 720) if still else (480, 270) if sheet else (640, 360)), **look_options)
         staged = _world(file, look)
@@ -206,7 +212,8 @@ def _world(file: Path, look: "Look") -> Iterator[_Subject]:
     from ..verifier.world_studio import SHADOW_SIZE, WorldStudio
 
     if misplaced := next(filter(_typed, _ONLY_FOR_ARTIFACTS), None):
-        raise OptionError(f"--{misplaced} is for an artifact: a world's file says what is in it and what it plays")
+        flag = "--ground/--no-ground" if misplaced == "ground" else f"--{misplaced}"
+        raise OptionError(f"{flag} is for an artifact: a world's file says what is in it and what it plays")
     world = World.load(file)
     start, duration = world.time, world.duration
     reframe, background = _typed("azimuth") or _typed("elevation"), look.background if _typed("background") else None
@@ -232,7 +239,7 @@ def _name_or_index(text: str | None, names: Sequence[str | None]) -> int | str |
 
 def _sequence(subject: _Subject, look: "Look", count: int | None, sheet: bool, kind: str) -> tuple[bytes, int]:
     """The file, and how many frames it shows."""
-    from ..verifier.image_files import contact_sheet, encode_animation, encode_still
+    from ..verifier.image_files import LONGEST_SIDES, contact_sheet, encode_animation, encode_still, sheet_size
     from ..verifier.look import TURNTABLE_SECONDS, loop_times
 
     start, duration = subject.start, subject.duration
@@ -248,6 +255,10 @@ def _sequence(subject: _Subject, look: "Look", count: int | None, sheet: bool, k
     if not sheet:
         times = [start + seconds for seconds in loop_times(length, count)]
         return encode_animation(subject.frames(look, times, True), length, kind), count
+    side = max(sheet_size(count, look.size))
+    if side > LONGEST_SIDES.get(kind, side):
+        limit = f"a .{kind.lower()} holds {LONGEST_SIDES[kind]:,}"
+        raise OptionError(f"the sheet has a side of {side:,} pixels and {limit}: write a .png, or lower --size")
     times = [start + duration * index / max(count - 1, 1) for index in range(count)]
     labels = [f"{seconds:.2f} s" if duration else "" for seconds in times]
     return encode_still(contact_sheet(subject.frames(look, times, False), labels), kind), count

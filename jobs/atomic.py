@@ -33,6 +33,19 @@ def write_atomically(path: StrPath, data: bytes, staging: str | None = None) -> 
         raise
 
 
+def check_writable(path: StrPath) -> None:
+    """Raise now the OSError that `write_atomically` would for want of a folder or a right. Nothing is left behind."""
+    folder = os.path.dirname(os.path.abspath(path))
+    while not os.path.lexists(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    probe = os.path.join(folder, f".{os.urandom(8).hex()}.part")
+    try:
+        open(probe, "xb").close()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+    os.unlink(probe)
+
+
 def _replace(aside: str, path: StrPath) -> None:
     for pause in _RETRY_SECONDS:
         with contextlib.suppress(PermissionError):

@@ -11,6 +11,8 @@ from PIL import Image, ImageDraw, ImageFont
 from ..runtime.scene.presentation import Presentation
 from .renderer import Renderer
 
+LONGEST_SIDES = {"WEBP": 16_383, "GIF": 65_535}  # Pixels that each kind of file can hold.
+
 _LARGEST_SAMPLED_SIDE = 4_096  # Pixels. A frame that would exceed it takes fewer samples.
 _GIF_TICK = 10  # Milliseconds. Browsers slow down a frame that is shorter than two.
 _PALETTE_FRAMES = 8
@@ -29,13 +31,18 @@ def smooth_frame(
     return Image.fromarray(frame).reduce(samples)
 
 
+def sheet_size(count: int, size: tuple[int, int]) -> tuple[int, int]:
+    """The pixels across and down a contact sheet of so many frames."""
+    columns = -(-count // (math.isqrt(count * 3 // 4) or 1))
+    return columns * size[0], -(-count // columns) * size[1]
+
+
 def contact_sheet(frames: Sequence[Image.Image], labels: Sequence[str]) -> Image.Image:
     """The frames in reading order, each with its label in a corner."""
     width, height = frames[0].size
-    rows = math.isqrt(len(frames) * 3 // 4) or 1
-    columns = -(-len(frames) // rows)
     corner = frames[0].crop((0, 0, 1, 1))
-    sheet = corner.resize((columns * width, -(-len(frames) // columns) * height))
+    sheet = corner.resize(sheet_size(len(frames), (width, height)))
+    columns = sheet.width // width
     ink = (70, 74, 82) if np.asarray(corner).mean() > 127 else (205, 208, 214)
     letters = max(10, min(width, height) // 20)
     pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(letters)

@@ -98,6 +98,12 @@ def test_a_texture_that_cannot_be_drawn_is_a_warning(render):
         ("-o a.png --elevation nan", "nan"),
         ("-o a.png --size 9000", "16 to 8192"),
         ("-o a.png --background nocolour", "not a colour"),
+        ("-o a.png --background rgb(999,0,0)", "out of range"),
+        ("-o a.png --background hsl(10,500%,500%)", "out of range"),
+        ("-o a.png --background #00000000", "pictures are opaque"),
+        ("-o a.webp --sheet --frames 2 --size 8192x16", "16,384 pixels and a .webp holds 16,383"),
+        ("-o a.gif --sheet --frames 100 --size 8192x16", "a .gif holds 65,535"),
+        ("-o new/a.png --clip slid", "'slide'"),
         ("-o a.png --sheet --time 1", "only one"),
         ("-o a.png --frames 3", "need several frames"),
         ("-o a.gif --size 8192 --frames 100", "too many to hold"),
@@ -113,3 +119,9 @@ def test_wrong_usage_is_explained_and_writes_nothing(render, tmp_path, arguments
 def test_a_damaged_artifact_gives_exit_status_one(render):
     result = render("-o a.png", panel_artifact(reflected=False)[:-9])
     assert (result.exit_code, result.stderr.startswith("rigc: ARTIFACT_")) == (1, True)
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_anything_is_drawn(render, monkeypatch):
+    monkeypatch.delattr("rigc.verifier.studio.Studio.frames")
+    result = render("-o model.rig/new/a.webp")
+    assert (result.exit_code, "a.webp" in result.stderr) == (2, True)
