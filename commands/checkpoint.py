@@ -1,11 +1,15 @@
 """rigc checkpoint save, rigc checkpoint restore"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ..formats.errors import OptionError
 from ..formats.text import printable
+
+if TYPE_CHECKING:
+    from ..runtime.scene.world import World
 
 _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -35,14 +39,17 @@ def save(file: Path, output: Path, seconds: float | None) -> None:
     Example:
       rigc checkpoint save examples/camp.world.toml --time 1.5 -o camp.checkpoint.json
     """
+    from ..formats.limits import MAX_MAGNITUDE
     from ..jobs.worlds import save_checkpoint
     from ..reports.sizes import counted
-    from ..runtime.scene.world import World, checked_time
+    from ..runtime.scene.world import World
 
-    _keep_input(file, output)
+    if seconds is not None and not abs(seconds) <= MAX_MAGNITUDE:
+        raise OptionError(f"--time must be a number of seconds within ±{MAX_MAGNITUDE:g}, not {seconds:g}")
     world = World.load(file)
+    _keep_inputs(world, output)
     if seconds is not None:
-        world.set(time=checked_time(seconds))
+        world.set(time=seconds)
     save_checkpoint(world, output)
     click.echo(printable(f"{output} ({counted(len(world.budget.artifacts), 'artifact')}, at {world.time:g} s)"))
 
@@ -62,8 +69,9 @@ def restore(file: Path, output: Path | None) -> None:
     from ..runtime.scene.stream import SceneSender
     from ..runtime.scene.world import World
 
-    _keep_input(file, output)
-    scene = World.load(file).present()
+    world = World.load(file)
+    _keep_inputs(world, output)
+    scene = world.present()
     baseline = SceneSender("checkpoint").send(scene)  # A fixed name, so that the same checkpoint gives the same bytes.
     if output is None:
         click.echo(baseline, nl=False)
@@ -73,6 +81,9 @@ def restore(file: Path, output: Path | None) -> None:
     click.echo(printable(f"{output} (presentation {scene.format}: {held})"))
 
 
-def _keep_input(file: Path, output: Path | None) -> None:
-    if output is not None and output.exists() and output.samefile(file):
-        raise OptionError(f"{output} is the input too, and would be lost: choose another output")
+def _keep_inputs(world: "World", output: Path | None) -> None:
+    from ..runtime.scene.library import locate
+
+    inputs = [world.name, *(locate(world.folder, written) for written in world.artifacts)]
+    if output is not None and output.exists() and any(map(output.samefile, inputs)):
+        raise OptionError(f"{output} is an input too, and would be lost: choose another output")

@@ -42,7 +42,9 @@ def test_a_changed_artifact_stops_every_command(workspace, command):
     [
         "save a.json -o a.json",
         "restore a.json -o ./a.json",
+        "restore a.json -o out/limb.rig",
         "save a.json -o b.toml",
+        "save a.json -o b.json --time 2e6",
         "save a.json -o b.json --time nan",
     ],
 )
