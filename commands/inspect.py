@@ -71,6 +71,7 @@ def command(
     from ..reports.baseline import read_baseline
     from ..reports.census import sort_key, sorted_items
     from ..reports.census_output import census_json, census_tables
+    from ..reports.sizes import counted
     from ..reports.text_output import findings_text
 
     sort = sort_key(sort)
@@ -110,4 +111,6 @@ def command(
         if errors := findings_text(unread, style_for(None), verbosity=-1):
             # Among plain text they are part of the result; they would spoil a table that a program reads.
             click.echo(f"\n{errors}", nl=False, err=format_name != "text" or output_file is not None)
+    if absent := sum(len(output.absent()) for output in found.outputs):
+        click.echo(f"Not counted: {counted(absent, 'source')} without an artifact. `rigc validate` says why.", err=True)
     click.get_current_context().exit(1 if unread.assets or has_error(findings) else 0)

@@ -11,6 +11,7 @@ import click
 if TYPE_CHECKING:
     from ..formats.results import Report
     from ..jobs.config import Config
+    from ..reports.baseline import Baseline
     from ..reports.terminal import Style
 
 Command = Callable[..., None]
@@ -130,6 +131,7 @@ class Reporting:
         self.baseline = baseline
         self.warnings_as_errors = warnings_as_errors
         self.verbosity = verbosity
+        self.accepted: Baseline | None = None  # A baseline that this very run made, which stands in for the file.
 
     def protect(self, baseline: Path | None) -> None:
         """A report leaves out what its baseline hides, so writing it over the baseline would empty that."""
@@ -147,7 +149,7 @@ class Reporting:
         from ..reports.summary import summarise
         from ..reports.text_output import report_text
 
-        baseline = read_baseline(self.baseline) if self.baseline else None
+        baseline = read_baseline(self.baseline) if self.baseline and self.accepted is None else self.accepted
         report = grade(report, self.config, baseline=baseline, warnings_as_errors=self.warnings_as_errors)
         if self.output_file or self.format_name != "text":
             emit(self._formatted(report, note), self.output_file)

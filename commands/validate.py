@@ -47,7 +47,7 @@ def command(
     from ..jobs.gate import grade
     from ..jobs.targets import covers_a_part, default_paths, survey
     from ..jobs.validate import validate
-    from ..reports.baseline import baseline_text, read_baseline
+    from ..reports.baseline import baseline_text, parse_baseline, read_baseline
 
     config = reporting.config
     reporting.protect(write_baseline)
@@ -55,6 +55,7 @@ def command(
     report = validate(found, config, flags, project=not paths, source_root=source_root, workers=workers)
     if write_baseline:
         rest = read_baseline(write_baseline) if write_baseline.is_file() and covers_a_part(paths, config) else {}
-        emit(baseline_text(grade(report, config), rest), write_baseline)
-        reporting.baseline = write_baseline
+        text = baseline_text(grade(report, config), rest)
+        emit(text, write_baseline)
+        reporting.accepted = parse_baseline(text)
     reporting.finish(report)

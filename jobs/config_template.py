@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
+from ..formats.errors import OptionError
+from ..formats.text import printable
 from .discovery import discover
 
 DEFAULT_SOURCES = "models"
@@ -13,6 +15,9 @@ _NOT_OURS = ("node_modules", "venv")  # Folders full of other people's models.
 
 
 def config_text(sources: Sequence[str], output: str) -> str:
+    for path in (*sources, output):
+        if printable(path) != path or not path:
+            raise OptionError(f"rigc.toml cannot hold the path {path!r}")
     template = Template((Path(__file__).parent / "templates" / "rigc.toml").read_text(encoding="utf-8"))
     # A JSON string or list of strings is valid TOML.
     return template.substitute(

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -19,6 +19,7 @@ from ..reports.diff_output import AssetDiff, Diff, Figures, motion_text
 from .config import Config
 from .loading import load, run_all
 from .targets import Kind, Survey, Target, kind_of, survey
+from .validate_output import missing_artifact
 
 Sides = tuple[AssetResult | None, AssetResult | None]
 
@@ -47,15 +48,17 @@ def diff_paths(
     calls = [partial(compare_targets, name, before.get(name), after.get(name), max_move) for name in names]
     # The source of a pair, if it has one, decides whether it is safe to run in this process.
     leads = [max(filter(None, (before.get(n), after.get(n))), key=lambda t: t.kind is Kind.SOURCE) for n in names]
+    lost = _lost(surveys[1], new)
     assets, sides = [], []
     for name, (result, found) in zip(names, run_all(calls, leads, "Comparing", workers, slow=True), strict=True):
-        assets.append(found[0] if found else AssetDiff(name, "unreadable", findings=result.findings))
+        asset = found[0] if found else AssetDiff(name, "unreadable", findings=result.findings)
+        assets.append(AssetDiff(name, "unreadable", findings=lost[name]) if name in lost else asset)
         sides.append(found[1] if found else (None, None))
     sums = [totals([side for pair in sides if (side := pair[index])]) for index in range(2)]
     findings = [
         *surveys[0].findings,
         *surveys[1].findings,
-        *([] if names else [surveys[1]._replace(paths=(old, new)).nothing_found()]),
+        *([] if after else [surveys[1].nothing_found()]),
     ]
     return Diff(assets, _differing(*sums), findings)
 
@@ -66,7 +69,10 @@ def compare_targets(
     (was, before), (now, after) = (load(target) if target else (None, None) for target in (old, new))
     result = now or was
     assert result is not None
-    if errors := (*_errors(was, "the old version"), *_errors(now, "the new version")):
+    if errors := (
+        *_errors(was.findings if was else (), "the old version"),
+        *_errors(now.findings if now else (), "the new version"),
+    ):
         return result, (AssetDiff(name, "unreadable", findings=errors), (None, None))
     figures = _differing(*({key: figure(side, key) if side else None for key in FIGURES} for side in (was, now)))
     if before is None or after is None:
@@ -87,16 +93,30 @@ def _by_name(found: Survey, path: str, only_name: str | None) -> dict[str, Targe
     """Named by their path below the argument, so that a part of an output folder can be compared with a copy."""
     if only_name:
         return {only_name: found.targets[0]} if found.targets else {}
-    folder = path if os.path.isdir(path) else os.path.dirname(path) or os.curdir
     targets: dict[str, Target] = {}
     for target in (target for target in found.targets if target.kind is not Kind.WORLD):
-        name = os.path.relpath(target.file.location, os.path.realpath(folder)).replace(os.sep, "/")
+        name = _name_below(path, target.file.location)
         targets[name if artifact_name(name) in targets else artifact_name(name)] = target
     return targets
 
 
-def _errors(result: AssetResult | None, side: str) -> list[Finding]:
-    findings = result.findings if result else ()
+def _lost(found: Survey, path: str) -> dict[str, tuple[Finding, ...]]:
+    """Why the new side lacks an artifact that its manifest accounts for. That is a failure, and no removal."""
+    lost = {}
+    for output in found.outputs:
+        for entry in output.absent():
+            name = _name_below(path, os.path.join(os.path.realpath(output.path), artifact_name(entry.source)))
+            causes = [missing_artifact(entry)] if entry.artifact else entry.findings
+            lost[name] = tuple(_errors(causes, "the new version"))
+    return lost
+
+
+def _name_below(path: str, location: str) -> str:
+    folder = path if os.path.isdir(path) else os.path.dirname(path) or os.curdir
+    return os.path.relpath(location, os.path.realpath(folder)).replace(os.sep, "/")
+
+
+def _errors(findings: Iterable[Finding], side: str) -> list[Finding]:
     return [replace(f, message=f"{side}: {f.message}") for f in findings if f.severity is Severity.ERROR]
 
 

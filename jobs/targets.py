@@ -54,6 +54,11 @@ class Output(NamedTuple):
     searched: list[str]  # Prefixes of the names that were searched: "" for the whole folder.
     problem: Finding | None  # Why there are no entries.
 
+    def absent(self) -> list[Entry]:
+        """The entries without an artifact: refused by the build, or lost since."""
+        names = {file.name for file in self.files}
+        return [entry for entry in self.entries if entry.artifact not in names]
+
 
 class Survey(NamedTuple):
     targets: list[Target]

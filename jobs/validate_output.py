@@ -77,7 +77,7 @@ class OutputCheck:
         if not findings:  # What the build said about a source that has since changed is no longer known to hold.
             findings += entry.findings
         if result is None and entry.artifact:
-            findings.append(error("OUTPUT_MISSING", "", f"the artifact {entry.artifact} is missing", _RECOMPILE))
+            findings.append(missing_artifact(entry))
         elif result and result.content_id not in (None, entry.content_id):
             findings.append(error("OUTPUT_STALE", "", "the artifact is not the one that the build wrote", _RECOMPILE))
         result = result or AssetResult(entry.source, entry.artifact, "failed", rescued_by=entry.rescued_by)
@@ -90,7 +90,9 @@ class OutputCheck:
     def _staleness(self, entry: Entry, root: str) -> Iterator[Finding]:
         path = os.path.join(root, entry.source)
         if entry.content and self._present(root) and (change := self.freshness.source_change(entry, root)):
-            yield error("OUTPUT_STALE", "", f"{change} since the build", _RECOMPILE)
+            yield error(
+                "OUTPUT_STALE", "", change if change.endswith("missing") else f"{change} since the build", _RECOMPILE
+            )
         elif self.is_configured and not entry.named and self.config.excludes(entry.source, path):
             yield error("OUTPUT_STALE", "", f"{self.config.path} now excludes the source", _RECOMPILE)
         # What the build had from a flag alone is no concern of the file's.
@@ -133,6 +135,10 @@ class OutputCheck:
         make = error if self.project else warning
         self.findings.append(make("OUTPUT_SOURCES_ABSENT", "", message, hint, name=self.output.path))
         return False
+
+
+def missing_artifact(entry: Entry) -> Finding:
+    return error("OUTPUT_MISSING", "", f"the artifact {entry.artifact} is missing", _RECOMPILE)
 
 
 def _toml(value: object) -> str:

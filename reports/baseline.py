@@ -1,5 +1,6 @@
 """Findings that a project has accepted for now, keyed on file, code and name, since re-exports shift pointers."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -47,6 +48,15 @@ def read_baseline(path: Path) -> Baseline:
         loaded = msgspec.convert(load_document(path, "baseline"), _File)
     except DocumentError as error:
         raise OptionError(f"{error}. `rigc validate --write-baseline FILE` writes a baseline") from error
+    return _keyed(loaded)
+
+
+def parse_baseline(text: str) -> Baseline:
+    """The baseline that `baseline_text` has just made."""
+    return _keyed(msgspec.convert(json.loads(text), _File))
+
+
+def _keyed(loaded: _File) -> Baseline:
     baseline: Baseline = {}
     for asset in [*loaded.assets, _Asset(findings=loaded.findings)]:
         for entry in asset.findings:

@@ -1,7 +1,9 @@
+import shutil
+
 import pytest
 from markdown_it import MarkdownIt
 
-from support import rigs, shapes
+from support import builds, rigs, shapes
 from support.gltf_builder import Track, turn
 from support.project import AWKWARD_NAMES, assert_plain, awkward_model, workspace
 
@@ -96,3 +98,20 @@ def test_names_stay_text(here, name):
     assert_plain(here.run("diff", "a.rig", "b.rig", "-o", "comment.md").stdout)
     tokens = MarkdownIt("js-default", {"html": True}).parse((here.folder / "comment.md").read_text(encoding="utf-8"))
     assert {child.type for token in tokens for child in token.children or ()} == {"text", "strong_open", "strong_close"}
+
+
+def test_a_broken_build_is_no_removal(here):
+    here.build({"a.glb": builds.model(), "b.glb": builds.model(), "c.glb": builds.model()})
+    shutil.copytree(here.folder / "out", here.folder / "old")
+    here.build({"a.glb": builds.bad_weights()}, status=1)
+    (here.folder / "out/b.rig").unlink()
+    assets = here.json("diff", "old", "out", status=1)["assets"]
+    assert [(asset["status"], [finding["code"] for finding in asset["findings"]]) for asset in assets] == [
+        ("unreadable", ["ACCESSOR_WEIGHTS_NON_NORMALIZED"]),
+        ("unreadable", ["OUTPUT_MISSING"]),
+        ("unchanged", []),
+    ]
+    assert "Not counted: 2 sources" in here.run("inspect", "out").stderr
+    (here.folder / "empty").mkdir()
+    here.run("diff", "empty", "old", "--max-move", "1mm")
+    assert "NO_FILES_FOUND" in here.run("diff", "old", "empty", "--max-move", "1mm", status=1).stdout

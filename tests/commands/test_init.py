@@ -39,3 +39,9 @@ def test_it_keeps_an_existing_file(here):
     assert path.read_text() == "mine"
     here.run("init", "--force")
     assert load_config().output == Path("out")
+
+
+@pytest.mark.parametrize("name", ["", "a\x7fb", "a\nb", "\udcff"])
+def test_it_never_writes_a_file_that_cannot_be_read(here, name):
+    here.run("init", name, status=2)
+    assert not (here.folder / "rigc.toml").exists()

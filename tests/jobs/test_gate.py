@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 
@@ -175,3 +177,7 @@ def test_a_report_never_replaces_the_project_s_files(adopted, name):
     adopted.run("validate", "-o", f"models/../{name}", status=2)
     adopted.run("validate", "--no-baseline", "-o", name, status=2)
     assert (adopted.folder / name).read_bytes() == before
+
+
+def test_a_baseline_is_not_read_back_from_where_it_was_sent(adopted):
+    assert "hides 3 findings" in adopted.run("validate", "--write-baseline", os.devnull).stdout
