@@ -11,7 +11,7 @@ from PIL import Image
 import rigc
 from rigc.verifier.compare.frames import verifying_renderer
 from rigc.verifier.image_files import encode_still
-from rigc.verifier.reference.source import read_source
+from rigc.verifier.reference.source import read_reference
 from rigc.verifier.verification import verify_model
 from tests.support.planted import spoil_key
 
@@ -22,7 +22,7 @@ def main():
     source = DOCS.parent / "examples" / "explorer.glb"
     model = rigc.read_artifact(rigc.compile_model(source).artifact).model
     with verifying_renderer() as renderer:
-        verdict = verify_model(read_source(source), spoil_key(model, degrees=35), renderer=renderer)
+        verdict = verify_model(read_reference(source), spoil_key(model, degrees=35), renderer=renderer)
     frames = [Image.open(io.BytesIO(data)) for data in verdict.images.values()]
     strip = Image.new("RGB", (frames[0].width * len(frames), frames[0].height))
     for place, frame in enumerate(frames):

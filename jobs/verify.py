@@ -123,7 +123,7 @@ def verify(paths: Sequence[str], request: Request = Request()) -> Report:  # noq
             results[number] = _result(item, outcome, request)
             if number in keys and has_error(outcome.findings):
                 cache_of(item.folder).forget(item.artifact)
-            elif number in keys:
+            elif number in keys and item.entry and outcome.content_id == item.entry.content_id:  # Not rebuilt since.
                 cache_of(item.folder).put(item.artifact, Pass(keys[number], outcome.findings, outcome.details))
     finally:  # An interrupted run keeps the passes that it has earned.
         for folder in {item.folder for item in items if item.entry}:

@@ -48,7 +48,16 @@ def hash_clips(paths: Sequence[str], asset_root: str | None) -> list[object] | N
 
 def pass_key(entry: Entry, clips: list[object], adapter: str | None) -> str:
     """For an entry that is known to describe the files on disk. `adapter` is None if no frames are drawn."""
-    parts = (entry.content_id, entry.sha256, entry.content, entry.clips, clips, adapter, _verifier_build())
+    parts = (
+        entry.content_id,
+        entry.sha256,
+        entry.content,
+        entry.options,
+        entry.clips,
+        clips,
+        adapter,
+        _verifier_build(),
+    )
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
 
 

@@ -1,10 +1,14 @@
 """Finds each artifact's source, and what already rules out or spares a comparison."""
 
+import contextlib
 import os
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+import msgspec
+
+from ..compiler.options import CompileOptions
 from ..formats.errors import OptionError
 from ..formats.findings import Finding, error, warning
 from ..formats.manifest import Entry, artifact_name
@@ -38,6 +42,24 @@ class Item(NamedTuple):
     findings: tuple[Finding, ...] = ()
     task: Task | None = None  # None if there is nothing to compare.
     entry: Entry | None = None  # Only if the manifest describes both files as they are, so that a pass may be kept.
+
+
+def _followed(path: str, old_root: str, root: str) -> str:
+    """Where a file or folder of the build is, now that the sources have moved from `old_root` to `root`."""
+    with contextlib.suppress(ValueError):  # Across Windows drives.
+        relative = os.path.relpath(path, old_root)
+        moved = os.path.normpath(os.path.join(root, relative))
+        if os.path.exists(moved) and not (relative.startswith(os.pardir + os.sep) and os.path.exists(path)):
+            return moved
+    return path
+
+
+def _options(entry: Entry) -> CompileOptions | None:
+    """None for options that this version does not know, which a later one may have written."""
+    try:
+        return msgspec.convert(entry.options, CompileOptions)
+    except (msgspec.ValidationError, OptionError):
+        return None
 
 
 class Planner:
@@ -77,23 +99,28 @@ class Planner:
 
     def _compiled(self, file: Source, entry: Entry, freshness: Freshness) -> Item:
         given = self._request.source
-        asset_root = None if entry.asset_root is None else freshness.resolve(entry.asset_root)
-        clips = tuple(freshness.resolve(clip.path) for clip in entry.clips)
+        root = old_root = freshness.resolve(entry.root)
+        if given is not None and not self._one_source:
+            root = os.path.realpath(given)
+        asset_root = self._request.asset_root
+        if asset_root is None and entry.asset_root is not None:
+            asset_root = _followed(freshness.resolve(entry.asset_root), old_root, root)
+        clips = tuple(_followed(freshness.resolve(clip.path), old_root, root) for clip in entry.clips)
         if given is not None and self._one_source:  # Whatever it is, it is what the user wants compared.
             path = os.path.abspath(given)
             task = self._task(file, path, os.path.dirname(path), asset_root, clips)
             return Item(file.root, file.name, os.path.basename(path), given, task=task)
 
-        root = os.path.realpath(given) if given else freshness.resolve(entry.root)
         path = os.path.join(root, entry.source)
         item = Item(file.root, file.name, entry.source, shown_path(path))
         if not os.path.exists(path):
             hint = "If the sources have moved, name their folder with --source."
             return item._replace(findings=(error("VERIFY_SOURCE_MISSING", "", "the source is not there", hint),))
-        if change := freshness.source_change(entry, root):
+        inputs = tuple(msgspec.structs.replace(clip, path=at) for clip, at in zip(entry.clips, clips, strict=True))
+        if change := freshness.source_change(msgspec.structs.replace(entry, clips=inputs, asset_root=asset_root), root):
             message = f"{change} since {file.name} was compiled"
             return item._replace(findings=(error("VERIFY_SOURCE_CHANGED", "", message, _COMPILE_AGAIN),))
-        item = item._replace(task=self._task(file, path, root, asset_root, clips))
+        item = item._replace(task=self._task(file, path, root, asset_root, clips)._replace(options=_options(entry)))
         if change := freshness.artifact_change(entry):
             message = f"{change} since it was compiled; it was compared as it is now"
             return item._replace(findings=(warning("VERIFY_ARTIFACT_CHANGED", "", message, _COMPILE_AGAIN),))

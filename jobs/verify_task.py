@@ -1,10 +1,10 @@
 """Verifies one artifact, in a worker process or in the caller's."""
 
-import os
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..compiler.options import CompileOptions
 from ..formats.errors import ArtifactError
 from ..formats.findings import Finding, error
 
@@ -21,6 +21,7 @@ class Task(NamedTuple):
     asset_root: str | None
     clips: tuple[str, ...]
     render: bool
+    options: CompileOptions | None = None  # Those of the build, if the artifact is to answer for them.
 
 
 class Outcome(NamedTuple):
@@ -40,26 +41,31 @@ def _renderer() -> "Renderer":
 
 def run_task(task: Task) -> Outcome:
     from ..formats.reader import read_artifact
+    from ..verifier.reference.donor import read_donor
     from ..verifier.reference.errors import SourceError
-    from ..verifier.reference.source import read_source
+    from ..verifier.reference.source import read_reference
     from ..verifier.verification import verify_model
+    from .verify_options import as_asked
 
     try:
         artifact = read_artifact(task.artifact)
     except ArtifactError as fault:
         return Outcome((error(fault.code, "", fault.message, "Compile it again."),))
-    provenance, wider = artifact.model.provenance, [Path(task.asset_root)] if task.asset_root else []
-    path = task.source
+    model, departures = as_asked(artifact.model, task.options) if task.options else (artifact.model, [])
+    provenance, wider = model.provenance, [Path(task.asset_root)] if task.asset_root else []
     try:
         roots = [Path(task.root), *wider]
-        source = read_source(Path(path), roots=roots, scene=provenance.scene, unit_scale=provenance.unit_scale)
-        clips = []
-        for path in task.clips:
-            clips.append((os.path.basename(path), read_source(Path(path), roots=[Path(path).parent, *wider])))
+        source = read_reference(
+            Path(task.source), roots=roots, scene=provenance.scene, unit_scale=provenance.unit_scale
+        )
     except SourceError as fault:
-        if path == task.source:
-            return Outcome((error(fault.code, fault.pointer, fault.message, _SOURCE_HINT),), artifact.content_id)
-        message = f"the clips file {os.path.basename(path)} cannot be used: {fault}"
-        return Outcome((error(fault.code, "", message, "Check the files given to --clips."),), artifact.content_id)
-    verdict = verify_model(source, artifact.model, renderer=_renderer() if task.render else None, clips=clips)
-    return Outcome(verdict.findings, artifact.content_id, verdict.details, verdict.images)
+        return Outcome((error(fault.code, fault.pointer, fault.message, _SOURCE_HINT),), artifact.content_id)
+    clips = []
+    for path in map(Path, task.clips):
+        try:
+            clips.append(read_donor(path, roots=[path.parent, *wider]))
+        except SourceError as fault:
+            message = f"the clips file {path.name} cannot be used: {fault}"
+            return Outcome((error(fault.code, "", message, "Check the files given to --clips."),), artifact.content_id)
+    verdict = verify_model(source, model, renderer=_renderer() if task.render else None, clips=clips)
+    return Outcome((*departures, *verdict.findings), artifact.content_id, verdict.details, verdict.images)

@@ -14,6 +14,7 @@ from .compare.numeric import NumericComparison, furthest
 from .compare.pixels import MOST_PIXELS, failure_images
 from .compare.surfaces import pose_pairs
 from .compare.trials import ClipTrial
+from .reference.donor import Donor
 from .reference.source import Source
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 _DRAWN_CLIPS = 2
 _NOTICEABLE = 1.05
+_UNDERSTATED = 1.5  # The compiler measures at other instants, so its figure is only near ours.
 
 
 class Verdict(NamedTuple):
@@ -67,6 +69,15 @@ def _caveats(numeric: NumericComparison, details: dict[str, Any]) -> Iterator[Fi
         )
         hint = "Give them weights in the authoring tool; until then, look at where --fit has put them."
         yield warning("VERIFY_UNDEFINED_VERTICES", "", message, hint, count=count)
+    accuracy, sound = numeric.subject.model.provenance.accuracy, furthest([each.sound for each in numeric.motions])
+    if accuracy and sound.instant and sound.distance <= sound.allowed:
+        rounding = sound.allowed - accuracy.tolerance
+        if sound.distance > accuracy.measured * _UNDERSTATED + rounding:
+            message = (
+                f"a vertex is {format_distance(sound.distance)} off in {sound.instant}: within the tolerance, "
+                f"but the artifact records {format_distance(accuracy.measured)} as its worst error"
+            )
+            yield warning("VERIFY_MEASURED_ERROR", "", message, "Compile again, with any --clips that were given here.")
     allowance, worst = numeric.allowance, furthest([motion.repaired for motion in numeric.motions])
     declared = allowance.repair + allowance.tolerance
     if declared * _NOTICEABLE + allowance.slack < worst.distance <= worst.allowed:
@@ -116,9 +127,9 @@ def _telling(shots: Sequence["Shot"], counts: Sequence[int]) -> "Shot":
 
 
 def verify_model(
-    source: Source, model: Model, *, renderer: "Renderer | None" = None, clips: Sequence[tuple[str, Source]] = ()
+    source: Source, model: Model, *, renderer: "Renderer | None" = None, clips: Sequence[Donor] = ()
 ) -> Verdict:
-    """Without a renderer no frames are compared. `clips` are further test poses: other sources, with their names."""
+    """Without a renderer no frames are compared. `clips` are further test poses."""
     numeric = NumericComparison(source, model, clips)
     findings, details = list(numeric.findings), _details(numeric)
     findings += _caveats(numeric, details)

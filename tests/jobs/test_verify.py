@@ -6,9 +6,10 @@ import rigc
 from rigc.formats.errors import OptionError
 from rigc.jobs import verify as job
 from rigc.jobs.verify_plan import Request
-from rigc.jobs.verify_task import run_task
+from rigc.jobs.verify_task import Outcome, run_task
 from support import builds as sources
 from support import planted, rigs
+from support.compiling import compiled
 from support.drawing import shared_renderer
 
 
@@ -153,3 +154,49 @@ def test_failure_images_are_written_and_go_once_the_model_passes(built):
     artifact.write_bytes(good)
     verify(artifact, render=True)
     assert list(folder.iterdir()) == []
+
+
+def test_clips_and_assets_move_with_the_sources(builds, ran):
+    builds.write("a.glb", sources.textured("../art/skin.png"))
+    builds.write("../art/skin.png", sources.png())
+    moves = builds.write("moves/run.glb")
+    builds.build(builds.source / "a.glb", clips=[moves], asset_root=builds.folder / "art")
+    (away := builds.folder / "away").mkdir()
+    moved = builds.source.rename(away / "models")
+    (builds.folder / "art").rename(away / "art")
+    assert codes(verify(builds.output, source=str(moved))) == {"a.rig": []}
+
+
+@pytest.mark.parametrize(
+    ("asked", "made", "expected"),
+    [
+        ({"tolerance": "2%", "unit_scale": 2.0, "max_texture": 4, "collision": True, "scene": "1"}, None, set()),
+        ({"scene": "second"}, None, set()),
+        ({}, {"tolerance": "2%"}, {"VERIFY_OPTIONS", "VERIFY_POSITION"}),
+        ({"tolerance": "0.01%"}, {"tolerance": "2%"}, {"VERIFY_OPTIONS", "VERIFY_POSITION"}),
+        ({"unit_scale": 0.01}, {}, {"VERIFY_OPTIONS", "VERIFY_POSITION"}),
+        ({"collision": True}, {}, {"VERIFY_OPTIONS"}),
+        ({"max_texture": 8}, {"max_texture": 4}, {"VERIFY_OPTIONS"}),
+        ({}, {"max_texture": 4}, {"VERIFY_MATERIAL"}),
+        ({}, {"scene": 1}, {"VERIFY_STRUCTURE"}),
+        ({"scene": "second"}, {}, {"VERIFY_OPTIONS"}),
+        ({"scene": 1}, {}, {"VERIFY_OPTIONS"}),
+    ],
+    ids=str,
+)
+def test_an_artifact_answers_for_the_options_of_its_build(builds, ran, asked, made, expected):
+    gltf = rigs.crate(clip=False, morph=False)
+    gltf.attribute("POSITION")[:] *= 0.937
+    gltf.add("scenes", name="second", nodes=[gltf.node("other", mesh=0, in_scene=False)])
+    builds.write("a.glb", gltf.glb())
+    builds.build(options=asked)
+    if made is not None:
+        (builds.output / "a.rig").write_bytes(compiled(gltf, **made).artifact)
+    found = set(codes(verify(builds.output))["a.rig"])
+    assert found >= expected if expected else not found
+
+
+def test_no_pass_is_kept_for_an_artifact_that_was_rebuilt_meanwhile(built, ran, monkeypatch):
+    monkeypatch.setattr(job, "_run", lambda tasks, _: enumerate(Outcome((), "0" * 64) for _ in tasks))
+    verify(built.output)
+    assert not any(asset.details["cached"] for asset in verify(built.output).assets)

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from rigc.verifier.reference.donor import read_donor
 from rigc.verifier.reference.posing import clip_poses, pose_draw, rest_pose
-from rigc.verifier.reference.source import read_source
+from rigc.verifier.reference.source import read_reference
 from rigc.verifier.verification import verify_model
 
 from . import rigs, shapes
@@ -14,14 +15,14 @@ from .compiling import model_of
 from .gltf_builder import Gltf
 
 
-def source_of(source, **options):
+def source_of(source, read=read_reference, **options):
     """The reference's reading of a Gltf, bytes or a path."""
     if isinstance(source, Path):
-        return read_source(source, **options)
+        return read(source, **options)
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "model.glb")
+        path = Path(folder, "moves.glb" if read is read_donor else "model.glb")
         path.write_bytes(source.glb() if isinstance(source, Gltf) else source)
-        return read_source(path, **options)
+        return read(path, **options)
 
 
 def surface_of(source, clip=None, seconds=0.0, draw=0):
@@ -33,7 +34,7 @@ def verdict_of(source, model=None, *, renderer=None, clips=(), **options):
     """Compare a source with `model`, or else with what it compiles to under the options."""
     model = model or model_of(source, **options)
     reference = source_of(source, scene=model.provenance.scene, unit_scale=model.provenance.unit_scale)
-    return verify_model(reference, model, renderer=renderer, clips=[("moves.glb", source_of(clip)) for clip in clips])
+    return verify_model(reference, model, renderer=renderer, clips=[source_of(clip, read_donor) for clip in clips])
 
 
 def errors(verdict):

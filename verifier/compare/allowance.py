@@ -12,10 +12,13 @@ from ..reference.primitives import Primitive
 SIZE_SLACK = 1e-5  # Of the model's size,
 MAGNITUDE_SLACK = 2e-6  # plus this much of the largest term that went into a position.
 AXIS_SLACK = 1e-4  # Of the length of a node's axes, in an exact artifact.
+WEIGHT_SLACK = 1e-4  # For a morph weight of an exact artifact.
 POSED_DEGREES = 0.5  # For a posed normal or tangent of an exact artifact.
 # A repair's distance is what the compiler met at its own instants, and no bound. Halfway between two of them that are
 # a quarter turn apart, it can be √2 times as large.
 REPAIR_MARGIN = 1.5
+
+_BLEND_SHRINK = 4  # How much shorter a blend of joints can make a stored error than any one of them does.
 
 # For normals and tangents the length of the difference; for the others, the difference in any component.
 _EXACT = {"normals": 1e-3, "tangents": 1e-3, "uv0": 1e-6, "uv1": 1e-6, "colors": 1e-6}
@@ -42,6 +45,19 @@ class Allowance(NamedTuple):
     def morph_direction(self) -> float:
         """The bound for each component of a morph target's normal or tangent."""
         return _EXACT["normals"] + MORPH_DIRECTION_ERROR * bool(self.tolerance)
+
+    def stored_positions(self, primitive: Primitive, least_scale: float) -> Floats:
+        """The bound for each vertex's POSITION, in its own units, which are at least `least_scale` metres.
+
+        A repair changes only weights, so it excuses nothing here. Infinite where the poses hold the vertex already.
+        """
+        bounds = np.full(len(primitive.positions), np.inf)
+        if (influences := primitive.influences) is not None:
+            loss = _BLEND_SHRINK * self.tolerance / max(least_scale, 1e-100)
+            bounds[influences.crowded | influences.undefined] = (
+                loss + SIZE_SLACK * np.ptp(primitive.positions, axis=0).max()
+            )
+        return bounds
 
     def declared(self, primitive: Primitive) -> Floats:
         """Metres for each vertex of the source, before rounding. Infinite where it has no defined position."""

@@ -25,15 +25,29 @@ class Gap(NamedTuple):
     wrong: Bools
 
 
-def _gap(label: str, before: Floats, after: Floats, bound: float, *, direction: bool = False) -> Gap:
+def _gap(label: str, before: Floats, after: Floats, bound: float | Floats, *, direction: bool = False) -> Gap:
     with np.errstate(invalid="ignore"):
         sizes = lengths(before - after) if direction else np.abs(before - after).max(axis=1)
         sizes = np.where(np.isfinite(before).all(axis=1), sizes, 0)
         return Gap(label, sizes, sizes > bound + _FLOAT32 * np.nan_to_num(lengths(before)))
 
 
+def _position_gaps(links: Links) -> Iterator[Gap]:
+    """Of the vertices that a repair lets move. The poses hold the others more tightly."""
+    source = links.sides[0]
+    if source.position_bounds is None:
+        return
+    bounds = source.position_bounds[links.source]
+    labels = ["POSITION", *(f"POSITION of morph target {target}" for target in range(len(source.deltas["positions"])))]
+    stored = ([side.positions, *side.deltas["positions"]] for side in links.sides)
+    for label, before, after in zip(labels, *stored, strict=False):
+        held = np.where(np.isfinite(bounds)[:, None], before[links.source], np.nan)
+        yield _gap(label, held, after[links.artifact], bounds)
+
+
 def gaps(links: Links, allowance: Allowance) -> Iterator[Gap]:
     source, artifact = links.sides
+    yield from _position_gaps(links)
     for name, bound in allowance.arrays.items():
         if name not in source.arrays or name not in artifact.arrays:
             continue

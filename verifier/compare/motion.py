@@ -55,10 +55,23 @@ def _padded(points: Floats, last: float) -> Floats:
     return np.column_stack([points, np.full(len(points), last)])
 
 
-def _compact(block: csr_array) -> tuple[Ints | slice, Floats | csr_array]:
-    """The columns that a block uses, and those alone as a dense matrix, unless they are many."""
+def _compact(block: csr_array) -> tuple[Ints | slice, csr_array]:
+    """The columns that a block uses, and the block with those alone, unless they are many."""
     used = np.unique(block.indices)
-    return (used, block[:, used].toarray()) if len(used) <= _DENSE_COLUMNS else (slice(None), block)
+    return (used, block[:, used]) if len(used) <= _DENSE_COLUMNS else (slice(None), block)
+
+
+def _distinct_rows(tables: Sequence[Array]) -> tuple[Ints, Ints]:
+    """For tables side by side: the first of each distinct row, in rising order, and each row's place among those."""
+    columns = [column for table in tables for column in table.T]
+    order = np.lexsort(columns[::-1])
+    fresh = np.zeros(len(order), bool)
+    fresh[:1] = True
+    for column in columns:
+        fresh[1:] |= column[order[1:]] != column[order[:-1]]
+    places = np.empty_like(order)
+    places[order] = fresh.cumsum() - 1
+    return order[fresh], places
 
 
 class _Differences:
@@ -72,18 +85,18 @@ class _Differences:
             traits += [side.positions[vertices], side.weights[vertices], side.slots[vertices]]
             morphed = np.take(side.deltas["positions"].any(axis=(0, 2)), vertices)
             traits.append(np.where(morphed, vertices, -1)[:, None])
-        table = np.ascontiguousarray(np.hstack(traits))
-        keys = table.view(f"V{table.shape[1] * table.itemsize}")[:, 0]
-        _, firsts, self.row_of_link = np.unique(keys, return_index=True, return_inverse=True)
+        firsts, self.row_of_link = _distinct_rows(traits)
         self.declared = declared[links.source[firsts]]
         self._sides, self._ends = links.sides, [vertices[firsts] for vertices in ends]
+        self._blocks = [self._block(slice(start, start + _BLOCK)) for start in range(0, len(firsts), _BLOCK)]
+        self._morphs: dict[tuple[int, int, int], tuple[Ints, csr_array]] = {}
+
+    def _block(self, rows: slice) -> tuple[Ints | slice, csr_array]:
         before, after = (
-            _operator(side, vertices, _padded(side.positions[vertices], 1))
+            _operator(side, vertices[rows], _padded(side.positions[vertices[rows]], 1))
             for side, vertices in zip(self._sides, self._ends, strict=True)
         )
-        whole = csr_array(hstack([before, -after], format="csr"))
-        self._blocks = [_compact(whole[start : start + _BLOCK]) for start in range(0, len(firsts), _BLOCK)]
-        self._morphs: dict[tuple[int, int, int], tuple[Ints, csr_array]] = {}
+        return _compact(csr_array(hstack([before, -after], format="csr")))
 
     def _morph(self, end: int, target: int, start: int) -> tuple[Ints, csr_array]:
         if (end, target, start) not in self._morphs:
@@ -101,7 +114,8 @@ class _Differences:
         active = [(end, int(target)) for end in range(2) for target in np.flatnonzero(weights[end].any(axis=0))]
         for number, (used, block) in enumerate(self._blocks):
             start = number * _BLOCK
-            gaps = (block @ both[used]).reshape(block.shape[0], 3, -1)
+            factor = block if isinstance(used, slice) else block.toarray()  # Kept sparse, at a fifth of the memory.
+            gaps = (factor @ both[used]).reshape(block.shape[0], 3, -1)
             for end, target in active:
                 rows, operator = self._morph(end, target, start)
                 if len(rows):

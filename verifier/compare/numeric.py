@@ -10,11 +10,13 @@ from ...formats.materials import Material, TextureSlot
 from ...formats.model import Model
 from ...formats.units import format_distance
 from ...runtime.errors import PoseError
+from ..reference.donor import Donor
 from ..reference.posing import rest_pose
 from ..reference.source import Source
 from .allowance import Allowance
 from .attributes import check_attributes
 from .hints import REPORT
+from .labels import check_labels
 from .materials import MaterialComparison
 from .motion import Motion, MotionMeter, Worst
 from .nodes import NodeMeter
@@ -40,9 +42,9 @@ def _spread(count: int, most: int) -> list[int]:
 
 
 class NumericComparison:
-    """`donors` are the files of `--clips`, by name. Making one does the work."""
+    """`donors` are the files of `--clips`. Making one does the work."""
 
-    def __init__(self, source: Source, model: Model, donors: Sequence[tuple[str, Source]] = ()) -> None:
+    def __init__(self, source: Source, model: Model, donors: Sequence[Donor] = ()) -> None:
         self.subject = subject = Subject(source, model)
         self.allowance = Allowance.of(model)
         self.materials = MaterialComparison(source, model)
@@ -58,9 +60,14 @@ class NumericComparison:
             return
 
         draws, unpaired = pair_draws(source, model)
-        self.findings += [*check_nodes(source, model), *check_clips(source, model), *unpaired]
+        self.findings += [
+            *check_nodes(source, model),
+            *check_clips(source, model),
+            *check_labels(source, model),
+            *unpaired,
+        ]
         clips = [ClipTrial(subject, index) for index in range(len(source.clips))]
-        self._clips = [*clips, *(trial for name, donor in donors for trial in borrowed_trials(subject, donor, name))]
+        self._clips = [*clips, *(trial for donor in donors for trial in borrowed_trials(subject, donor))]
         self._probes = [JointProbes(subject), MorphProbes(subject)]
         self.trials = [self.rest.trial, *self._clips, *self._probes]
 
@@ -107,7 +114,7 @@ class NumericComparison:
             except PoseError:
                 continue  # Beyond float32; the clip's warning says so.
             for each in posed:
-                self.surfaces.measure(each, instant, self.subject.source.mesh_names[each.pair.draw.mesh])
+                self.surfaces.measure(each, instant, self.subject.source.mesh_name(each.pair.draw))
 
     def _normal_map(self, material: int) -> TextureSlot | None:
         materials = self.subject.model.surfaces.materials
@@ -120,7 +127,7 @@ class NumericComparison:
             for material in materials:
                 yield from self.materials.findings(pair.draw.primitive.material, material, pair.draw.pointer)
             yield from check_attributes(
-                pair, self.allowance, self._normal_map(materials[0]), source.mesh_names[pair.draw.mesh]
+                pair, self.allowance, self._normal_map(materials[0]), source.mesh_name(pair.draw)
             )
 
     def _motion_findings(self) -> Iterator[Finding]:
@@ -133,5 +140,5 @@ class NumericComparison:
                 f"{count:,} of {len(pair.declared):,} vertices stray from the source, by up to "
                 f"{format_distance(distance)} in {instant}; {format_distance(allowed)} is allowed"
             )
-            name = self.subject.source.mesh_names[pair.draw.mesh]
+            name = self.subject.source.mesh_name(pair.draw)
             yield Finding("VERIFY_POSITION", Severity.ERROR, pair.draw.pointer, message, REPORT, count, name, distance)

@@ -1,6 +1,6 @@
 """Source draws with the artifact's draws that were made from them, matched corner by corner."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -45,10 +45,10 @@ class Pair:
     declared: Floats  # The allowance of each source vertex, in metres.
 
 
-def _rest_scale(side: Side, draw: Draw, rest: Poses) -> float:
-    """Metres for one unit of POSITION."""
-    palette = side.palettes(rest.worlds, draw.node)[0, :, :, :3]
-    return float(np.median(np.linalg.norm(palette, axis=1).max(axis=1)))
+def _rest_scales(side: Side, draw: Draw, rest: Poses) -> tuple[float, float]:
+    """Metres for one unit of POSITION: the usual, and the least."""
+    stretches = np.linalg.norm(side.palettes(rest.worlds, draw.node)[0, :, :, :3], axis=1)
+    return float(np.median(stretches.max(axis=1))), float(stretches.min())
 
 
 def match_draws(model: Model, draws: list[tuple[Draw, Ints]], rest: Poses, allowance: Allowance) -> list[Pair]:
@@ -58,8 +58,10 @@ def match_draws(model: Model, draws: list[tuple[Draw, Ints]], rest: Poses, allow
         key = (draw.primitive, draw.skin, model.draws.primitives[rows].tobytes(), model.draws.skins[rows].tobytes())
         if key not in shared:
             source, artifact = source_side(draw), artifact_side(model, rows)
-            error = allowance.tolerance / (_rest_scale(source, draw, rest) or 1)
-            matcher = Matcher(source, artifact, error, allowance.arrays)
+            usual, least = _rest_scales(source, draw, rest)
+            if np.isfinite(bounds := allowance.stored_positions(draw.primitive, least)).any():
+                source = replace(source, position_bounds=bounds)
+            matcher = Matcher(source, artifact, allowance.tolerance / (usual or 1), allowance.arrays)
             shared[key] = matcher, Links(source, artifact, matcher.match()), allowance.declared(draw.primitive)
         pairs.append(Pair(draw, rows, *shared[key]))
     return pairs

@@ -11,6 +11,7 @@ from ...runtime.animator import Locals
 from ...runtime.borrowing import match_nodes
 from ...runtime.trial_poses import PROBE_DEGREES
 from ..reference.clips import Clip
+from ..reference.donor import Donor
 from ..reference.posing import Poses, clip_poses, rest_weights
 from ..reference.source import Source
 from ..reference.vectors import rotation_matrices
@@ -117,7 +118,7 @@ class BorrowedTrial(Trial):
         return state
 
 
-def borrowed_trials(subject: Subject, donor: Source, file_name: str) -> list[Trial]:
+def borrowed_trials(subject: Subject, donor: Donor) -> list[Trial]:
     """The donor's clips that move this model. Tracks find their nodes by name, as they do in the player."""
     source, nodes, theirs = _split_like_artifact(subject), subject.model.nodes, donor.hierarchy
     partners = match_nodes(
@@ -141,6 +142,6 @@ def borrowed_trials(subject: Subject, donor: Source, file_name: str) -> list[Tri
             if kept.any():
                 lent.append(replace(tracks, nodes=targets[kept], values=tracks.values[..., kept, :]))
         if lent:
-            title = f"{named('clip', index, clip.name)} of {file_name}"
+            title = f"{named('clip', index, clip.name)} of {donor.name}"
             trials.append(BorrowedTrial(subject, source, replace(clip, tracks=tuple(lent)), title))
     return trials

@@ -24,6 +24,7 @@ class Side:
     weights: Floats  # (v, lanes)
     joints: Ints | None  # The node of each slot; None if rigid.
     inverse_binds: Floats  # (slots, 4, 4)
+    position_bounds: Floats | None = None  # (v,) On a source side with repaired vertices: see Allowance.
 
     @property
     def positions(self) -> Floats:

@@ -32,21 +32,27 @@ def check_nodes(source: Source, model: Model) -> Iterator[Finding]:
     parents = model.nodes.parents[:count].copy()
     while (added := parents >= count).any():
         parents[added] = model.nodes.parents[parents[added]]
-    renamed = [
-        (before or "") != (after or "") for before, after in zip(hierarchy.names, model.nodes.names, strict=False)
-    ]
-    for what, wrong in (("parent", parents != hierarchy.parents), ("name", np.array(renamed, bool))):
+    shown = np.zeros(len(model.nodes), bool)
+    shown[model.nodes.roots] = True
+    above = model.nodes.parents
+    while (above >= 0).any():  # Each round looks twice as far up.
+        shown |= (above >= 0) & shown[above]
+        above = np.where(above >= 0, above[above], -1)
+    # A repair may bring more nodes into the scene, and takes none out.
+    faults = {
+        "has another parent": parents != hierarchy.parents,
+        "is out of the scene": source.in_scene & ~shown[:count],
+    }
+    for what, wrong in faults.items():
         if (nodes := np.flatnonzero(wrong)).size:
             name = hierarchy.names[nodes[0]]
-            message = f"{named('node', nodes[0], name)} has another {what} in the artifact"
+            message = f"{named('node', nodes[0], name)} {what} in the artifact"
             yield _mismatch(f"/nodes/{nodes[0]}", message, count=len(nodes), name=str(name or ""))
 
 
 def check_clips(source: Source, model: Model) -> Iterator[Finding]:
     for index, (clip, record) in enumerate(zip(source.clips, model.clips.records, strict=True)):
         pointer, title, name = f"/animations/{index}", named("clip", index, clip.name), str(clip.name or "")
-        if name != (record.name or ""):
-            yield _mismatch(pointer, f"{title} is named {record.name!r} in the artifact", name=name)
         # Channels that drive nothing may count towards a duration or not.
         least, most = clip.key_times.max(initial=0), clip.duration
         if not least * (1 - 1e-6) <= record.duration <= most * (1 + 1e-6):
@@ -84,7 +90,7 @@ def pair_draws(source: Source, model: Model) -> tuple[list[tuple[Draw, Ints]], l
             message = (
                 f"{named('node', draw.node, source.hierarchy.names[draw.node])} draws this primitive, but {misfit}"
             )
-            findings.append(_mismatch(draw.pointer, message, name=source.mesh_names[draw.mesh]))
+            findings.append(_mismatch(draw.pointer, message, name=source.mesh_name(draw)))
         if len(rows) and ((model.draws.skins[rows] >= 0) == (draw.skin is not None)).all():
             pairs.append((draw, rows))
     for node, mesh, place in made:

@@ -28,11 +28,16 @@ def whole(value: Any) -> int:
     return int(value)
 
 
+def is_absent(key: str, value: Any) -> bool:
+    """Exporters write null, -1 or [] for what is absent."""
+    return value is None or value == _ABSENT.get(key)
+
+
 def _tidied(item: Object) -> Object:
-    """Exporters write null, -1 or [] for what is absent, and cut names in the middle of a surrogate pair."""
+    """Without absent values. Exporters also cut names in the middle of a surrogate pair."""
     if isinstance(name := item.get("name"), str) and not name.isascii():
         item["name"] = name.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return {key: value for key, value in item.items() if value is not None and value != _ABSENT.get(key)}
+    return {key: value for key, value in item.items() if not is_absent(key, value)}
 
 
 def _split_glb(data: bytes) -> tuple[bytes, memoryview | None]:

@@ -97,13 +97,18 @@ def _following(directions: Floats, deltas: Floats) -> Floats:
     return np.where(lost, np.nan, deltas) if lost.any() else deltas
 
 
-def draws_triangles(primitive: Object) -> bool:
+def _draws_triangles(primitive: Object) -> bool:
     return primitive.get("mode", _TRIANGLES) in (_TRIANGLES, _STRIP, _FAN) and "POSITION" in primitive["attributes"]
+
+
+def count_targets(mesh: Object) -> int:
+    """The most morph targets of any primitive that is drawn."""
+    return max((len(each.get("targets", ())) for each in filter(_draws_triangles, mesh["primitives"])), default=0)
 
 
 def read_primitive(document: Document, primitive: Object, target_count: int, *, skinned: bool) -> Primitive | None:
     """None for points, lines and whatever else has no triangle."""
-    if not draws_triangles(primitive):
+    if not _draws_triangles(primitive):
         return None
     attributes, triangles = _attributes(document, primitive, skinned)
     if not len(triangles):

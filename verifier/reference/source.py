@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +14,15 @@ from .clips import Clip, read_clip
 from .document import Document, Object
 from .errors import SourceError, reading
 from .hierarchy import Hierarchy, read_hierarchy
-from .primitives import Primitive, draws_triangles, read_primitive
+from .primitives import Primitive, count_targets, read_primitive
 from .surfaces import Surfaces, read_surfaces
+
+_LABELLED = ("nodes", "meshes", "skins", "animations")
+
+
+class Label(NamedTuple):
+    name: str | None = None
+    extras: Any = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +52,11 @@ class Source:
     morph_weights: dict[int, Floats]  # At rest, for each drawn node with morph targets.
     clips: list[Clip]
     surfaces: Surfaces
-    mesh_names: dict[int, str]
+    labels: dict[str, list[Label]]  # By glTF's name for each kind of object.
     unit_scale: float
+
+    def mesh_name(self, draw: Draw) -> str:
+        return str(self.labels["meshes"][draw.mesh].name or "")
 
 
 def _is_affine(matrices: Floats) -> bool:
@@ -80,10 +91,8 @@ def _scene_roots(document: Document, hierarchy: Hierarchy, scene: int | None) ->
 
 def _mesh(document: Document, index: int, skinned: bool) -> dict[int, Primitive]:
     with reading(f"/meshes/{index}"):
-        listed = document.item("meshes", index)["primitives"]
-        target_count = max(
-            (len(primitive.get("targets", ())) for primitive in filter(draws_triangles, listed)), default=0
-        )
+        mesh = document.item("meshes", index)
+        listed, target_count = mesh["primitives"], count_targets(mesh)
     primitives = {}
     for place, primitive in enumerate(listed):
         with reading(f"/meshes/{index}/primitives/{place}"):
@@ -128,7 +137,14 @@ def _draws(document: Document, nodes: list[int]) -> tuple[list[Draw], dict[int, 
     return draws, morph_weights
 
 
-def read_source(path: Path, *, roots: Sequence[Path] = (), scene: int | None = None, unit_scale: float = 1) -> Source:
+def _labels(document: Document, kind: str) -> list[Label]:
+    with reading(f"/{kind}"):
+        return [Label(item.get("name"), item.get("extras")) for item in document.items(kind)]
+
+
+def read_reference(
+    path: Path, *, roots: Sequence[Path] = (), scene: int | None = None, unit_scale: float = 1
+) -> Source:
     """Raises SourceError. URIs must stay inside `roots`; `scene` None is the file's own choice."""
     document = Document(path, roots)
     hierarchy = read_hierarchy(document)
@@ -142,6 +158,6 @@ def read_source(path: Path, *, roots: Sequence[Path] = (), scene: int | None = N
         morph_weights,
         [read_clip(document, index, target_counts) for index in range(len(document.items("animations")))],
         read_surfaces(document, {draw.primitive.material for draw in draws}),
-        {draw.mesh: str(document.item("meshes", draw.mesh).get("name", "")) for draw in draws},
+        {kind: _labels(document, kind) for kind in _LABELLED},
         unit_scale,
     )

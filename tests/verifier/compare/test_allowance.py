@@ -63,8 +63,29 @@ def test_a_repair_covers_the_vertices_that_needed_it_and_no_other():
 
     generous = declaring(model, repairs=(Repair("EXTRA_INFLUENCE_SET", 100),))
     top = model.geometry.positions[:, 1] == 6
-    assert verdict_of(gltf, nudged(generous, "positions", 0.001, top)).passed
+    reweighted = np.where(top[:, None], np.float32(0.25), model.geometry.weights)
+    assert verdict_of(gltf, planted.changed(generous, "geometry", weights=reweighted)).passed
     assert errors(verdict_of(gltf, nudged(generous, "positions", 0.001, ~top))) == {"VERIFY_POSITION"}
+
+
+@pytest.mark.parametrize("options", [{}, {"tolerance": "1mm"}], ids=str)
+@pytest.mark.parametrize("fault", ["crowded", "unweighted"])
+def test_a_repair_of_weights_excuses_no_stored_position(fault, options):
+    gltf = crowded_limb()
+    if fault == "unweighted":
+        gltf.attribute("WEIGHTS_0")[-9:] = gltf.attribute("WEIGHTS_1")[-9:] = 0
+    model = model_of(gltf, fit=True, **options)
+    assert verdict_of(gltf, model).passed
+    (finding, *_) = verdict_of(gltf, nudged(model, "positions", 0.01, model.geometry.positions[:, 1] > 5.9)).findings
+    assert finding.message.startswith("POSITION differs at 9 of 81 vertices")
+
+
+def test_a_recorded_error_far_below_the_real_one_is_a_warning():
+    gltf = rigs.triangle()
+    model = nudged(model_of(gltf), "positions", 0.008)
+    for measured, expected in ((0.007, []), (0.001, ["VERIFY_MEASURED_ERROR"])):
+        findings = verdict_of(gltf, declaring(model, accuracy=Accuracy(0.01, measured))).findings
+        assert [each.code for each in findings] == expected
 
 
 def test_a_repair_that_moves_more_than_it_declares_is_reported():

@@ -23,7 +23,7 @@ def twins(heights):
 
 
 def lossy(model, tolerance):
-    return replace(model, provenance=msgspec.structs.replace(model.provenance, accuracy=Accuracy(tolerance, 0)))
+    return replace(model, provenance=msgspec.structs.replace(model.provenance, accuracy=Accuracy(tolerance, tolerance)))
 
 
 @pytest.mark.parametrize(("tolerance", "passes"), [(0.011, True), (0.009, False)])

@@ -19,9 +19,7 @@ def primitive_of(gltf):
     [
         (lambda gltf: gltf.node("more"), "has 4 nodes"),
         (lambda gltf: gltf.json.pop("animations"), "has 0 animations"),
-        (lambda gltf: gltf.json["nodes"][1].update(name="elbow"), "another name"),
         (reparent, "another parent"),
-        (lambda gltf: gltf.json["animations"][0].update(name="flex"), "is named 'bend'"),
         (lambda gltf: gltf.json["nodes"][1].update(mesh=0), "does not draw it"),
         (lambda gltf: gltf.json["nodes"][2].pop("mesh"), "the source does not"),
         (lambda gltf: gltf.json["nodes"][2].pop("skin"), "skins it"),
@@ -35,6 +33,16 @@ def test_an_artifact_of_another_structure_fails(change, words):
     assert [
         each for each in verdict_of(gltf, model).findings if each.code == "VERIFY_STRUCTURE" and words in each.message
     ]
+
+
+def test_a_socket_that_left_the_scene_fails():
+    def with_socket(in_scene):
+        gltf = rigs.triangle()
+        gltf.node("socket", in_scene=in_scene)
+        return gltf
+
+    (finding,) = verdict_of(with_socket(True), model_of(with_socket(False))).findings
+    assert finding.message == "node 1 'socket' is out of the scene in the artifact"
 
 
 def test_a_clip_that_was_cut_short_fails_though_no_pose_differs():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rigc.verifier.reference.source import read_source
+from rigc.verifier.reference.source import read_reference
 from support import rigs
 from support.references import cloud_distance, three_poses_many
 from support.verifying import source_of, surface_of
@@ -22,7 +22,7 @@ CASES = ["cubic_rotation", "sparse_morph_before_skin", "mesh_node_transform", "c
 
 def test_poses_agree_with_three_js(corpus, cases, tools):
     paths = [*(corpus / name for name in CORPUS), *(cases / f"{name}.glb" for name in CASES)]
-    sources = [read_source(path) for path in paths]
+    sources = [read_reference(path) for path in paths]
     samples = [
         [(None, 0), *((index, 0.281 * clip.duration) for index, clip in enumerate(source.clips[:9]))]
         for source in sources
