@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import rigc
@@ -21,7 +22,7 @@ from .workloads import CORPUS
 
 WEB = ROOT / "web"
 TOLERANCE = "0.05%"
-LOADS = 8  # On each page. The first is in a new browser, and the last half count as later loads.
+LATER_LOADS = 7  # On the same page, after the first load in a new browser.
 
 
 def contenders(model, folder):
@@ -50,11 +51,22 @@ def build_page(folder):
 
 
 def time_loads(page, kind, data):
-    """Milliseconds for the first load, and for a later one."""
+    """Milliseconds for the first load, the main thread's CPU time in it, and milliseconds for a later load."""
     with open_browser() as browser:
+
+        def thread_time():
+            metrics = browser.call("Performance.getMetrics")["metrics"]
+            return next(1000 * metric["value"] for metric in metrics if metric["name"] == "ThreadTime")
+
         browser.open(page)
-        times = browser.evaluate(f"timeLoads({kind!r}, {base64.b64encode(data).decode()!r}, {LOADS})")
-    return times[0], statistics.median(times[LOADS // 2 :])
+        browser.call("Performance.enable")
+        browser.evaluate(f"setFile({base64.b64encode(data).decode()!r})")
+        time.sleep(1)  # Until the browser has finished starting.
+        before = thread_time()
+        first = browser.evaluate(f"timeToFirstPose({kind!r})")
+        cpu = thread_time() - before
+        later = [browser.evaluate(f"timeToFirstPose({kind!r})") for _ in range(LATER_LOADS)]
+    return first, cpu, statistics.median(later)
 
 
 def main():
@@ -66,11 +78,13 @@ def main():
         files, page = contenders(arguments.model, Path(folder)), build_page(Path(folder))
         runs = [[time_loads(page, *entry) for entry in files.values()] for _ in range(arguments.runs)]
 
-    medians = [[statistics.median(run[row][load] for run in runs) for load in (0, 1)] for row in range(len(files))]
+    medians = [[statistics.median(run[row][cell] for run in runs) for cell in range(3)] for row in range(len(files))]
     print(f"{arguments.model.name}: medians of {arguments.runs} runs, and their ratios to gltfpack's\n")
-    print("| Loader and file | Bytes | Gzipped | First load | Later loads |\n|---|--:|--:|--:|--:|")
+    print(
+        "| Loader and file | Bytes | Gzipped | First load | Its main thread | Later loads |\n|---|--:|--:|--:|--:|--:|"
+    )
     for (label, (_, data)), times in zip(files.items(), medians, strict=True):
-        cells = [f"{time:.0f} ms ({time / peer:.2f})" for time, peer in zip(times, medians[1], strict=True)]
+        cells = [f"{own:.0f} ms ({own / peer:.2f})" for own, peer in zip(times, medians[1], strict=True)]
         print(f"| {label} | {len(data):,} | {len(gzip.compress(data)):,} | {' | '.join(cells)} |")
 
 

@@ -14,7 +14,14 @@ const LOADERS = {
   },
 };
 
-async function timeToFirstPose(kind, bytes) {
+let file;
+globalThis.setFile = (base64) => {
+  file = Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
+};
+
+/** In milliseconds. */
+globalThis.timeToFirstPose = async (kind) => {
+  const bytes = file.slice().buffer;
   const start = performance.now();
   const { scene, animations } = await (await LOADERS[kind]()).parseAsync(bytes, "");
   const mixer = new AnimationMixer(scene);
@@ -23,16 +30,4 @@ async function timeToFirstPose(kind, bytes) {
   scene.updateMatrixWorld();
   scene.traverse((object) => object.skeleton?.update());
   return performance.now() - start;
-}
-
-/** Milliseconds for each of `count` loads in a row. */
-globalThis.timeLoads = async (kind, base64, count) => {
-  const bytes = Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
-  const times = [];
-  while (times.length < count) {
-    const copy = bytes.slice().buffer;
-    await new Promise((resolve) => setTimeout(resolve, times.length ? 20 : 500)); // Until the browser is idle.
-    times.push(await timeToFirstPose(kind, copy));
-  }
-  return times;
 };

@@ -64,6 +64,7 @@ export interface Track {
 }
 
 export interface Clip extends ClipRecord {
+  /** Made when first read. */
   tracks: Track[];
 }
 

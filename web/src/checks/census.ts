@@ -24,7 +24,7 @@ export function checkCensus(artifact: Artifact, influences: number): void {
     palette_matrices: sum(draws, (draw) => skins[draw.skin]?.joint_count ?? 0),
     clips: clips.length,
     tracks: sections.TRAK.length / 4,
-    keys: sum(clips, (clip) => sum(clip.tracks, (track) => track.times.length)),
+    keys: countKeys(artifact),
     materials: meta.materials.length,
     textures: images.length,
     largest_texture: largest(images, (image) => Math.max(image.width, image.height)),
@@ -37,6 +37,12 @@ export function checkCensus(artifact: Artifact, influences: number): void {
       refuse("ARTIFACT_CENSUS", `the census says ${key} is ${meta.census[key]}, but it is ${counted[key]}`);
     }
   }
+}
+
+function countKeys({ sections: { TRAK, TLEN } }: Artifact): number {
+  let keys = 0;
+  for (let at = 3; at < TRAK.length; at += 4) keys += TLEN[TRAK[at]];
+  return keys;
 }
 
 function textureBytes({ width, height }: Image): number {

@@ -46,12 +46,12 @@ function checkLanes(joints: Uint16Array, weights: Float32Array, jointCount: numb
         lastUser[joint] = first;
         total += weight;
         weighted++;
+      } else if (joint !== 0) {
+        refuse("ACCESSOR_JOINTS_INDEX_OOB", "a lane without weight names a joint");
       }
     }
     if (Math.abs(total - 1) > WEIGHT_SLACK) refuse("ACCESSOR_WEIGHTS_NON_NORMALIZED", `weights sum to ${total}`);
-    for (let lane = first; lane < first + 4; lane++) {
-      if (joints[lane] !== 0 && weights[lane] === 0) refuse("ACCESSOR_JOINTS_INDEX_OOB", "an unused lane has a joint");
-    }
+
     if (weighted > most) most = weighted;
   }
   return most;

@@ -4,11 +4,19 @@ import { LIMITS } from "../layout.js";
 export const VECTOR_SLACK = 2e-3; // Of a squared length.
 export const ROTATION_SLACK = 1e-4;
 
+// The bits of a float32 without its sign rise with its magnitude, and NaN lies above infinity. So one loop over
+// integers serves both checks.
+const [INFINITE_BITS, MAGNITUDE_BITS] = new Int32Array(new Float32Array([Infinity, LIMITS.magnitude]).buffer);
+
+function largestBits({ buffer, byteOffset, length }: Float32Array): number {
+  const patterns = new Int32Array(buffer, byteOffset, length);
+  let most = 0;
+  for (let at = 0; at < length; at++) if ((patterns[at] & 0x7fffffff) > most) most = patterns[at] & 0x7fffffff;
+  return most;
+}
+
 export function checkFinite(what: string, values: Float32Array): void {
-  // Finite float32 values cannot overflow a float64 sum, so one test covers them all.
-  let total = 0;
-  for (let at = 0; at < values.length; at++) total += values[at];
-  if (!Number.isFinite(total)) refuse("ACCESSOR_INVALID_FLOAT", `${what} has a number that is not finite`);
+  if (largestBits(values) >= INFINITE_BITS) refuse("ACCESSOR_INVALID_FLOAT", `${what} has a number that is not finite`);
 }
 
 export function checkMagnitude(what: string, values: ArrayLike<number>): void {
@@ -19,6 +27,7 @@ export function checkMagnitude(what: string, values: ArrayLike<number>): void {
 }
 
 export function checkBounded(what: string, values: Float32Array): void {
+  if (largestBits(values) <= MAGNITUDE_BITS) return;
   checkFinite(what, values);
   checkMagnitude(what, values);
 }

@@ -25,11 +25,16 @@ export function checkRestPose(artifact: Artifact, hierarchy: Hierarchy): void {
   for (const { node, primitive: index, skin } of draws) {
     const primitive = primitives[index];
     const points = morphed(primitive, nodes[node].morphWeights);
-    magnitude = Math.max(magnitude, largestTerms(skin < 0 ? [worlds[node]] : weighted[skin], points));
-    if (skin < 0) move(points, [worlds[node]], null, null);
-    else move(points, palettes[skin], primitive.joints, primitive.weights);
-    boxAround(points, box);
-    if (nextVertices) collisionError = Math.max(collisionError, distance(points, nextVertices(points.length)));
+    const stored = nextVertices?.(points.length);
+    const { extent, error } = place(
+      points,
+      skin < 0 ? [worlds[node]] : palettes[skin],
+      skin < 0 ? null : primitive,
+      box,
+      stored,
+    );
+    magnitude = Math.max(magnitude, largestTerms(skin < 0 ? [worlds[node]] : weighted[skin], extent));
+    collisionError = Math.max(collisionError, error);
   }
   if (!draws.length) {
     const placed = worlds.filter((_, id) => hierarchy.inScene(id));
@@ -39,7 +44,8 @@ export function checkRestPose(artifact: Artifact, hierarchy: Hierarchy): void {
   }
 
   const slack = REST_SLACK * magnitude;
-  if (!(distance(box, artifact.bounds) <= slack)) refuse("ARTIFACT_BOUNDS", "the rest bounds are not the model's");
+  if (!box.every((value, at) => Math.abs(value - artifact.bounds[at]) <= slack))
+    refuse("ARTIFACT_BOUNDS", "the rest bounds are not the model's");
   if (!(collisionError <= slack)) refuse("ARTIFACT_COLLISION", "the collision vertices are not the model's at rest");
   if (collision) {
     const mirrored = weighted.map((entries) => entries.every((entry) => determinant(entry) < 0));
@@ -68,9 +74,7 @@ function morphed({ positions, morphPositions }: Primitive, weights: Float32Array
   return points;
 }
 
-function largestTerms(matrices: Matrix[], points: Float64Array): number {
-  const box = boxAround(points);
-  const [x, y, z] = [0, 1, 2].map((axis) => Math.max(-box[axis], box[axis + 3]));
+function largestTerms(matrices: Matrix[], [x, y, z]: number[]): number {
   let most = 0;
   for (const m of matrices) {
     for (let row = 0; row < 12; row += 4) {
@@ -81,30 +85,52 @@ function largestTerms(matrices: Matrix[], points: Float64Array): number {
   return most;
 }
 
-/** Skins the points in place. Without joints and weights, all of them follow the first matrix. */
-function move(points: Float64Array, palette: Matrix[], joints: Uint16Array | null, weights: Float32Array | null): void {
+/**
+ * Moves each point by its influences, or without them by the first matrix, and widens `box` to hold it. Returns the
+ * largest absolute coordinates before the move, and the largest difference from `stored` after it. One loop does all
+ * this, because on a first load every loop runs slowly until the engine has compiled it.
+ */
+function place(
+  points: Float64Array,
+  palette: Matrix[],
+  influences: Primitive | null,
+  box: Float64Array,
+  stored?: Float32Array,
+) {
+  const joints = influences?.joints;
+  const weights = influences?.weights;
   const lanes = weights ? 4 : 1;
+  let [lowX, lowY, lowZ, highX, highY, highZ] = box;
+  let [farX, farY, farZ, error] = [0, 0, 0, 0];
   for (let at = 0, lane = 0; at < points.length; at += 3) {
     const x = points[at];
     const y = points[at + 1];
     const z = points[at + 2];
-    points[at] = points[at + 1] = points[at + 2] = 0;
+    let X = 0;
+    let Y = 0;
+    let Z = 0;
     for (const end = lane + lanes; lane < end; lane++) {
       const weight = weights ? weights[lane] : 1;
       if (weight === 0) continue;
       const m = palette[joints ? joints[lane] : 0];
-      points[at] += weight * (m[0] * x + m[1] * y + m[2] * z + m[3]);
-      points[at + 1] += weight * (m[4] * x + m[5] * y + m[6] * z + m[7]);
-      points[at + 2] += weight * (m[8] * x + m[9] * y + m[10] * z + m[11]);
+      X += weight * (m[0] * x + m[1] * y + m[2] * z + m[3]);
+      Y += weight * (m[4] * x + m[5] * y + m[6] * z + m[7]);
+      Z += weight * (m[8] * x + m[9] * y + m[10] * z + m[11]);
     }
+    if (x > farX || x < -farX) farX = Math.abs(x);
+    if (y > farY || y < -farY) farY = Math.abs(y);
+    if (z > farZ || z < -farZ) farZ = Math.abs(z);
+    if (X < lowX) lowX = X;
+    if (Y < lowY) lowY = Y;
+    if (Z < lowZ) lowZ = Z;
+    if (X > highX) highX = X;
+    if (Y > highY) highY = Y;
+    if (Z > highZ) highZ = Z;
+    if (stored)
+      error = Math.max(error, Math.abs(X - stored[at]), Math.abs(Y - stored[at + 1]), Math.abs(Z - stored[at + 2]));
   }
-}
-
-/** The largest difference, or NaN if any is. */
-function distance(found: Float64Array, stored: Float32Array): number {
-  let most = 0;
-  for (let at = 0; at < found.length; at++) most = Math.max(most, Math.abs(found[at] - stored[at]));
-  return most;
+  box.set([lowX, lowY, lowZ, highX, highY, highZ]);
+  return { extent: [farX, farY, farZ], error };
 }
 
 function checkCollisionTriangles(stored: Uint32Array, { draws, primitives }: Artifact, flips: boolean[]): void {

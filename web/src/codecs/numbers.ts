@@ -122,6 +122,11 @@ type Packing = NonNullable<(typeof PACKINGS)[number]>;
 
 function unpack(body: Uint8Array, packing: Packing, to: Float64Array, start: number, end: number, going: number[]) {
   const { digits, radix, escape: highest, factor } = packing;
+  if (digits === 1) {
+    to.set(body, start);
+    for (let from = 0; from < body.length; from++) if (body[from] >= highest) going.push(start + from, factor);
+    return;
+  }
   for (let from = 0, at = start; at < end; from++) {
     for (let rest = body[from], stop = Math.min(at + digits, end); at < stop; at++, rest = (rest / radix) | 0) {
       const digit = rest % radix;

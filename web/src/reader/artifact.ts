@@ -6,6 +6,7 @@ import { checkVertices } from "../checks/vertices.js";
 import { refuse } from "../errors.js";
 import { LIMITS } from "../layout.js";
 import type { Artifact, Primitive } from "../model.js";
+import { inBackground, letOthersRun } from "../scheduling.js";
 import { readClips } from "./clips.js";
 import { contentIdOf, openContainer } from "./container.js";
 import { readGeometry } from "./geometry.js";
@@ -23,32 +24,45 @@ export interface ReadOptions {
 
 /** Decodes and checks a `.rig` file, or rejects with an `ArtifactError`. The result shares no memory with `data`. */
 export async function readArtifact(data: ArrayBuffer | ArrayBufferView, options: ReadOptions = {}): Promise<Artifact> {
+  return (await openArtifact(data, options)).read();
+}
+
+/** Reads as far as the images, so that the caller can have them decoded while `read` does the rest. */
+export async function openArtifact(data: ArrayBuffer | ArrayBufferView, { loadImage }: ReadOptions) {
   const { format, contentId, entries } = await openContainer(bytesOf(data));
   const reader = await SectionReader.open(entries);
   const meta = readMeta(reader.readUpTo("META", LIMITS.metaBytes));
   checkSkinLimits(meta, format);
   checkSurfaces(meta);
-  const { nodes, roots, hierarchy } = readNodes(meta, reader);
-  const { primitives, draws } = readGeometry(meta, nodes, reader);
-  const skins = readSkins(meta, hierarchy, reader);
-  const clips = readClips(meta, nodes, reader);
-  const bounds = reader.read("BNDS", 2);
-  const drawn = draws.map((draw) => primitives[draw.primitive]);
-  const collision = readCollision(drawn, reader);
   const images = readImages(meta, reader);
-  reader.finish();
+  const imagesReady = inBackground(Promise.all(images.map((image) => completeImage(image, loadImage))));
 
-  const sections = reader.decoded;
-  const parts = { nodes, roots, primitives, draws, skins, clips, images, bounds, collision };
-  const artifact = { format, contentId, meta, sections, ...parts };
-  const trueId = contentIdOf(format, sections); // Hashed on another thread while the checks run.
-  checkVertices(artifact);
-  const influences = checkInfluences(artifact);
-  checkRestPose(artifact, hierarchy);
-  if ((await trueId) !== contentId) refuse("ARTIFACT_CONTENT_ID", "the content id is not that of the content");
-  await Promise.all(images.map((image) => completeImage(image, options.loadImage)));
-  checkCensus(artifact, influences);
-  return artifact;
+  async function read(): Promise<Artifact> {
+    const { nodes, roots, hierarchy } = readNodes(meta, reader);
+    await letOthersRun();
+    const { primitives, draws } = readGeometry(meta, nodes, reader);
+    const skins = readSkins(meta, hierarchy, reader);
+    await letOthersRun();
+    const clips = readClips(meta, nodes, reader);
+    const bounds = reader.read("BNDS", 2);
+    const drawn = draws.map((draw) => primitives[draw.primitive]);
+    const collision = readCollision(drawn, reader);
+    reader.finish();
+
+    const sections = reader.decoded;
+    const parts = { nodes, roots, primitives, draws, skins, clips, images, bounds, collision };
+    const artifact = { format, contentId, meta, sections, ...parts };
+    const trueId = inBackground(contentIdOf(format, sections));
+    await letOthersRun();
+    checkVertices(artifact);
+    const influences = checkInfluences(artifact);
+    checkRestPose(artifact, hierarchy);
+    if ((await trueId) !== contentId) refuse("ARTIFACT_CONTENT_ID", "the content id is not that of the content");
+    await imagesReady;
+    checkCensus(artifact, influences);
+    return artifact;
+  }
+  return { meta, images, imagesReady, read };
 }
 
 function bytesOf(data: ArrayBuffer | ArrayBufferView): Uint8Array {

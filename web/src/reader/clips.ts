@@ -2,10 +2,12 @@ import { cutter, sum } from "../arrays.js";
 import { areUnit, checkFinite, ROTATION_SLACK } from "../checks/numbers.js";
 import { checkIndex, checkLimit, malformed, refuse } from "../errors.js";
 import { INTERPOLATIONS, KEY_TAGS, LIMITS, PATHS, ROWS } from "../layout.js";
+import { defineLazily } from "../lazy.js";
 import type { Clip, Node, Track } from "../model.js";
 import type { Meta } from "./meta.js";
 import type { SectionReader } from "./sections.js";
 
+const ROTATION = PATHS.indexOf("rotation");
 const WEIGHTS = PATHS.indexOf("weights");
 const CUBIC = INTERPOLATIONS.indexOf("CUBICSPLINE");
 
@@ -14,64 +16,72 @@ export function readClips(meta: Meta, nodes: Node[], reader: SectionReader): Cli
   checkLimit("tracks", trackCount, LIMITS.keys);
   const table = reader.read("TRAK", trackCount);
   const lengths = reader.readUpTo("TLEN", trackCount);
-  const { rowCounts, totals } = countRows(table, lengths, nodes);
+  for (const length of lengths) checkIndex("a timeline's length", length, LIMITS.keys + 1, 1);
+  const { firstRows, rowCounts, totals, cubicRotations } = placeTracks(table, lengths, nodes);
   const timelines = readTimelines(lengths, reader);
-  const values = KEY_TAGS.map((tag, path) => {
-    checkFinite(tag, reader.read(tag, totals[path]));
-    return cutter(reader.decoded[tag]);
-  });
-  const widths = KEY_TAGS.map((tag) => ROWS[tag][1]);
+  const values = KEY_TAGS.map((tag, path) => reader.read(tag, totals[path]));
 
-  const lastDriver = new Int32Array(nodes.length * PATHS.length).fill(-1);
-  let row = 0;
+  const trackAt = (row: number): Track => {
+    const path = table[row * 4 + 1];
+    const width = ROWS[KEY_TAGS[path]][1];
+    return {
+      node: table[row * 4],
+      path: PATHS[path],
+      interpolation: INTERPOLATIONS[table[row * 4 + 2]],
+      times: timelines[table[row * 4 + 3]],
+      values: values[path].subarray(firstRows[row] * width, (firstRows[row] + rowCounts[row]) * width),
+    };
+  };
+  for (const tag of KEY_TAGS) checkFinite(tag, reader.decoded[tag]);
+  checkRotations(reader.decoded.KROT, cubicRotations, firstRows, rowCounts);
+
+  const lastDrivers = new Int32Array(nodes.length * PATHS.length).fill(-1);
+  const ends = Float32Array.from(timelines, (times) => times[times.length - 1]);
+  let next = 0;
   return meta.clips.map((record, clip) => {
-    const tracks: Track[] = [];
-    for (const end = row + record.track_count; row < end; row++) {
-      const node = table[row * 4];
-      const path = table[row * 4 + 1];
-      const property = node * PATHS.length + path;
-      if (lastDriver[property] === clip) refuse("ANIMATION_DUPLICATE_TARGETS", `clip ${clip} drives a property twice`);
-      lastDriver[property] = clip;
-      const track = {
-        node,
-        path: PATHS[path],
-        interpolation: INTERPOLATIONS[table[row * 4 + 2]],
-        times: timelines[table[row * 4 + 3]],
-        values: values[path](rowCounts[row] * widths[path]),
-      };
-      checkTrack(track, record.duration);
-      tracks.push(track);
-    }
-    return { ...record, tracks };
+    const first = next;
+    next += record.track_count;
+    checkClip(table.subarray(first * 4, next * 4), clip, record.duration, ends, lastDrivers);
+    // A character may have thousands of tracks, in clips that a page never plays.
+    return defineLazily({ ...record }, "tracks", () =>
+      Array.from({ length: record.track_count }, (_, at) => trackAt(first + at)),
+    );
   });
 }
 
-/** Checks `TRAK`, and returns how many rows of values each track takes, and each path. */
-function countRows(table: Int32Array, lengths: Int32Array, nodes: Node[]) {
-  for (const length of lengths) checkIndex("a timeline's length", length, LIMITS.keys + 1, 1);
-  const rowCounts = new Float64Array(table.length / 4);
+/** Checks the indices in `TRAK`, and finds the rows that each track takes in the section of its path. */
+function placeTracks(table: Int32Array, lengths: Int32Array, nodes: Node[]) {
+  const firstRows = new Int32Array(table.length / 4);
+  const rowCounts = new Int32Array(table.length / 4);
   const totals = PATHS.map(() => 0);
+  const cubicRotations: number[] = [];
+  const counts = [nodes.length, PATHS.length, INTERPOLATIONS.length, lengths.length];
+  for (const [column, name] of ["node", "path", "interpolation", "timeline"].entries()) {
+    checkColumn(`a track's ${name}`, table, column, counts[column]);
+  }
   let keys = 0;
   for (let row = 0; row < rowCounts.length; row++) {
-    const node = table[row * 4];
     const path = table[row * 4 + 1];
-    const interpolation = table[row * 4 + 2];
-    const timeline = table[row * 4 + 3];
-    checkIndex("a track's node", node, nodes.length);
-    checkIndex("a track's path", path, PATHS.length);
-    checkIndex("a track's interpolation", interpolation, INTERPOLATIONS.length);
-    checkIndex("a track's timeline", timeline, lengths.length);
-    const targets = path === WEIGHTS ? nodes[node].morphWeights.length : 1;
-    if (!targets) refuse("ANIMATION_CHANNEL_TARGET_NODE_WEIGHTS_NO_MORPHS", `node ${node} has no morph to drive`);
-    if (interpolation === CUBIC && lengths[timeline] < 2) {
-      refuse("ANIMATION_SAMPLER_INPUT_ACCESSOR_TOO_FEW_ELEMENTS", "a cubic track has one key");
-    }
-    keys += lengths[timeline];
-    rowCounts[row] = lengths[timeline] * targets * (interpolation === CUBIC ? 3 : 1);
-    totals[path] += rowCounts[row];
+    const cubic = table[row * 4 + 2] === CUBIC;
+    const length = lengths[table[row * 4 + 3]];
+    const targets = path === WEIGHTS ? nodes[table[row * 4]].morphWeights.length : 1;
+    if (!targets) refuse("ANIMATION_CHANNEL_TARGET_NODE_WEIGHTS_NO_MORPHS", "a morph track's node has no targets");
+    if (cubic && length < 2) refuse("ANIMATION_SAMPLER_INPUT_ACCESSOR_TOO_FEW_ELEMENTS", "a cubic track has one key");
+    if (cubic && path === ROTATION) cubicRotations.push(row);
+    const rows = length * targets * (cubic ? 3 : 1);
+    firstRows[row] = totals[path];
+    rowCounts[row] = rows;
+    totals[path] += rows;
+    keys += length;
   }
   checkLimit("keys", keys, LIMITS.keys);
-  return { rowCounts, totals };
+  return { firstRows, rowCounts, totals, cubicRotations };
+}
+
+function checkColumn(what: string, table: Int32Array, column: number, count: number): void {
+  for (let at = column; at < table.length; at += 4) {
+    if (table[at] < 0 || table[at] >= count) checkIndex(what, table[at], count);
+  }
 }
 
 function readTimelines(lengths: Int32Array, reader: SectionReader): Float32Array[] {
@@ -88,10 +98,27 @@ function readTimelines(lengths: Int32Array, reader: SectionReader): Float32Array
   return timelines;
 }
 
-function checkTrack({ path, interpolation, times, values }: Track, duration: number): void {
-  if (times[times.length - 1] > duration) malformed("a track ends after its clip");
-  const cubic = interpolation === "CUBICSPLINE";
-  if (path === "rotation" && !areUnit(values, 4, cubic ? 4 : 0, cubic ? 12 : 4, ROTATION_SLACK)) {
+/** Every row is a key, but in the cubic tracks, where two of three are tangents. */
+function checkRotations(values: Float32Array, cubics: number[], firstRows: Int32Array, rowCounts: Int32Array): void {
+  const check = (start: number, end: number, stride: number) => {
+    if (areUnit(values.subarray(start * 4, end * 4), 4, 0, stride * 4, ROTATION_SLACK)) return;
     refuse("ACCESSOR_ANIMATION_SAMPLER_OUTPUT_NON_NORMALIZED_QUATERNION", "a rotation key is not unit");
+  };
+  let checked = 0;
+  for (const track of cubics) {
+    check(checked, firstRows[track], 1);
+    checked = firstRows[track] + rowCounts[track];
+    check(firstRows[track] + 1, checked, 3);
+  }
+  check(checked, values.length / 4, 1);
+}
+
+/** `ends` holds each timeline's last time, and `lastDrivers` the last clip that drove each path of each node. */
+function checkClip(table: Int32Array, clip: number, duration: number, ends: Float32Array, lastDrivers: Int32Array) {
+  for (let at = 0; at < table.length; at += 4) {
+    const property = table[at] * 4 + table[at + 1];
+    if (lastDrivers[property] === clip) refuse("ANIMATION_DUPLICATE_TARGETS", `clip ${clip} drives a property twice`);
+    lastDrivers[property] = clip;
+    if (ends[table[at + 3]] > duration) malformed(`a track of clip ${clip} ends after it`);
   }
 }

@@ -1,6 +1,7 @@
 import { type AnimationClip, FileLoader, type Group, Loader, LoaderUtils, type Mesh, type Object3D } from "three";
 import type { Artifact } from "../model.js";
-import { readArtifact } from "../reader/artifact.js";
+import { openArtifact } from "../reader/artifact.js";
+import { inBackground } from "../scheduling.js";
 import { buildClips } from "./clips.js";
 import { imageFinder } from "./external-images.js";
 import { userDataOf } from "./labels.js";
@@ -65,10 +66,11 @@ export class RigLoader extends Loader<Rig> {
   /** `path` is the address of the artifact's folder, where the search for external images starts. */
   async parseAsync(data: ArrayBuffer | ArrayBufferView, path = ""): Promise<Rig> {
     const loadImage = imageFinder(path || this.resourcePath, this.manager, (manager) => this.#files(manager));
-    const artifact = await readArtifact(data, { loadImage });
-    const materials = new Materials(artifact.meta, await loadTextures(artifact, this.ktx2Loader));
-    const { scene, nodes, meshes } = buildScene(artifact, materials);
-    const { copyright, asset_extras, extras } = artifact.meta.provenance;
+    const { meta, images, imagesReady, read } = await openArtifact(data, { loadImage });
+    const textures = inBackground(imagesReady.then(() => loadTextures(meta, images, this.ktx2Loader)));
+    const artifact = await read();
+    const { scene, nodes, meshes } = buildScene(artifact, new Materials(meta, await textures));
+    const { copyright, asset_extras, extras } = meta.provenance;
     return {
       scene,
       scenes: [scene],

@@ -2,6 +2,7 @@
 // that faces out from that matrix's determinant. So a mesh whose node collapses, or is mirrored where its joints
 // are not, must hang somewhere else.
 
+import { boxAround } from "../arrays.js";
 import { isWeighted } from "../checks/rest.js";
 import type { Hierarchy } from "../hierarchy.js";
 import { determinant, inverseBind } from "../matrices.js";
@@ -47,8 +48,10 @@ function restVolume({ transform }: Node): number {
 }
 
 /** The nodes whose scale is zero or changes sign, at rest or at some key. */
-function unsteadyNodes({ nodes, clips }: Artifact): Set<number> {
+function unsteadyNodes({ nodes, clips, sections }: Artifact): Set<number> {
   const unsteady = new Set([...nodes.keys()].filter((id) => restVolume(nodes[id]) === 0));
+  const [x, y, z] = boxAround(sections.KSCL);
+  if (Math.min(x, y, z) > 0 && nodes.every((node) => restVolume(node) >= 0)) return unsteady; // No track need be read.
   for (const clip of clips) {
     for (const { node, path, interpolation, values } of clip.tracks) {
       if (path !== "scale") continue;

@@ -10,6 +10,7 @@ import {
   QuaternionKeyframeTrack,
   VectorKeyframeTrack,
 } from "three";
+import { defineLazily } from "../lazy.js";
 import type { Artifact, Track } from "../model.js";
 import { userDataOf } from "./labels.js";
 
@@ -35,14 +36,12 @@ export function buildClips(artifact: Artifact, nodes: (Object3D | null)[], meshe
     trackNames[node].weights.push(`${meshes[draw].name}.morphTargetInfluences`);
   }
 
-  return artifact.clips.map(({ name, duration, tracks, extras }, index) => {
-    const built: KeyframeTrack[] = [];
-    for (const track of tracks) {
-      for (const trackName of trackNames[track.node][track.path]) built.push(buildTrack(trackName, track));
-    }
-    const clip = new AnimationClip(name || `animation_${index}`, duration, built);
-    clip.userData = userDataOf(extras);
-    return clip;
+  return artifact.clips.map((source, index) => {
+    const clip = new AnimationClip(source.name || `animation_${index}`, source.duration, []);
+    clip.userData = userDataOf(source.extras);
+    return defineLazily(clip, "tracks", () =>
+      source.tracks.flatMap((track) => trackNames[track.node][track.path].map((name) => buildTrack(name, track))),
+    );
   });
 }
 

@@ -12,7 +12,8 @@ import {
   Texture,
 } from "three";
 import { ArtifactError } from "../errors.js";
-import type { Artifact, Image } from "../model.js";
+import type { Image } from "../model.js";
+import type { Meta } from "../reader/meta.js";
 import { type Slot, samplerShape, textureShape } from "../reader/surfaces.js";
 import { userDataOf } from "./labels.js";
 
@@ -35,7 +36,7 @@ const FILTERS = {
 } as const;
 const WRAPS = { 33071: ClampToEdgeWrapping, 33648: MirroredRepeatWrapping, 10497: RepeatWrapping } as const;
 
-export async function loadTextures({ meta, images }: Artifact, ktx2: KTX2Parser | null): Promise<TextureFor> {
+export async function loadTextures(meta: Meta, images: Image[], ktx2: KTX2Parser | null): Promise<TextureFor> {
   const decoded = new Map<Image, Promise<Texture>>();
   const textures = await Promise.all(
     meta.textures.map(async (json) => {

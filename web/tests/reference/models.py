@@ -123,9 +123,7 @@ def showroom():
         None,
         gltf.material("blend", color=[*tint, 0.5], alphaMode="BLEND", doubleSided=True, texture=webp),
         gltf.material("mask", alphaMode="MASK", alphaCutoff=0.25, emissiveFactor=tint, emissiveTexture=moved),
-        gltf.material(
-            "maps", normalTexture=data | {"scale": 2}, occlusionTexture=data | {"strength": 0.5, "texCoord": 1}
-        ),
+        gltf.material("maps", normalTexture=data | {"scale": 2}, occlusionTexture=shade),
         gltf.add("materials", name="metal", pbrMetallicRoughness={"metallicRoughnessTexture": data}),
         *(
             gltf.material(name, texture=color["index"], extensions={name: fields})
