@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 export OPENBLAS_NUM_THREADS := 1
 
+# Runs an npm command in web/. Without Node it is skipped, but never under CI.
+web = $(if $(or $(CI),$(shell command -v npm)),$(MAKE) -s web/node_modules/installed && npm --prefix web $1,@echo "Skipping npm $1: Node is not installed.")
+
 .PHONY: demo test lint types generated
 
 demo: .venv/installed
@@ -11,10 +14,13 @@ demo: .venv/installed
 test: .venv/installed
 	bash .ci/install-test-tools
 	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(call web,test)
 
 lint: types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(call web,run lint)
+	$(call web,run typecheck)
 
 # mypy takes a package's name from its folder, so it is shown this one through a link named rigc.
 types: .venv/installed
@@ -32,4 +38,8 @@ generated: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e '.[dev]'
+	touch $@
+
+web/node_modules/installed: web/package-lock.json
+	npm --prefix web ci --silent --no-audit --no-fund
 	touch $@
