@@ -77,7 +77,8 @@ class WorldStudio:
 
     def _extent(self, first: Presentation, times: Sequence[float]) -> tuple[Floats, Floats]:
         """Points around all that is seen, and around all that casts a shadow. Planes have none."""
-        seen = casting = np.empty((0, 3))
+        seen: Floats = np.empty((0, 3))
+        casting = seen
         shapes = [(box_corners(solid_bounds(shape)).reshape(-1, 3), True, shape.casts_shadow) for shape in first.shapes]
         for seconds in times:
             boxes = list(shapes)

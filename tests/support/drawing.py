@@ -9,6 +9,7 @@ from rigc.formats.errors import SetupError
 from rigc.runtime.scene.presentation import Camera, MeshObject, Presentation
 from rigc.verifier.renderer import Renderer
 from rigc.verifier.renderer.assets import Asset, Draw, Part
+from rigc.verifier.renderer.resources import Owner
 
 from . import outside
 
@@ -76,6 +77,17 @@ def pixel(frame, x, y):
 
 def changed_pixels(first, second, threshold=0):
     return int((np.abs(first.astype(int) - second).max(axis=2) > threshold).sum())
+
+
+def keep_owners_alive(monkeypatch):
+    """As a stored exception would. Otherwise the collector frees what the renderer forgot to."""
+    owners, start = [], Owner.__init__
+
+    def start_and_keep(owner, *arguments):
+        owners.append(owner)
+        start(owner, *arguments)
+
+    monkeypatch.setattr(Owner, "__init__", start_and_keep)
 
 
 def live_gpu_objects(collect=True):

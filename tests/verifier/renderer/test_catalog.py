@@ -11,7 +11,19 @@ from rigc.verifier.renderer.models import asset_of
 from rigc.verifier.renderer.resources import Cancelled
 from support import outside, rigs
 from support.compiling import artifact_of
-from support.drawing import IDENTITY, SIZE, asset, live_gpu_objects, moved, scene, shared_renderer, shown, square, unlit
+from support.drawing import (
+    IDENTITY,
+    SIZE,
+    asset,
+    keep_owners_alive,
+    live_gpu_objects,
+    moved,
+    scene,
+    shared_renderer,
+    shown,
+    square,
+    unlit,
+)
 from support.gltf_builder import encode_image
 
 PICTURE = encode_image(np.full((4, 8, 4), 200, np.uint8))
@@ -114,6 +126,7 @@ def test_an_allocation_that_ends_at_any_step_leaks_nothing(renderer, monkeypatch
     renderer.admit({"a": RED})
     frame = renderer.render(scene(shown()), SIZE)
     before = renderer.resource_counts(), live_gpu_objects()
+    keep_owners_alive(monkeypatch)
     steps_left = 0
 
     def is_the_step():

@@ -7,6 +7,7 @@ from support.drawing import (
     IDENTITY,
     SIZE,
     asset,
+    keep_owners_alive,
     live_gpu_objects,
     moved,
     pixel,
@@ -89,6 +90,7 @@ def test_a_failing_pipeline_leaves_none(monkeypatch, failing):
             description["vertex"]["entry_point"] = "absent"
         return create(**description)
 
+    keep_owners_alive(monkeypatch)
     monkeypatch.setattr(device, "create_render_pipeline", create_but_one)
     with pytest.raises(wgpu.GPUValidationError, match="absent"):
         Pipelines(device)

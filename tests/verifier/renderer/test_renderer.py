@@ -82,6 +82,15 @@ def test_resource_counts_are_steady_over_twelve_poses(renderer, player, cpu_skin
     assert counts == counts[:1] * 12
 
 
+def test_what_a_frame_no_longer_needs_is_freed(renderer, player):
+    renderer.render(posed(player), SIZE)
+    counts = renderer.resource_counts()
+    renderer.render(posed(player), (70, 50), cpu_skinning=True)
+    assert renderer.resource_counts() != counts
+    renderer.render(posed(player), SIZE)
+    assert renderer.resource_counts() == counts
+
+
 def test_several_views_equal_single_frames(renderer, player):
     shown, cameras = posed(player), [CAMERA, Camera((-4, 2, -4), (0, 1, 0))]
     frames = renderer.render_views(shown, cameras, (70, 50))
