@@ -1,7 +1,7 @@
 """The streams of whole numbers that every compact codec is written in. See docs/codecs.md."""
 
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -11,15 +11,19 @@ from ..layout import ESCAPE_BASE, ESCAPE_BYTE, ESCAPE_LAYERS, MAX_STEP_CODE, MAX
 from .container import Entry
 from .frames import inflate_at_most
 
+_STREAM_NUMBERS = np.arange(MAX_STREAMS + 1, dtype=np.uint8)
+# By packing: the least digit that goes on in a layer.
+_ESCAPES = np.array([RADIXES.get(packing, 1) - 1 for packing in range(WIDE_PACKING)] + [ESCAPE_BYTE], np.uint8)
 _NARROW_LAYERS = 3  # Numbers that end within these fit 32 bits.
 _SPARE = 1_024  # Room for the headers of a tiny section.
 
 
 @cache
-def _digits(packing: int) -> Ints:
-    """(256, packing): the digits of every byte, lowest first."""
+def _digits(packing: int) -> Array:
+    """The digits of every byte, lowest first, as one item."""
     radix = RADIXES[packing]
-    return (np.arange(256)[:, None] // radix ** np.arange(packing) % radix).astype(np.uint8)
+    digits = np.arange(256)[:, None] // radix ** np.arange(packing) % radix
+    return digits.astype(np.uint8).view(f"V{packing}")[:, 0]
 
 
 class Numbers:
@@ -67,10 +71,13 @@ class Numbers:
     def each(self, streams: Array) -> Ints:
         """One number from each of the named streams, in the array's order and shape. They may be int32."""
         named = streams.astype(np.uint8, copy=False).reshape(-1)
+        order = named.argsort(kind="stable")
+        edges = named.searchsorted(_STREAM_NUMBERS, sorter=order).tolist()
+        parts = [
+            self._next(stream, stop - start) for stream, (start, stop) in enumerate(pairwise(edges)) if stop > start
+        ]
         values = np.empty(len(named), self._values.dtype)
-        if len(named):
-            parts = [self._next(stream, count) for stream, count in enumerate(np.bincount(named).tolist()) if count]
-            values[named.argsort(kind="stable")] = np.concatenate(parts)
+        values[order] = np.concatenate(parts or [values])
         return values.reshape(streams.shape)
 
     def steps(self, codes: Ints) -> Floats:
@@ -109,21 +116,18 @@ class Numbers:
 
     def _unpack(self, packings: list[int], counts: list[int]) -> Ints:
         parts: list[Ints] = [np.zeros(0, np.uint8)]
-        escaped, scales = [np.zeros(0, np.intp)], [1]
-        for packing, count, start in zip(packings, counts, self._cursors, strict=False):
-            if packing == WIDE_PACKING:
-                digits, escape, scale = self._bytes(count), ESCAPE_BYTE, ESCAPE_BASE
+        for packing, count in zip(packings, counts, strict=False):
+            if packing in (1, WIDE_PACKING):
+                parts.append(self._bytes(count))
             elif packing:
-                digits = self._bytes(-(-count // packing))
-                digits = digits if packing == 1 else _digits(packing).take(digits, axis=0).reshape(-1)[:count]
-                escape, scale = RADIXES[packing] - 1, 1
-            else:
-                continue
-            parts.append(digits)
-            escaped.append((digits >= escape).nonzero()[0] + start)
-            scales.append(scale)
-        values, places = np.concatenate(parts, dtype=np.int32), np.concatenate(escaped)
-        factors = np.array(scales).repeat([len(each) for each in escaped])
+                parts.append(_digits(packing).take(self._bytes(-(-count // packing))).view(np.uint8)[:count])
+        digits, kinds = np.concatenate(parts), np.array(packings, np.intp)
+        places = (digits >= _ESCAPES[kinds].repeat(counts[: len(kinds)])).nonzero()[0]
+        values: Ints = digits.astype(np.int32)
+        if not len(places):
+            return values
+        escaped = np.diff(places.searchsorted([0, *self._ends[: len(kinds)]]))
+        factors = np.where(kinds == WIDE_PACKING, ESCAPE_BASE, 1).repeat(escaped)
         for depth in range(ESCAPE_LAYERS):
             if not len(places):
                 break

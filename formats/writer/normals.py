@@ -89,7 +89,8 @@ def _offsets(poles: Floats, wanted: Floats, step: float, error: float) -> Floats
     offsets = np.stack([_dot(first, wanted), _dot(second, wanted)], axis=1) / np.maximum(heights, 1e-9)[:, None]
     offsets[heights < 2 / _ANTIPODE**2] = _ANTIPODE, 0
     offsets[_dot(poles - wanted, poles - wanted) < (0.99 * error) ** 2] = 0
-    return np.rint(offsets / step)
+    steps: Floats = np.rint(offsets / step)
+    return steps
 
 
 def _unproject(poles: Floats, offsets: Floats) -> Floats:
