@@ -131,11 +131,9 @@ class Matcher:
         features = [np.hstack([shape, look / units]) for shape, look in zip(self._geometry, self._looks, strict=True)]
         return _Search(features, self._triangles, radius)
 
-    @cached_property
     def _strict(self) -> _Search:
         return self._search(self._units, _RADIUS)
 
-    @cached_property
     def _lenient(self) -> _Search:
         """Led by position, so that a triangle with wrong normals or UVs is still paired, and its fault named."""
         return self._search(1.0, np.inf)
@@ -148,8 +146,8 @@ class Matcher:
         return distinct
 
     def _best(self, side: int, rows: Ints) -> Matches:
-        matches, lonely = self._strict.best(side, rows)
-        return join(matches, self._lenient.best(side, lonely)[0]) if len(lonely) else matches
+        matches, lonely = self._strict().best(side, rows)
+        return join(matches, self._lenient().best(side, lonely)[0]) if len(lonely) else matches
 
     def match(self) -> Matches:
         """Give a partner to each source triangle that has area, and to each triangle of the artifact."""
@@ -160,7 +158,7 @@ class Matcher:
     def alternatives(self, doubted: Matches, count: int) -> Matches:
         """Other likely partners for both triangles of each row, each laid every way round that keeps its winding."""
         pairs = []
-        for search in (self._strict, self._lenient):
+        for search in (self._strict(), self._lenient()):
             for side, rows in enumerate((np.unique(doubted.source), np.unique(doubted.artifact))):
                 distances, found = search.nearest(side, rows, count)
                 near = distances <= _RADIUS * 4

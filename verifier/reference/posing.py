@@ -1,6 +1,7 @@
 """Poses a source: morph first, then skin. A skinned node's own transform does not move its mesh."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +77,8 @@ def pose_draw(draw: Draw, pose: Poses, rows: Ints | slice = _ALL, tangents: Floa
 
     matrices = palettes(draw, pose.worlds[0])[:, :3]
     if (influences := primitive.influences) is not None:
-        matrices = np.einsum("vl,vlij->vij", influences.weights[rows], matrices[influences.joints[rows]])
+        lanes = zip(influences.weights[rows].T, influences.joints[rows].T, strict=True)
+        matrices = reduce(np.add, (weights[:, None, None] * matrices[joints] for weights, joints in lanes))
     linear = matrices[:, :, :3]
     positions = (linear @ positions[:, :, None])[:, :, 0] + matrices[:, :, 3]
 

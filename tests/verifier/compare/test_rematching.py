@@ -35,9 +35,9 @@ def test_triangles_that_have_changed_places_within_the_tolerance_find_their_true
 
 
 def test_a_mesh_shaken_by_more_than_its_triangles_size_passes_within_its_tolerance():
-    gltf = rigs.limb(rings=200, sides=40, TEXCOORD_0=None)
+    gltf = rigs.limb(rings=80, sides=16, TEXCOORD_0=None)
     model = model_of(gltf)
-    shake = np.random.default_rng(2).uniform(-0.02, 0.02, model.geometry.positions.shape).astype(np.float32)
+    shake = np.random.default_rng(2).uniform(-0.05, 0.05, model.geometry.positions.shape).astype(np.float32)
     shaken = planted.changed(model, "geometry", positions=model.geometry.positions + shake)
-    assert verdict_of(gltf, lossy(shaken, 0.035), renderer=shared_renderer()).findings == ()
-    assert not verdict_of(gltf, lossy(shaken, 0.01)).passed
+    assert verdict_of(gltf, lossy(shaken, 0.087), renderer=shared_renderer()).findings == ()
+    assert not verdict_of(gltf, lossy(shaken, 0.025)).passed
