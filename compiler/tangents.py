@@ -6,7 +6,7 @@ A fan's tangent is the mean of its triangles' tangents in the vertex's tangent p
 
 import numpy as np
 
-from ..formats.arrays import Bools, Floats, Ints
+from ..formats.arrays import Array, Bools, Floats, Ints
 from ..formats.records import Json
 from .parts import first_equal_rows
 from .vectors import dot, normalized, perpendicular
@@ -43,7 +43,7 @@ def corner_tangents(triangles: Ints, positions: Floats, normals: Floats, uvs: Fl
     fans = _fans(across, positive)
     cosines = dot(in_plane(points[:, [1, 2, 0]] - points), in_plane(points[:, [2, 0, 1]] - points))
     shares = in_plane((along_u * np.sign(areas)[:, None])[:, None]) * (_arccos(cosines) * usable[:, None])[..., None]
-    sums = np.stack([np.bincount(fans, shares[..., axis].ravel(), len(fans)) for axis in range(3)], axis=1)
+    sums: Array = np.stack([np.bincount(fans, shares[..., axis].ravel(), len(fans)) for axis in range(3)], axis=1)
     tangents = np.empty((len(fans), 4))
     tangents[:, :3] = normalized(sums)[fans]
     tangents[:, 3] = np.where(positive, -1, 1).repeat(3)  # glTF's V runs down the image, which flips the sign.
