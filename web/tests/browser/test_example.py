@@ -15,10 +15,11 @@ from support.compiling import compiled
 
 PAGE = outside.ROOT / "web" / "example" / "index.html"
 SIDEBAR = 272  # Pixels.
-SETTLED = """new Promise(function wait(done) {
-  if (document.querySelector("#status").textContent.startsWith("Opening")) setTimeout(wait, 20, done);
-  else requestAnimationFrame(() => requestAnimationFrame(() => done()));
+OPENED = """new Promise(function wait(done) {
+  if (document.querySelector("#status").textContent.startsWith("Opening")) setTimeout(wait, 5, done);
+  else done();
 })"""
+DRAWN = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => done())))"
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +46,9 @@ class Page:
         dragged = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
         for step in ("dragEnter", "dragOver", "drop"):
             self.browser.call("Input.dispatchDragEvent", type=step, x=500, y=250, data=dragged)
-        self.browser.evaluate(SETTLED)
+        self.browser.evaluate(OPENED)
+        self.started = self.texts("[aria-pressed=true]")
+        self.choose(0)  # The rest pose is drawn once, where a clip would keep the software renderer busy.
 
     def drop_compiled(self, source, name="model.rig", **options):
         (self.folder / name).write_bytes(compiled(source, **options).artifact)
@@ -55,7 +58,7 @@ class Page:
         return self.browser.evaluate(f"[...document.querySelectorAll({selector!r})].map((each) => each.textContent)")
 
     def choose(self, button):
-        self.browser.evaluate(f"document.querySelectorAll('button')[{button}].click(); {SETTLED}")
+        self.browser.evaluate(f"document.querySelectorAll('button')[{button}]?.click(); {DRAWN}")
 
     def view(self, name=None):
         """The canvas's pixels, and which of them are not its background."""
@@ -75,14 +78,14 @@ def share_of(pixels, more, less):
 def test_a_character_is_shown_and_plays_its_clips(page, tolerance):
     page.drop_compiled(outside.ROOT / "examples" / "explorer.glb", "explorer.rig", tolerance=tolerance)
     assert page.texts("button") == ["Rest pose", "idle (4.00 s)", "walk (0.80 s)", "wave (2.00 s)"]
-    assert page.texts("[aria-pressed=true]") == ["idle (4.00 s)"]
-    page.choose(0)
+    assert page.started == ["idle (4.00 s)"]
     pixels, at_rest = page.view("rest")
     assert 0.08 < at_rest.mean() < 0.5
     assert not at_rest[[0, -1]].any()
     assert share_of(pixels[at_rest], 0, 2) > 0.2  # Orange fur.
     page.choose(3)
     assert any(np.mean(page.view("wave")[1] != at_rest) > 0.005 for _ in range(10))
+    page.choose(0)
 
 
 def test_a_mirrored_rig_is_not_drawn_inside_out(page):
@@ -90,7 +93,6 @@ def test_a_mirrored_rig_is_not_drawn_inside_out(page):
     views = []
     for gltf in (rigs.limb(3), models.scaled("joint0", [-1, 1, 1]), models.scaled("limb", [-1, 1, 1])):
         page.drop_compiled(gltf)
-        page.choose(0)
         views.append(page.view())
     assert views[0][1].mean() > 0.02
     assert max(np.abs(pixels - views[0][0]).mean() for pixels, _ in views[1:]) < 0.1
@@ -98,7 +100,7 @@ def test_a_mirrored_rig_is_not_drawn_inside_out(page):
 
 def test_names_are_shown_as_text(page):
     page.drop_compiled(models.odd_names(), "<i>x.rig")
-    assert page.texts("h1, [aria-pressed=true]") == ["<i>x.rig", "<img src=x onerror='document.title=1'> (1.00 s)"]
+    assert page.texts("h1") + page.started == ["<i>x.rig", "<img src=x onerror='document.title=1'> (1.00 s)"]
     assert page.texts("img, i") == []
 
 
