@@ -29,5 +29,7 @@ class CompileOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
             parse_distance(self.max_repair_error)
         if self.max_texture is not None and self.max_texture < 1:
             raise OptionError(f"the largest texture side must be at least 1, not {self.max_texture}")
+        if isinstance(self.scene, str) and self.scene.encode(errors="replace").decode() != self.scene:
+            raise OptionError(f"the scene name {self.scene!r} is not valid Unicode")  # No job could store it.
         if isinstance(self.scene, int) and self.scene < 0:
             raise OptionError(f"a scene index cannot be negative, as {self.scene} is")

@@ -28,9 +28,11 @@ def parse_distance(text: str) -> Distance:
 
 
 def format_distance(metres: float) -> str:
-    """Three significant digits in the largest unit that keeps the number at 1 or more."""
+    """Three significant digits, in the unit that an artist would use."""
     if metres >= 999.5:
         return f"{metres:,.0f} m"
     if metres >= 1 or metres == 0:
         return f"{metres:.3g} m"
+    if metres < 1e-5:
+        return f"{metres * 1e6:.3g} um"
     return f"{metres * 100:.3g} cm" if metres >= 0.01 else f"{metres * 1000:.3g} mm"

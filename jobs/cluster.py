@@ -76,7 +76,7 @@ def _connect(address: str) -> Any:
         from distributed import Client
         from distributed.comm import get_address_host_port
     except ImportError:
-        raise SetupError("--scheduler needs Dask: pip install 'rigc[cluster]'") from None
+        raise SetupError("--scheduler needs Dask: pip install 'dask[distributed]'") from None
     try:
         _, port = get_address_host_port(address)
     except (ValueError, NotImplementedError):

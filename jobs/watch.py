@@ -36,7 +36,7 @@ def _changes(folders: dict[str, tuple[bool, int]]) -> Generator[set[str], None, 
     try:
         from watchfiles import watch
     except ImportError:
-        raise SetupError("--watch needs the watchfiles package: pip install 'rigc[watch]'") from None
+        raise SetupError("--watch needs the watchfiles package: pip install watchfiles") from None
 
     watchers = [
         watch(

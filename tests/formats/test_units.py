@@ -22,6 +22,7 @@ def test_anything_else_is_refused_with_an_example(text):
     ("metres", "text"),
     [
         (0, "0 m"),
+        (3.14e-8, "0.0314 um"),
         (0.000123456, "0.123 mm"),
         (0.025, "2.5 cm"),
         (1.5, "1.5 m"),
