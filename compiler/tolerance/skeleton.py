@@ -11,6 +11,8 @@ from ...formats.writer.codecs import Encoded
 from ...formats.writer.numbers import step_codes
 from ...formats.writer.transforms import encode_binds, encode_transforms
 from ...runtime.transforms import determinants, is_singular, multiply, rest_worlds
+from ..parts import first_equal_rows
+from .points import shared_maximum
 from .reach import Reach, column_lengths, settled
 
 _DELICATE = 1 / 256
@@ -37,8 +39,10 @@ def round_skeleton(model: Model, reach: Reach, step: float) -> tuple[Model, dict
     skins = model.skins
     if len(skins):
         local = [part[skins.joints] for part in parts]
-        codes = [_octaves(steps) for steps in _bind_steps(skins, reach, step)]
-        if found := encode_binds(skins.inverse_binds, _earlier_parents(model), local, np.array(codes)):
+        # Skins that bind a node alike must round it alike, or the seams between their meshes would open.
+        alike, places = first_equal_rows([skins.joints, skins.inverse_binds + np.float32(0)]), np.arange(len(local[0]))
+        codes = [_octaves(-shared_maximum(-steps, places, alike)) for steps in _bind_steps(skins, reach, step)]
+        if found := encode_binds(skins.inverse_binds, _earlier_parents(model, alike), local, np.array(codes)):
             encoded["IBMS"], skins = found[0], replace(skins, inverse_binds=found[1])
     return replace(model, nodes=nodes, skins=skins), encoded
 
@@ -68,11 +72,11 @@ def _bind_steps(skins: Skins, reach: Reach, step: float) -> tuple[Floats, Floats
     return np.minimum(shifts / furthest, sizes * _FINEST_PART), shifts
 
 
-def _earlier_parents(model: Model) -> Ints:
-    """For each joint, the place of its parent among the joints before it in its skin, or -1."""
+def _earlier_parents(model: Model, alike: Ints) -> Ints:
+    """For each joint, an earlier one from which to predict it, or -1: the parent of the first joint that is alike."""
     joints, count = model.skins.joints, len(model.nodes)
     skins = np.arange(len(model.skins)).repeat(np.diff(model.skins.offsets)) * (count + 1)
     order = np.argsort(skins + joints)
     wanted = skins + model.nodes.parents[joints]
     found = order[np.minimum((skins + joints)[order].searchsorted(wanted), len(joints) - 1)]
-    return np.where(((skins + joints)[found] == wanted) & (found < np.arange(len(joints))), found, -1)
+    return np.where(((skins + joints)[found] == wanted) & (found < np.arange(len(joints))), found, -1)[alike]

@@ -45,7 +45,7 @@ def round_vertices(
         morph_cells, deltas = on_grid(geometry.morph_positions, morph_divisors[owners])
         geometry = replace(geometry, morph_positions=deltas)
     if geometry.weights is not None:
-        influences = _round_weights(geometry.weights, points, twins, weight_steps)
+        influences = _round_weights(geometry.weights, _lane_nodes(model, points), points, twins, weight_steps)
         weights = influences.shares / influences.totals[points.chosen, None]
         geometry = replace(geometry, weights=weights.astype(np.float32))
     return RoundedVertices(geometry, cells, divisors, morph_cells, morph_divisors, influences)
@@ -67,7 +67,15 @@ def on_grid(values: Floats, divisors: Floats) -> tuple[Ints, Floats]:
     return cells, (cells / scale).astype(np.float32)
 
 
-def _round_weights(weights: Floats, points: Points, twins: Ints, steps: Floats) -> Influences:
+def _lane_nodes(model: Model, points: Points) -> Ints:
+    """(vertices, 4): the node of each weighted lane, in a skin that draws the vertex."""
+    skins = np.full(len(model.geometry.primitives), -1)
+    np.maximum.at(skins, model.draws.primitives, model.draws.skins)
+    joints = model.skins.offsets[skins[points.owners], None] + points.sets[points.chosen]
+    return np.append(model.skins.joints, 0).take(joints, mode="clip")
+
+
+def _round_weights(weights: Floats, nodes: Ints, points: Points, twins: Ints, steps: Floats) -> Influences:
     sizes, chosen, paired = (points.sets < NO_JOINT).sum(axis=1), points.chosen, np.flatnonzero(twins >= 0)
     wanted = np.clip(_LANE_ERRORS[sizes] / steps, _FEWEST_SHARES, _MOST_SHARES)
     # Skins number their joints differently, so two sets that meet in one place may be the same.
@@ -81,5 +89,6 @@ def _round_weights(weights: Floats, points: Points, twins: Ints, steps: Floats) 
     exact *= (totals[chosen] / np.where(sums > 0, sums, 1))[:, None]
     shares = np.floor(exact).astype(np.int64)
     missing = np.where(sums > 0, totals[chosen] - shares.sum(axis=1), 0)
-    ranks = np.argsort(np.where(weights > 0, shares - exact, 1), axis=1, kind="stable").argsort(axis=1)
+    # Ties go by node, since the skins on the two sides of a seam may list their joints in different orders.
+    ranks = np.lexsort((nodes, np.where(weights > 0, shares - exact, 1)), axis=1).argsort(axis=1)
     return Influences(points.sets, totals, chosen, shares + (ranks < missing[:, None]))

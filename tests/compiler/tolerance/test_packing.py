@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
+import rigc
 from support import rigs, shapes
 from support.compiling import artifact_of, corners, model_of
-from support.gltf_builder import Gltf
+from support.gltf_builder import Gltf, turn
 from support.lossy import dancer
 
 
@@ -73,6 +74,22 @@ def test_seams_stay_closed_between_primitives_and_between_meshes():
     gltf.node("patches", mesh=other, skin=0)
     geometry = model_of(gltf, tolerance="3mm").geometry
     assert len(np.unique(np.hstack([geometry.positions, geometry.joints, geometry.weights]), axis=0)) == 12 * 7
+
+
+@pytest.mark.parametrize("order", [[0, 1, 2, 3, 4], [4, 3, 2, 1, 0], [1, 3, 0, 4, 2]])
+def test_seams_stay_closed_between_skins(order):
+    gltf, random, node = Gltf(), np.random.default_rng(0), None
+    for _ in range(5):
+        node = gltf.node(None, node, translation=random.normal(size=3), rotation=turn(random.normal(size=3), 50))
+    seam, nodes = random.normal(size=(30, 3)), np.array([random.permutation(5)[:4] for _ in range(60)])
+    weights = np.tile([[0.5, 0.5, 0, 0], [0.25] * 4], (30, 1))
+    for joints, width in ((range(5), 1), (order, 9)):
+        positions = np.vstack([seam, width * random.normal(size=(30, 3))])
+        primitive = gltf.primitive(positions, JOINTS_0=np.argsort(joints)[nodes] * (weights > 0), WEIGHTS_0=weights)
+        gltf.node(mesh=gltf.mesh(primitive), skin=gltf.skin(joints))
+    gltf.json["nodes"][2]["rotation"] = turn("x", 70)  # Away from the bind pose, so that the weights matter.
+    posed = rigc.ModelSkeletonPlayer(model_of(gltf, tolerance="0.1%")).sample().positions()
+    assert len(KDTree(posed).query_pairs(1e-9)) == 30
 
 
 def test_weights_still_sum_to_one():
