@@ -13,6 +13,7 @@ from ...formats.writer.census import take_census
 from ...formats.writer.codecs import Encoded
 from ...formats.writer.sections import section_arrays
 from ...formats.writer.tables import encode_smallest
+from .instants import TooFastError
 from .rounding import round_model
 
 
@@ -21,11 +22,16 @@ def compress(
 ) -> tuple[Model, dict[str, Encoded]]:
     """Return the lossy model, and payloads that decode to exactly its arrays. `model` must have its rest data."""
     metres = parse_distance(tolerance).metres(model.size)
-    found = round_model(model, metres, clips) if metres > 0 and len(model.nodes) else None
+    cause, hint = "no rounding keeps this model", "A larger --tolerance gives a smaller artifact."
+    try:
+        found = round_model(model, metres, clips) if metres > 0 and len(model.nodes) else None
+    except TooFastError:
+        found, hint = None, "Check the clips for rotations that flip from key to key."
+        cause = "the clips turn too far between their keys to check that this model stays"
     if found is None:
         found = model, {}, Accuracy(metres, 0.0)
-        message = f"no rounding keeps this model within {format_distance(metres)}, so its exact data was stored"
-        findings.append(info("TOLERANCE_KEPT_EXACT", "", message, "A larger --tolerance gives a smaller artifact."))
+        message = f"{cause} within {format_distance(metres)}, so its exact data was stored"
+        findings.append(info("TOLERANCE_KEPT_EXACT", "", message, hint))
     model, encoded, accuracy = found
     model = replace(model, provenance=msgspec.structs.replace(model.provenance, accuracy=accuracy))
     sections = section_arrays(model, take_census(model))

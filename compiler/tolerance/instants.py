@@ -20,7 +20,13 @@ _MISSED = 0.02
 _REMAINDER = 0.00802  # 1 / (72 √3): the most by which that parabola misses, over the third derivative.
 _TERMS = 4.0  # The errors of a chain's joints, added without cancelling, in tolerances.
 _CUBIC_TURN = 2.0  # Radians that count for the curve of a cubic track's own error.
-_MOST_PANELS = 64
+_MOST_PANELS = 64  # A gap that needs more is halved.
+_MOST_HALVINGS = 30
+_MOST_EXTRA_MATRICES = 20_000_000  # Panels times nodes, in the halves.
+
+
+class TooFastError(Exception):
+    """The clips turn so far between their keys that following them would take too long."""
 
 
 class Instants(NamedTuple):
@@ -46,17 +52,11 @@ def keys_of(model: Model, animator: Animator) -> Instants:
 
 def panels_of(model: Model, animator: Animator, keys: Instants, shifts: Floats) -> Instants:
     """The keys and the panels between them. `shifts` says, for each node, how many radians a unit of its
-    translation counts for: it changes the lever of the joints above.
+    translation counts for: it changes the lever of the joints above. Raises TooFastError.
     """
-    gaps = np.flatnonzero(keys.clips[1:] == keys.clips[:-1])
-    clips, starts, ends = keys.clips[gaps], keys.seconds[gaps], keys.seconds[gaps + 1]
-    turns = np.zeros(len(gaps))
-    for start in range(0, len(gaps), animator.batch_size):
-        part = slice(start, start + animator.batch_size)
-        turns[part] = _turns(model, animator, clips[part], starts[part], ends[part], shifts)
-    turns += _CUBIC_TURN * _clips_with(model, Interpolation.CUBICSPLINE)[clips]
-    needed = (_REMAINDER * _TERMS / _MISSED * turns * turns * (turns + 6)).astype(np.float32)
-    panels = 1 + (np.arange(1, _MOST_PANELS) ** 3).searchsorted(needed)
+    keys, panels = _halved(model, animator, keys, shifts)
+    gaps = np.flatnonzero(panels)
+    clips, starts, ends, panels = keys.clips[gaps], keys.seconds[gaps], keys.seconds[gaps + 1], panels[gaps]
 
     # A STEP track jumps at a key, so there the last panel ends just before it.
     counts = 2 * panels - 1 + _clips_with(model, Interpolation.STEP)[clips]
@@ -98,14 +98,44 @@ def _clips_with(model: Model, interpolation: Interpolation) -> Bools:
     return np.bincount(clips.track_offsets.searchsorted(tracks, "right") - 1, minlength=len(clips)) > 0
 
 
-def _turns(model: Model, animator: Animator, clips: Ints, starts: Floats, ends: Floats, shifts: Floats) -> Floats:
-    """For each gap, the most that the nodes of any one chain turn, stretch and shift within it, in radians."""
+def _halved(model: Model, animator: Animator, keys: Instants, shifts: Floats) -> tuple[Instants, Ints]:
+    """The keys, with cuts wherever equal panels would miss the motion; and the panels after each."""
+    gaps, panels = np.flatnonzero(keys.clips[1:] == keys.clips[:-1]), np.zeros(len(keys.clips), np.int64)
+    cubic, extra = _clips_with(model, Interpolation.CUBICSPLINE), 0
+    for halvings in range(_MOST_HALVINGS + 1):
+        clips, starts, ends = keys.clips[gaps], keys.seconds[gaps], keys.seconds[gaps + 1]
+        turns, fastest = np.zeros((2, len(gaps)))
+        for start in range(0, len(gaps), animator.batch_size):
+            part = slice(start, start + animator.batch_size)
+            turns[part], fastest[part] = _turns(model, animator, clips[part], starts[part], ends[part], shifts)
+        turns += _CUBIC_TURN * cubic[clips]
+        needed = (_REMAINDER * _TERMS / _MISSED * turns * turns * (turns + 6)).astype(np.float32)
+        panels[gaps] = 1 + (np.arange(1, _MOST_PANELS) ** 3).searchsorted(needed)
+        # A cubic whose quaternion passes near zero spins all at once, however briefly.
+        cut = (needed > _MOST_PANELS**3) | (cubic[clips] & (fastest.astype(np.float32) >= 1))
+        if halvings:
+            extra += int(panels[gaps[~cut]].sum())
+            if (extra + int(panels[gaps[cut]].sum())) * len(model.nodes) > _MOST_EXTRA_MATRICES:
+                raise TooFastError
+        if halvings == _MOST_HALVINGS or not cut.any():
+            break
+        places, cuts = gaps[cut] + 1, Instants(clips[cut], (starts + ends)[cut] / 2, keys.middles[gaps[cut]])
+        keys = Instants._make(np.insert(old, places, new) for old, new in zip(keys, cuts, strict=True))
+        panels = np.insert(panels, places, 0)
+        gaps = ((places + np.arange(len(places)))[:, None] + [-1, 0]).reshape(-1)
+    return keys, panels
+
+
+def _turns(
+    model: Model, animator: Animator, clips: Ints, starts: Floats, ends: Floats, shifts: Floats
+) -> tuple[Floats, Floats]:
+    """For each gap, in radians: the most that the nodes of any one chain turn, stretch and shift within it, and the
+    most that one node turns from its middle.
+    """
     middles = (starts + ends) / 2
     moved, turned, stretched, _ = animator.drifts(clips, middles, (ends - starts) / 2)
     if stretched.any():
         sizes = np.abs(animator.instants(clips, middles).scales).max(axis=0)
         stretched = stretched / np.maximum(sizes + stretched, 1e-30)
     own = 2 * (turned + stretched + np.minimum(moved * shifts, 1))
-    own[turned >= 2] = _MOST_PANELS  # A cubic that passes near zero may spin at any speed.
-    longest: Floats = path_sums(own.T, model.nodes.parents).max(axis=0)
-    return longest
+    return path_sums(own.T, model.nodes.parents).max(axis=0), turned.max(axis=1)

@@ -25,6 +25,17 @@ def test_panels_are_short_enough_for_the_documented_remainder(joints, degrees):
     assert count <= 2 + 2 * angle
 
 
+def test_a_long_chain_gets_as_many_panels_as_it_turns():
+    gltf = rigs.limb(60, clip=False)
+    gltf.clip("coil", *(Track(joint, "rotation", [0, 1], [turn("x", 0), turn("x", 170)]) for joint in range(60)))
+    model = model_of(gltf)
+    animator = Animator(model)
+    found = panels_of(model, animator, keys_of(model, animator), np.ones(len(model.nodes)))
+    angle = 60 * np.radians(170) * 2 * np.diff(found.seconds).max()  # In the longest panel.
+    assert np.diff(found.seconds).min() > 0
+    assert 4 * angle**3 / (72 * np.sqrt(3)) <= 0.02
+
+
 def test_a_step_is_looked_at_from_both_sides():
     found = panels(Track(0, "rotation", [0, 1], [turn("x", 0), turn("x", 90)], "STEP"))
     assert found.seconds.tolist() == [0, 0.5, np.nextafter(1, 0), 1]

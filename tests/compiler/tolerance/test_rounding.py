@@ -97,6 +97,29 @@ def test_the_instant_before_a_step_is_held():
     assert pose_distance(exact.sample("pop", 0.99999), lossy.sample("pop", 0.99999)) <= 1e-3
 
 
+@pytest.mark.parametrize("seed", [3, 10])
+def test_the_brief_spin_of_a_cubic_whose_keys_change_sign_is_held(seed):
+    gltf, random = Gltf(), np.random.default_rng(seed)
+    elbow = gltf.node("elbow", gltf.node("shoulder"), translation=[1, 0, 0])
+    gltf.node("hand", elbow, translation=[-2, 0, 0])
+    keys = np.array([turn("z", 0), turn("z", 359.9)])
+    spin = Track(elbow, "rotation", [0, 1], np.stack([0 * keys, keys, 0.37 * keys], axis=1), "CUBICSPLINE")
+    gltf.clip("spin", spin, Track(0, "rotation", [0, 1], [turn(random.normal(size=3), 9) for _ in range(2)]))
+    exact, lossy = (each.sample_many(0, np.linspace(0.5, 0.55, 2001)) for each in players(gltf, "1mm"))
+    hands = np.array([[poses[at].node_worlds[2, :3, 3] for at in range(2001)] for poses in (exact, lossy)])
+    assert np.linalg.norm(hands[0], axis=1).max() > 2.9  # The arm unfolds.
+    assert np.linalg.norm(hands[0] - hands[1], axis=1).max() <= 1e-3
+
+
+def test_a_chain_that_whirls_too_fast_to_check_keeps_the_exact_data():
+    gltf, node = Gltf(), None
+    for _ in range(4000):
+        node = gltf.node(None, node, translation=[0, 0.01, 0])
+    keys = gltf.accessor([turn("z", 0), turn("z", 170)])
+    gltf.clip("whirl", *(Track(each, "rotation", [0, 1], keys) for each in range(4000)))
+    assert "TOLERANCE_KEPT_EXACT" in codes(compiled(gltf, tolerance="1mm"), "info")
+
+
 def test_the_recorded_error_is_found_at_its_clip_and_time_and_uses_most_of_the_tolerance():
     exact, lossy = players(whirling(), "2mm")
     accuracy = lossy.model.provenance.accuracy
