@@ -14,7 +14,7 @@ from ..runtime.animator import Animator
 from ..runtime.trial_poses import clip_instants, probe_poses, trial_poses
 from .skeleton import node_labels, skeleton_of
 
-REST, PROBES = "the rest pose", "probe poses"
+REST = "the rest pose"
 _PROBED_TOGETHER = 16  # Joints; it bounds the matrices held at once.
 
 

@@ -8,7 +8,7 @@ from ..refusal import EXPORT_AGAIN, Refusal
 from .accessors import UNSIGNED_BYTE, UNSIGNED_INT, UNSIGNED_SHORT, Accessors
 from .schema import Primitive
 
-TRIANGLES, STRIP, FAN = 4, 5, 6
+TRIANGLES, FAN = 4, 6  # Mode 5, between them, is a strip.
 
 
 def read_triangles(

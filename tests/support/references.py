@@ -56,10 +56,6 @@ def three_poses_many(requests):
         return [_read_poses(job[1]) for job in jobs]
 
 
-def three_poses(path, samples=None):
-    return three_poses_many([(path, samples)])[0]
-
-
 def _read_poses(prefix):
     header = json.loads(Path(f"{prefix}.json").read_text(encoding="utf-8"))
     positions = np.fromfile(f"{prefix}.f32", "<f4").reshape(len(header["samples"]), header["vertices"], 3)
