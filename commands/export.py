@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from ..formats.errors import ArtifactError, OptionError, RigcError, SetupError
+from ..formats.limits import SOURCE_SUFFIXES
 from ..formats.text import printable
 from .reporting import workers_option
 
@@ -68,7 +69,7 @@ def export_file(task: _Task) -> int | str:
     try:
         data = export_glb(artifact, meshopt=meshopt)
     except RigcError as error:
-        is_source = isinstance(error, ArtifactError) and artifact.suffix.lower() in (".glb", ".gltf", ".vrm")
+        is_source = isinstance(error, ArtifactError) and artifact.suffix.lower() in SOURCE_SUFFIXES
         return f"{error}. Export takes a .rig file: run rigc compile first" if is_source else str(error)
     try:
         write_atomically(target, data)

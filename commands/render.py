@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from ..formats.errors import OptionError
+from ..formats.limits import SOURCE_SUFFIXES
 from ..formats.text import printable
 
 if TYPE_CHECKING:
@@ -155,7 +156,7 @@ def command(
         raise OptionError(
             "--frames and --spin need several frames: add --sheet, or write a .webp or .gif without --time"
         )
-    if file.suffix.lower() in (".glb", ".gltf", ".vrm"):
+    if file.suffix.lower() in SOURCE_SUFFIXES:
         raise OptionError(f"{file} is a source, and render takes an artifact: run rigc compile first")
 
     from ..jobs.atomic import check_writable, write_atomically

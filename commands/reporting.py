@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
+from ..formats.limits import SOURCE_SUFFIXES
+
 if TYPE_CHECKING:
     from ..formats.results import Report
     from ..jobs.config import Config
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 FILE = click.Path(dir_okay=False, path_type=Path)
-_INPUT_ENDINGS = (".glb", ".gltf", ".vrm", ".rig", ".toml", ".world.json", ".checkpoint.json")
+_INPUT_ENDINGS = (*SOURCE_SUFFIXES, ".rig", ".toml", ".world.json", ".checkpoint.json")
 
 # Each format with the file suffix that stands for it.
 REPORT_FORMATS = {"text": ".txt", "json": ".json", "sarif": ".sarif", "junit": ".xml", "github": ""}

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 COMPILER_NAME = "glb-compiler.6"
+SOURCE_SUFFIXES = (".glb", ".gltf", ".vrm")
 
 MIB = 1 << 20
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from ..compiler.options import CompileOptions
 from ..formats.errors import OptionError
 from ..formats.findings import Finding, error, warning
+from ..formats.limits import SOURCE_SUFFIXES
 from ..formats.manifest import ARTIFACT_SUFFIX, MANIFEST_NAME, Entry, artifact_name, relative
 from ..formats.results import AssetResult, Report
 from .compiler_build import compiler_build
-from .discovery import SOURCE_SUFFIXES, Discovery, Source, discover
+from .discovery import Discovery, Source, discover
 from .job import asset_result
 from .output_folder import OutputFolder, open_output
 from .plan import Plan, Recipe, as_text, make_plan

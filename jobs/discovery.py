@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..formats.errors import OptionError
-
-SOURCE_SUFFIXES = (".glb", ".gltf", ".vrm")
+from ..formats.limits import SOURCE_SUFFIXES
 
 
 class Source(NamedTuple):

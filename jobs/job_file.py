@@ -11,13 +11,12 @@ from ..compiler.options import CompileOptions
 from ..formats.errors import OptionError, RigcError
 from ..formats.findings import Finding, error
 from ..formats.layout import IMAGE_FOLDER, MAGIC
-from ..formats.limits import COMPILER_NAME
+from ..formats.limits import COMPILER_NAME, SOURCE_SUFFIXES
 from ..formats.manifest import Content, Input, Outcome, relative, resolve
 from ..formats.results import AssetResult
 from ..schemas import DocumentError, check_document, read_document
 from .atomic import write_atomically
 from .depfile import depfile_text
-from .discovery import SOURCE_SUFFIXES
 from .inputs import InputReader, locate_external
 from .job import JOB_FORMAT, Job, as_input, asset_result, run_job
 

@@ -14,11 +14,11 @@ from ..formats import manifest
 from ..formats.errors import OptionError
 from ..formats.findings import Finding, error
 from ..formats.layout import MAGIC
-from ..formats.limits import MAX_JSON_BYTES
+from ..formats.limits import MAX_JSON_BYTES, SOURCE_SUFFIXES
 from ..formats.manifest import ARTIFACT_SUFFIX, MANIFEST_FAMILY, MANIFEST_NAME, Entry, ManifestError
 from .build import nothing_found, unreadable_folders
 from .config import Config, ModelRules
-from .discovery import SOURCE_SUFFIXES, Source, discover, is_inside
+from .discovery import Source, discover, is_inside
 from .hashes import WORK_FOLDER
 
 WORLD_SUFFIXES = (".world.toml", ".world.json")  # What a search takes for a world. A named one may have any stem.

@@ -5,9 +5,10 @@ import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 
 from ..formats.errors import OptionError, SetupError
+from ..formats.limits import SOURCE_SUFFIXES
 from ..formats.manifest import ManifestError, read_manifest, resolve
 from .build import BuildRequest
-from .discovery import SOURCE_SUFFIXES, discover, is_inside
+from .discovery import discover, is_inside
 
 _QUIET_MS = 100  # An exporter writes several files, and each in several steps.
 _LONGEST_WAIT_MS = 2_000

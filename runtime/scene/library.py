@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 
 from ...formats.errors import ArtifactError
 from ...formats.findings import Finding
+from ...formats.limits import SOURCE_SUFFIXES
 from ...schemas import nearest
 from .world_file import MOST_LOOKUP_FAULTS, Document, fault
 
 if TYPE_CHECKING:
     from .assets import SceneAsset
-
-_SOURCE_SUFFIXES = (".glb", ".gltf", ".vrm")
 
 
 def locate(folder: str, written: str) -> str:
@@ -59,7 +58,7 @@ def _read(file: str, written: str) -> "SceneAsset":
     from ...formats.reader import read_artifact
     from .assets import SceneAsset
 
-    if written.lower().endswith(_SOURCE_SUFFIXES):
+    if written.lower().endswith(SOURCE_SUFFIXES):
         raise ArtifactError("WORLD_INVALID", f"{written} is a source, and a world places the .rig made from it")
     if not os.path.lexists(file):
         raise ArtifactError("WORLD_ARTIFACT_MISSING", f"there is no file {written}{_nearest_file(file)}")
