@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 import msgspec
 
-from ..formats.errors import RigcError
+from ..formats.errors import CodedError
 from ..formats.findings import Finding, error
 from ..formats.limits import MAX_SOURCE_BYTES
 from .gltf.container import split_container
@@ -30,13 +30,8 @@ _HINTS = {
 }
 
 
-class FileProblem(RigcError):
+class FileProblem(CodedError):
     """A file cannot or may not be read. The message holds no path of this machine, since manifests keep it."""
-
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(code, message)
-        self.code = code
-        self.message = message
 
     def __str__(self) -> str:
         return self.message

@@ -13,8 +13,8 @@ class SetupError(RigcError):
     """The machine lacks something, such as a graphics adapter or an optional package. Exit status 2."""
 
 
-class ArtifactError(RigcError):
-    """The bytes are not a valid artifact. `code` is a finding code."""
+class CodedError(RigcError):
+    """An error that can become a finding: `code` is a finding code."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(code, message)
@@ -23,3 +23,7 @@ class ArtifactError(RigcError):
 
     def __str__(self) -> str:
         return f"{self.code}: {self.message}"
+
+
+class ArtifactError(CodedError):
+    """The bytes are not a valid artifact. `code` is a finding code."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...formats.arrays import Floats
-from ...formats.errors import RigcError
+from ...formats.errors import CodedError
 
 RIGID_PRESENTATION = 3
 SKINNED_PRESENTATION = 4
@@ -20,16 +20,8 @@ Vector = tuple[float, float, float]
 Quadruple = tuple[float, float, float, float]
 
 
-class PresentationError(RigcError):
+class PresentationError(CodedError):
     """A presentation or a catalog was refused, and the accepted one stays. `code` is a finding code."""
-
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(code, message)
-        self.code = code
-        self.message = message
-
-    def __str__(self) -> str:
-        return f"{self.code}: {self.message}"
 
 
 @dataclass(frozen=True)
