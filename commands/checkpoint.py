@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import click
 
 from ..formats.errors import OptionError
-from ..formats.text import printable
+from ..formats.text import counted, printable
+from .reporting import FILE
 
 if TYPE_CHECKING:
     from ..runtime.scene.world import World
 
 _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.group("checkpoint", short_help="Save a world at one instant, or rebuild that instant.")
@@ -30,7 +30,7 @@ def command() -> None:
 
 @command.command()
 @click.argument("file", metavar="WORLD", type=_EXISTING_FILE)
-@click.option("-o", "--output", type=_FILE, required=True, help="The .json file to write.")
+@click.option("-o", "--output", type=FILE, required=True, help="The .json file to write.")
 @click.option("--time", "seconds", type=float, metavar="SECONDS", help="[default: the world's own time]")
 def save(file: Path, output: Path, seconds: float | None) -> None:
     """Check a world, and write its state with the content id of each artifact.
@@ -41,7 +41,6 @@ def save(file: Path, output: Path, seconds: float | None) -> None:
     """
     from ..formats.limits import MAX_MAGNITUDE
     from ..jobs.worlds import save_checkpoint
-    from ..reports.sizes import counted
     from ..runtime.scene.world import World
 
     if seconds is not None and not abs(seconds) <= MAX_MAGNITUDE:
@@ -56,7 +55,7 @@ def save(file: Path, output: Path, seconds: float | None) -> None:
 
 @command.command()
 @click.argument("file", metavar="CHECKPOINT", type=_EXISTING_FILE)
-@click.option("-o", "--output", type=_FILE, help="The file to write.  [default: standard output]")
+@click.option("-o", "--output", type=FILE, help="The file to write.  [default: standard output]")
 def restore(file: Path, output: Path | None) -> None:
     """Rebuild the presentation, as a baseline in one line of JSON. A changed or missing artifact is an error.
 
@@ -65,7 +64,6 @@ def restore(file: Path, output: Path | None) -> None:
       rigc checkpoint restore camp.checkpoint.json -o camp.presentation.jsonl
     """
     from ..jobs.atomic import write_atomically
-    from ..reports.sizes import counted
     from ..runtime.scene.stream import SceneSender
     from ..runtime.scene.world import World
 

@@ -66,12 +66,12 @@ def command(
     """
     from ..formats.findings import has_error
     from ..formats.results import Report
+    from ..formats.text import counted
     from ..jobs.inspection import Request, adapter_problem, inspect_all, page_of
     from ..jobs.targets import Kind, default_paths, survey
     from ..reports.baseline import read_baseline
     from ..reports.census import sort_key, sorted_items
     from ..reports.census_output import census_json, census_tables
-    from ..reports.sizes import counted
     from ..reports.text_output import findings_text
 
     sort = sort_key(sort)

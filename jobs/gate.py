@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from ..formats.findings import Finding, Severity, has_error, info, warning
 from ..formats.results import AssetResult, Report
+from ..formats.text import counted
 from ..reports.baseline import RUN, Baseline, Key, file_of
 from ..reports.budgets import asset_overruns, folder_overruns
-from ..reports.sizes import counted
 from .config import Config, Settings
 
 # The errors that say nothing against an artifact's validity, and so the only ones that a project may lower.

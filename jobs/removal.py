@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterable
 from ..formats.findings import Finding, info, warning
 from ..formats.layout import IMAGE_FOLDER
 from ..formats.manifest import Entry
-from ..reports.sizes import counted, listing
+from ..formats.text import counted
+from ..reports.sizes import listing
 from .discovery import is_inside
 from .hashes import FileHashes, signature
 from .lock import FolderLock

@@ -9,8 +9,8 @@ from ..formats.errors import SetupError
 from ..formats.findings import Finding, error, has_error, info, warning
 from ..formats.manifest import ARTIFACT_SUFFIX
 from ..formats.results import AssetResult, Report, Status
+from ..formats.text import counted
 from ..formats.units import format_distance
-from ..reports.sizes import counted
 from ..reports.summary import shown_name
 from .atomic import write_atomically
 from .config import Config

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..formats.results import AssetResult
+from ..formats.text import counted
 from ..formats.units import format_distance
 from .census import FIGURES, Item, Repeat, figure, repeated_clips, repeated_textures, totals
-from .sizes import counted, format_size
+from .sizes import format_size
 from .summary import shown_name
 from .tables import Column, Row, Table, number, words
 

@@ -9,13 +9,14 @@ import msgspec
 
 from .. import __version__
 from ..formats.findings import Finding, Severity
+from ..formats.text import counted
 from ..formats.units import format_distance
 from .census_tables import COLUMNS
 from .changes import Change
 from .escaping import markdown_text, terminal_text
 from .json_output import json_text
 from .motion import Motion
-from .sizes import counted, listing
+from .sizes import listing
 from .tables import Table, number, table_markdown, words
 from .terminal import Style
 

@@ -10,11 +10,11 @@ from string import Template
 
 from .. import __version__
 from ..formats.findings import Finding, Severity
-from ..formats.text import printable
+from ..formats.text import counted, printable
 from .budgets import MEASURES, Limits
 from .census import Item, figure, totals
 from .census_tables import COLUMNS, accuracy_text, repeat_tables, shown_figures
-from .sizes import counted, format_size
+from .sizes import format_size
 from .summary import shown_name
 from .tables import Table
 

@@ -1,4 +1,4 @@
-"""Byte counts, plurals and lists, as people type and read them."""
+"""Byte counts and lists, as people type and read them."""
 
 import re
 from collections.abc import Sequence
@@ -24,10 +24,6 @@ def format_size(count: float) -> str:
     if abs(count) < 1 << 20:
         return f"{count / 1024:.1f} KiB"
     return f"{count / (1 << 20):.1f} MiB" if abs(count) < 1 << 30 else f"{count / (1 << 30):,.2f} GiB"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listing(names: Sequence[str], most: int = 5) -> str:

@@ -7,7 +7,7 @@ import msgspec
 
 from ..formats.findings import Finding, Severity
 from ..formats.results import AssetResult, Report
-from .sizes import counted
+from ..formats.text import counted
 
 _STATUS_ORDER = ("compiled", "cached", "refused", "passed", "failed")
 

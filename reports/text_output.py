@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ..formats.findings import Finding, Severity
 from ..formats.results import AssetResult, Report
+from ..formats.text import counted
 from .escaping import terminal_text
-from .sizes import counted
 from .summary import all_findings, shown_name, summarise, summary_line
 from .terminal import PLAIN, Style
 

@@ -14,10 +14,6 @@ from ..skin_rules import check_skins
 from .drafts import with_model
 
 
-def counted(amount: int, one: str, many: str = "") -> str:
-    return f"1 {one}" if amount == 1 else f"{amount:,} {many or one + 's'}"
-
-
 class RepairLog:
     def __init__(self, faults: Sequence[Finding]) -> None:
         self._faults = faults

@@ -8,11 +8,12 @@ import numpy as np
 from ...formats.arrays import Bools, Floats, Ints
 from ...formats.findings import error
 from ...formats.model import Model
+from ...formats.text import counted
 from ..draft import Culprits, Draft
 from ..weight_rules import WeightFaults, find_weight_faults, joint_limits, weight_sums
 from .drafts import full_binds, influences, primitives_of, with_influences
 from .four_lanes import reduce_to_four
-from .log import RepairLog, counted
+from .log import RepairLog
 from .motion import Gauge
 from .orphans import adopt_orphans
 

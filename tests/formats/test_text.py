@@ -1,6 +1,6 @@
 import pytest
 
-from rigc.formats.text import printable
+from rigc.formats.text import counted, printable
 
 
 @pytest.mark.parametrize(
@@ -20,3 +20,8 @@ def test_control_characters_are_spelled_out(text, shown):
 
 def test_newlines_can_be_kept():
     assert printable("a\r\nb", keep_newlines=True) == "a\\r\nb"
+
+
+def test_counted():
+    assert [counted(amount, "joint") for amount in (0, 1, 1200)] == ["0 joints", "1 joint", "1,200 joints"]
+    assert [counted(amount, "skin is", "skins are") for amount in (1, 2)] == ["1 skin is", "2 skins are"]
