@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { RigLoader } from "rigc/three";
+import { ArtifactError, RigLoader } from "rigc/three";
 import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
-import { assertSamePoses, pose, worldVertices } from "./support/posing.js";
-import { reference } from "./support/python.js";
+import { assertSamePoses, cullingSphere, pose, worldVertices } from "./support/posing.js";
+import { golden, reference } from "./support/python.js";
 
 const { index, read } = reference("poses", "built");
 const entryOf = (name) => index.find((entry) => entry.name === name);
@@ -113,6 +113,54 @@ test("bounds follow the scene's own placement", async () => {
   assert.ok(meshes[0].matrixWorld.determinant() > 0);
 });
 
+test("a box is right straight after a clone, a move and a step of the mixer", async () => {
+  const { scene, animations } = await load("runner");
+  scene.scale.setScalar(2);
+  scene.updateMatrixWorld();
+  const model = clone(scene);
+  model.children.sort((first, second) => Number(!first.isMesh) - Number(!second.isMesh)); // Met before its bones.
+  const rightEdge = () => Number(new THREE.Box3().setFromObject(model).max.x.toFixed(4));
+  assert.equal(rightEdge(), 2 * 0.25);
+  model.updateMatrixWorld();
+  model.scale.setScalar(4);
+  model.position.x = 10;
+  assert.equal(rightEdge(), 10 + 4 * 0.25);
+  const mixer = new THREE.AnimationMixer(model);
+  mixer.clipAction(animations[0]).play();
+  mixer.update(0.5);
+  assert.equal(rightEdge(), 10 + 4 * 50.25);
+});
+
+test("a moved and stretched clone stays within its spheres during a cross-fade", async () => {
+  const { scene, animations } = await load("runner");
+  const model = clone(scene);
+  model.position.set(50, 3, 1);
+  model.rotation.set(1, 2, 3);
+  model.scale.set(0.01, 0.03, 0.02);
+  const [mesh, mixer] = [model.getObjectByName("limb"), new THREE.AnimationMixer(model)];
+  const [bend] = (await load("inches")).animations;
+  bend.tracks = bend.tracks.filter((track) => track instanceof THREE.QuaternionKeyframeTrack);
+  mixer.clipAction(animations[0]).play().crossFadeTo(mixer.clipAction(bend).play(), 1);
+  for (let step = 0; step < 4; step++) {
+    mixer.update(0.2);
+    model.updateMatrixWorld();
+    const sphere = cullingSphere(mesh);
+    assert.ok(worldVertices(mesh).every((vertex) => sphere.containsPoint(vertex)));
+  }
+});
+
+test("retiming a track changes no other", async () => {
+  const { animations, artifact } = await new RigLoader().parseAsync(golden("every_section"));
+  const tracks = animations.flatMap((clip) => clip.tracks);
+  assert.ok(tracks.length > artifact.sections.TLEN.length, "some tracks share their times");
+  const wanted = tracks.map(({ times }) => times.map((time) => 2 * time + 1));
+  for (const track of tracks) track.scale(2).shift(1);
+  assert.deepEqual(
+    tracks.map(({ times }) => times),
+    wanted,
+  );
+});
+
 test("a cubic clip can be cloned and made additive", async () => {
   const { scene, animations, nodes } = await load("inches");
   pose(new THREE.AnimationMixer(scene), THREE.AnimationUtils.makeClipAdditive(animations[0].clone()), 0.25);
@@ -171,5 +219,5 @@ test("KTX2 goes through the loader that is set, and else to the fallback", async
     assert.deepEqual([new Uint8Array(mipmaps[0].data), generateMipmaps], [artifact.images.at(-1).data, false]);
   }
   assert.equal((await load("ktx2_or_png")).meshes[0].material.map.userData.mimeType, "image/png");
-  await assert.rejects(load("ktx2"), /setKTX2Loader/);
+  await assert.rejects(load("ktx2"), { constructor: ArtifactError, code: "ARTIFACT_IMAGE", message: /setKTX2Loader/ });
 });

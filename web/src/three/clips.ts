@@ -47,7 +47,8 @@ export function buildClips(artifact: Artifact, nodes: (Object3D | null)[], meshe
 
 function buildTrack(name: string, { path, interpolation, times, values }: Track): KeyframeTrack {
   const mode = interpolation === "STEP" ? InterpolateDiscrete : InterpolateLinear;
-  const track = new TRACK_TYPES[path](name, times, values, mode);
+  // The artifact's tracks share their times, even between clips, and `scale` and `shift` change them in place.
+  const track = new TRACK_TYPES[path](name, times.slice(), values, mode);
   return interpolation === "CUBICSPLINE" ? Object.assign(track, { createInterpolant: createCubic }) : track;
 }
 

@@ -84,6 +84,18 @@ export class RigSkinnedMesh extends SkinnedMesh {
     this.boundingBox = null as never;
   }
 
+  override updateWorldMatrix(...options: Parameters<SkinnedMesh["updateWorldMatrix"]>) {
+    this.boundingBox = null as never;
+    return super.updateWorldMatrix(...options);
+  }
+
+  /** `Box3.setFromObject` updates neither the bones nor `bindMatrixInverse`, and a stale one applies a move twice. */
+  override computeBoundingBox(): void {
+    for (const object of [...this.skeleton.bones, this]) object.updateWorldMatrix(true, false);
+    this.updateMatrixWorld();
+    super.computeBoundingBox();
+  }
+
   override computeBoundingSphere(): void {
     const { bones, boneInverses } = this.skeleton;
     setMorphShift(this.reach, this.morphTargetInfluences);

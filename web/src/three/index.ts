@@ -1,1 +1,2 @@
+export { ArtifactError } from "../errors.js";
 export { type Rig, RigLoader } from "./RigLoader.js";

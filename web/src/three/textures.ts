@@ -11,7 +11,7 @@ import {
   SRGBColorSpace,
   Texture,
 } from "three";
-import { ArtifactError } from "../errors.js";
+import { ArtifactError, refuse } from "../errors.js";
 import type { Image } from "../model.js";
 import type { Meta } from "../reader/meta.js";
 import { type Slot, samplerShape, textureShape } from "../reader/surfaces.js";
@@ -67,7 +67,7 @@ export async function loadTextures(meta: Meta, images: Image[], ktx2: KTX2Parser
 }
 
 async function decode({ data, mime_type, fileName }: Image, ktx2: KTX2Parser | null): Promise<Texture> {
-  if (mime_type === KTX2 && !ktx2) throw new Error("This artifact has KTX2 textures: call setKTX2Loader first");
+  if (mime_type === KTX2 && !ktx2) refuse("ARTIFACT_IMAGE", `the image ${fileName} is KTX2: call setKTX2Loader first`);
   const file = new Uint8Array(data ?? []); // A copy, since KTX2Loader hands the buffer over to a worker.
   try {
     if (mime_type === KTX2) return await new Promise((resolve, reject) => ktx2?.parse(file.buffer, resolve, reject));
