@@ -32,8 +32,19 @@ if TYPE_CHECKING:
     from .runtime.pose import PoseObject as PoseObject
     from .runtime.pose import Poses as Poses
     from .runtime.scene.objects import pose_objects as pose_objects
+    from .runtime.scene.presentation import Box as Box
+    from .runtime.scene.presentation import Camera as Camera
+    from .runtime.scene.presentation import Capsule as Capsule
+    from .runtime.scene.presentation import DirectionalLight as DirectionalLight
+    from .runtime.scene.presentation import Lines as Lines
+    from .runtime.scene.presentation import MeshObject as MeshObject
+    from .runtime.scene.presentation import Noise as Noise
+    from .runtime.scene.presentation import Plane as Plane
+    from .runtime.scene.presentation import PointLight as PointLight
     from .runtime.scene.presentation import Presentation as Presentation
     from .runtime.scene.presentation import PresentationError as PresentationError
+    from .runtime.scene.presentation import Shape as Shape
+    from .runtime.scene.presentation import Sphere as Sphere
     from .runtime.scene.stream import SceneReceiver as SceneReceiver
     from .runtime.scene.stream import SceneSender as SceneSender
     from .runtime.scene.world import World as World
@@ -42,19 +53,29 @@ if TYPE_CHECKING:
     from .runtime.scene.world_file import WorldError as WorldError
     from .verifier.renderer import Renderer as Renderer
     from .verifier.renderer.models import asset_of as asset_of
+    from .verifier.world_studio import admit_artifacts as admit_artifacts
     from .verifier.world_studio import render_world as render_world
 
 _HOMES = {
     "Artifact": "formats.model",
     "ArtifactError": "formats.errors",
+    "Box": "runtime.scene.presentation",
+    "Camera": "runtime.scene.presentation",
+    "Capsule": "runtime.scene.presentation",
     "Census": "formats.census",
     "CompileOptions": "compiler.options",
     "CompileResult": "compiler.api",
+    "DirectionalLight": "runtime.scene.presentation",
     "Finding": "formats.findings",
+    "Lines": "runtime.scene.presentation",
     "Manifest": "formats.manifest",
     "ManifestError": "formats.manifest",
+    "MeshObject": "runtime.scene.presentation",
     "ModelSkeletonPlayer": "runtime.player",
+    "Noise": "runtime.scene.presentation",
     "OptionError": "formats.errors",
+    "Plane": "runtime.scene.presentation",
+    "PointLight": "runtime.scene.presentation",
     "Pose": "runtime.pose",
     "PoseError": "runtime.errors",
     "PoseObject": "runtime.pose",
@@ -69,9 +90,12 @@ _HOMES = {
     "SelectionError": "runtime.errors",
     "SetupError": "formats.errors",
     "Severity": "formats.findings",
+    "Shape": "runtime.scene.presentation",
+    "Sphere": "runtime.scene.presentation",
     "World": "runtime.scene.world",
     "WorldError": "runtime.scene.world_file",
     "WorldResult": "runtime.scene.world",
+    "admit_artifacts": "verifier.world_studio",
     "asset_of": "verifier.renderer.models",
     "clip_bounds": "runtime.clip_bounds",
     "compile_model": "compiler.api",

@@ -1,8 +1,13 @@
 """Fixtures for the material that lives outside the repository. Without it tests skip, and under CI they fail."""
 
+import signal
+
 import pytest
 
 from support import outside
+
+# A shell starts background jobs with Ctrl-C ignored, and the builds that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
