@@ -49,7 +49,7 @@ class Draft:
 
     def culprits(self, bad: Bools) -> Iterator[Culprits]:
         """Group the marked vertices by primitive."""
-        if not bad.any():
+        if not np.count_nonzero(bad):
             return
         primitives = self.model.geometry.primitives
         for primitive in np.flatnonzero(np.logical_or.reduceat(bad, primitives.vertex_offsets[:-1])).tolist():

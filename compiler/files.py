@@ -119,8 +119,8 @@ class _Links(msgspec.Struct):
 
 
 def _may_have_uri(text: bytes) -> bool:
-    """The key's letters may be escaped. A search for one byte is far faster than one for several."""
-    return b'uri"' in text or (b"\\" in text and (b"\\u007" in text or b"\\u006" in text))
+    """The key's letters may be escaped. Searching backwards, or for one byte, is the faster way."""
+    return text.rfind(b'"uri"') >= 0 or (b"\\" in text and (b"\\u007" in text or b"\\u006" in text))
 
 
 def external_paths(data: bytes) -> list[str]:

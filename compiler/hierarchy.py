@@ -35,7 +35,7 @@ def at_or_below(parents: Ints, node: int) -> Bools:
     """Which nodes are `node` or descend from it."""
     marked: Bools = np.arange(len(parents) + 1) == node
     above = np.append(parents, -1)
-    while above.max() >= 0:
+    while np.count_nonzero(above >= 0):
         marked, above = marked | marked[above], above[above]
     return marked[:-1]
 
@@ -44,7 +44,7 @@ def at_or_above(parents: Ints, nodes: Ints) -> Bools:
     """Which nodes are among `nodes` or are their ancestors."""
     marked, above = np.zeros(len(parents) + 1, np.bool_), np.append(parents, -1)
     marked[nodes] = True
-    while above.max() >= 0:
+    while np.count_nonzero(above >= 0):
         marked[above[marked]] = True
         above = above[above]
     return marked[:-1]

@@ -43,6 +43,9 @@ def check_rest_pose(draft: Draft, worlds: Floats) -> Iterator[Finding]:
     if not len(skins):
         return
     palettes = multiply(worlds[skins.joints], skins.inverse_binds)
+    singular, mirrored = is_singular(palettes), determinants(palettes) < 0
+    if not np.count_nonzero(singular | mirrored) and np.abs(palettes).max() <= MAX_MAGNITUDE:
+        return
     # A faulty inverse bind has its own finding.
     sound = ~is_singular(skins.inverse_binds) & (
         np.abs(skins.inverse_binds).reshape(-1, 12).max(axis=1) <= MAX_MAGNITUDE
@@ -50,8 +53,7 @@ def check_rest_pose(draft: Draft, worlds: Floats) -> Iterator[Finding]:
     beyond = sound & (np.abs(palettes).reshape(-1, 12).max(axis=1) > MAX_MAGNITUDE)
     fault = f"with a palette entry beyond {MAX_MAGNITUDE:g} at rest"
     yield from joint_findings(draft, beyond, "NUMERIC_BUDGET", "joints", fault, SHRINK_HINT)
-    singular, mirrored = sound & is_singular(palettes), determinants(palettes) < 0
-    if model.profile.any_orientation or not (singular.any() or mirrored.any()):
+    if model.profile.any_orientation:
         return
     weighted = weighted_joints(model) & sound
     hint = "Give the bone and its parents a non-zero scale in the rest pose."

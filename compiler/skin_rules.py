@@ -25,7 +25,7 @@ def check_skins(draft: Draft) -> list[Finding]:
 
 def joint_findings(draft: Draft, bad: Bools, code: str, key: str, fault: str, hint: str) -> Iterator[Finding]:
     """One error for each skin with marked joints. `fault` follows "joints"; `key` is the skin's property."""
-    if not bad.any():
+    if not np.count_nonzero(bad):
         return
     skins = draft.model.skins
     for number in np.flatnonzero(np.logical_or.reduceat(bad, skins.offsets[:-1])).tolist():
@@ -70,7 +70,7 @@ def _check_limits(draft: Draft) -> Iterator[Finding]:
 
 def _check_joints(draft: Draft) -> Iterator[Finding]:
     nodes, skins = draft.model.nodes, draft.model.skins
-    owners = np.arange(len(skins)).repeat(np.diff(skins.offsets))
+    owners = np.arange(len(skins)).repeat([skin.joint_count for skin in skins.records])
     keys = owners * len(nodes) + skins.joints
     order = keys.argsort(kind="stable")
     repeated = np.zeros(len(keys), np.bool_)

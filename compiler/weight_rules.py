@@ -48,7 +48,8 @@ def find_weight_faults(draft: Draft, joints: Ints, weights: Floats) -> WeightFau
     lanes, live = np.ascontiguousarray(joints.T), np.ascontiguousarray((weights > 0).T)
     duplicate = none.copy()
     for gap in range(1, len(lanes)):
-        duplicate |= ((lanes[gap:] == lanes[:-gap]) & live[gap:] & live[:-gap]).any(axis=0)
+        if np.count_nonzero(repeats := (lanes[gap:] == lanes[:-gap]) & live[gap:] & live[:-gap]):
+            duplicate |= repeats.any(axis=0)
     return WeightFaults(
         non_finite=non_finite,
         negative=none if weights.min() >= 0 else any_in_row(weights < 0) & ~non_finite,

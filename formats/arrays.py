@@ -12,6 +12,10 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Array = NDArray[Any]
 
+# glibc hands freed memory back to the kernel until it has seen one large block freed, and faulting arrays in again
+# costs more than computing them. This block is never touched, so it takes no memory itself.
+np.empty(30 << 20, np.uint8)
+
 
 def any_in_row(marks: Bools) -> Bools:
     rows: Bools = np.logical_or.reduce(marks, axis=1)

@@ -2,7 +2,6 @@
 
 import struct
 from enum import IntEnum
-from typing import NamedTuple
 
 MAGIC = b"\x89RIG\r\n\x1a\n"  # The high bit and both line endings expose a transfer in text mode.
 CHECKSUM = slice(8, 40)
@@ -66,13 +65,10 @@ FAR_SECONDS = 1e30
 QUATERNION_NUDGE = 1e-30  # Gives a direction to a predicted quaternion that is zero.
 
 
-class Row(NamedTuple):
-    dtype: str
-    width: int
-
-    @property
-    def size(self) -> int:
-        return int(self.dtype[-1]) * self.width
+class Row:
+    def __init__(self, dtype: str, width: int) -> None:
+        self.dtype, self.width = dtype, width
+        self.size = int(dtype[-1]) * width  # Bytes.
 
 
 # In the order in which sections are stored, decoded and hashed.

@@ -14,10 +14,6 @@ _BATCH_SLOTS = 16_384  # Nodes × poses in one batch: 2 MB of matrices, which st
 _MOST_SLOTS = 200_000
 _PLANNED_SLOTS = 1_000_000  # Nodes × clips whose plans are kept.
 
-# glibc hands freed memory back to the kernel until it has seen one large block freed, and faulting a batch's arrays
-# in again costs more than computing them. This block is never touched, so it takes no memory itself.
-np.empty(30 << 20, np.uint8)
-
 
 class Locals(NamedTuple):
     """Local transforms in float64, component first, in the order of `TrackPath`."""

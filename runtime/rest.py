@@ -21,27 +21,45 @@ def with_rest_data(model: Model, *, collision: bool | None = None, worlds: Float
         worlds = rest_worlds(model.nodes)
     if collision is None:
         collision = model.collision is not None
-    influence_bounds = _influence_bounds(model)
-    model = replace(model, skins=replace(model.skins, influence_bounds=influence_bounds))
-    palettes = multiply(worlds[model.skins.joints], model.skins.inverse_binds)
-    if not len(model.draws):
+    skins, draws = model.skins, model.draws
+    if not len(draws):
         origins = worlds[in_scene(model.nodes), :, 3]
         bounds = np.array([origins.min(axis=0), origins.max(axis=0)]) if len(origins) else np.zeros((2, 3))
         return replace(model, rest_bounds=bounds.astype(np.float32) + 0, collision=None)
 
-    counts = model.geometry.primitives.vertex_counts[model.draws.primitives]
-    starts = offsets_of(counts)
-    vertices = np.empty((starts[-1] if collision else 0, 3), np.float32)
-    extremes = []
-    for draws, places, positions in _rest_positions(model, worlds, palettes):
+    palettes = multiply(worlds[skins.joints], skins.inverse_binds)
+    # The palettes and then each draw's node, a column each. A rigid vertex follows its node's with weight 1.
+    table = np.concatenate([palettes, worlds[draws.nodes]], dtype=np.float32).reshape(-1, 12).T.copy()
+    first_columns = np.where(draws.skins >= 0, skins.offsets[draws.skins], len(palettes) + np.arange(len(draws)))
+    starts = offsets_of(model.geometry.primitives.vertex_counts[draws.primitives])
+    low = np.full((3, table.shape[1]), np.inf, np.float32)
+    high, extremes, solid = -low, [], []
+    for owners, vertices in _chunks(model, starts):
+        columns, weights = _lanes(model, owners, vertices, first_columns[owners])
+        points = model.geometry.positions.take(vertices, axis=0).T.copy()
+        matrices = np.zeros((12, len(vertices)), np.float32)
+        for lane, share in zip(columns, weights, strict=True):
+            if (live := (share > 0).nonzero()[0]).size:
+                _widen(low, high, lane.take(live), points.take(live, axis=1))
+                term = table.take(lane, axis=1, mode="clip")
+                term *= share
+                matrices += term
+        _add_morphs(model, owners, vertices, points.T)
+        m, (x, y, z) = matrices.reshape(3, 4, -1), points
+        positions = m[:, 0] * x + m[:, 1] * y + m[:, 2] * z + m[:, 3]
         extremes += [positions.min(axis=1), positions.max(axis=1)]
         if collision:
-            vertices[starts[draws] + places] = positions.T
+            solid.append(positions.T)
+
     # Adding zero turns -0 into 0: which of the two a minimum picks depends on the CPU.
+    skins = replace(skins, influence_bounds=np.array([low, high]).transpose(2, 0, 1)[: len(palettes)].copy() + 0)
     corners = np.array(extremes)
     bounds = np.array([corners.min(axis=0), corners.max(axis=0)]) + 0
-    solid = Collision(vertices, _collision_triangles(model, worlds, palettes, starts)) if collision else None
-    return replace(model, rest_bounds=bounds, collision=solid)
+    model = replace(model, skins=skins, rest_bounds=bounds, collision=None)
+    if not collision:
+        return model
+    triangles = _collision_triangles(model, worlds, palettes, starts)
+    return replace(model, collision=Collision(np.ascontiguousarray(np.concatenate(solid)), triangles))
 
 
 def tree_roots(parents: Ints) -> Ints:
@@ -58,80 +76,51 @@ def in_scene(nodes: Nodes) -> Bools:
     return is_root[tree_roots(nodes.parents)]
 
 
-def _chunks(model: Model, draws: Ints) -> Iterator[tuple[Ints, Ints, Ints]]:
-    """Yield (draw, place in its primitive, vertex id) for every vertex of the given draws."""
-    primitives = model.geometry.primitives
-    drawn = model.draws.primitives[draws]
-    offsets = offsets_of(primitives.vertex_counts[drawn])
-    for start in range(0, int(offsets[-1]), _CHUNK):
-        stop = min(start + _CHUNK, int(offsets[-1]))
-        first, last = int(offsets.searchsorted(start, "right")) - 1, int(offsets.searchsorted(stop))
-        edges = np.minimum(np.maximum(offsets[first : last + 1], start), stop)
-        which = np.arange(first, last).repeat(edges[1:] - edges[:-1])
-        places = np.arange(start, stop) - offsets[which]
-        yield draws[which], places, primitives.vertex_offsets[drawn[first:last]][which - first] + places
+def _chunks(model: Model, starts: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Yield (draw, vertex id) for every drawn vertex. `starts` counts the vertices drawn before each draw."""
+    shifts, total = model.geometry.primitives.vertex_offsets[model.draws.primitives] - starts[:-1], int(starts[-1])
+    for start in range(0, total, _CHUNK):
+        stop = min(start + _CHUNK, total)
+        first, last = int(starts.searchsorted(start, "right")) - 1, int(starts.searchsorted(stop))
+        edges = starts[first : last + 1].copy()
+        edges[0], edges[-1] = start, stop
+        counts = edges[1:] - edges[:-1]
+        yield np.arange(first, last).repeat(counts), np.arange(start, stop) + shifts[first:last].repeat(counts)
 
 
-def _influence_bounds(model: Model) -> Floats:
-    geometry, skins = model.geometry, model.skins
-    low = np.full((3, len(skins.joints)), np.inf, np.float32)
-    high = -low
-    if geometry.joints is not None and geometry.weights is not None:
-        first_joints = skins.offsets[model.draws.skins]
-        for draws, _, vertices in _chunks(model, np.flatnonzero(model.draws.skins >= 0)):
-            lanes = np.flatnonzero(geometry.weights.take(vertices, axis=0).ravel() > 0)
-            rows = lanes >> 2
-            joints = geometry.joints.take(vertices, axis=0).ravel()[lanes] + first_joints[draws][rows]
-            points = np.ascontiguousarray(geometry.positions.take(vertices[rows], axis=0).T)
-            for axis in range(3):
-                np.minimum.at(low[axis], joints, points[axis])
-                np.maximum.at(high[axis], joints, points[axis])
-    return np.stack([low.T, high.T], axis=1) + 0
-
-
-def _rest_positions(model: Model, worlds: Floats, palettes: Floats) -> Iterator[tuple[Ints, Ints, Floats]]:
-    """Yield (draw, place in its primitive, positions as (3, n)) for every drawn vertex."""
-    geometry, skinned = model.geometry, model.draws.skins >= 0
-    node_table = np.ascontiguousarray(worlds.reshape(-1, 12).T, np.float32)
-    for draws, places, vertices in _chunks(model, np.flatnonzero(~skinned)):
-        matrices = node_table.take(model.draws.nodes[draws], axis=1)
-        yield draws, places, _apply(matrices, _morphed(model, draws, places, vertices))
+def _lanes(model: Model, owners: Ints, vertices: Ints, first_columns: Ints) -> tuple[Ints, Floats]:
+    """(lanes, vertices) columns of the table of matrices, and their weights."""
+    geometry = model.geometry
     if geometry.joints is None or geometry.weights is None:
-        return
-    palette_table = np.ascontiguousarray(palettes.reshape(-1, 12).T, np.float32)
-    first_joints = model.skins.offsets[model.draws.skins]
-    for draws, places, vertices in _chunks(model, np.flatnonzero(skinned)):
-        joints = np.add(geometry.joints.take(vertices, axis=0).T, first_joints[draws], order="C")
-        weights = np.ascontiguousarray(geometry.weights.take(vertices, axis=0).T)
-        matrices = np.zeros((12, len(vertices)), np.float32)
-        for lane in np.flatnonzero(weights.any(axis=1)):
-            term = palette_table.take(joints[lane], axis=1, mode="clip")
-            term *= weights[lane]
-            matrices += term
-        yield draws, places, _apply(matrices, _morphed(model, draws, places, vertices))
+        return first_columns[None], np.ones((1, len(vertices)), np.float32)
+    joints, weights = geometry.joints.take(vertices, axis=0).T.copy(), geometry.weights.take(vertices, axis=0).T.copy()
+    if model.draws.skins.min() < 0:
+        skinned = (model.draws.skins >= 0)[owners]
+        joints *= skinned
+        weights *= skinned
+        weights[0] += ~skinned
+    return joints + first_columns, weights
 
 
-def _apply(matrices: Floats, points: Floats) -> Floats:
-    m = matrices.reshape(3, 4, -1)
-    x, y, z = np.ascontiguousarray(points.T)
-    moved: Floats = m[:, 0] * x + m[:, 1] * y + m[:, 2] * z + m[:, 3]
-    return moved
+def _widen(low: Floats, high: Floats, columns: Ints, points: Floats) -> None:
+    for axis in range(3):
+        np.minimum.at(low[axis], columns, points[axis])
+        np.maximum.at(high[axis], columns, points[axis])
 
 
-def _morphed(model: Model, draws: Ints, places: Ints, vertices: Ints) -> Floats:
-    """Positions with their nodes' rest morph weights applied, one target after another."""
+def _add_morphs(model: Model, owners: Ints, vertices: Ints, points: Floats) -> None:
+    """Apply the nodes' rest morph weights to (vertices, 3) points in place, one target after another."""
     geometry, weights = model.geometry, model.nodes.morph_weights
-    points: Floats = geometry.positions.take(vertices, axis=0)
     if geometry.morph_positions is None or not weights.any():
-        return points
-    primitives, drawn = geometry.primitives, model.draws.primitives[draws]
-    targets, first_weights = primitives.target_counts[drawn], model.morph_weight_offsets[model.draws.nodes[draws]]
-    first_deltas, strides = primitives.morph_offsets[drawn] + places, primitives.vertex_counts[drawn].astype(np.int64)
+        return
+    primitives, drawn = geometry.primitives, model.draws.primitives[owners]
+    targets, first_weights = primitives.target_counts[drawn], model.morph_weight_offsets[model.draws.nodes[owners]]
+    first_deltas = primitives.morph_offsets[drawn] + vertices - primitives.vertex_offsets[drawn]
+    strides = primitives.vertex_counts[drawn].astype(np.int64)
     for target in range(int(targets.max())):
         rows = np.flatnonzero(targets > target)
         deltas = geometry.morph_positions[first_deltas[rows] + target * strides[rows]]
         points[rows] += weights[first_weights[rows] + target, None] * deltas
-    return points
 
 
 def _collision_triangles(model: Model, worlds: Floats, palettes: Floats, starts: Ints) -> Ints:

@@ -13,6 +13,8 @@ from ..formats.limits import SINGULAR_RATIO
 if TYPE_CHECKING:  # A scene of shapes alone loads no model code.
     from ..formats.model import Nodes
 
+_ROLLED = np.array([1, 2, 0, 2, 0, 1])
+
 
 def compose(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
     """Translation × rotation × scale, in float64. A quaternion's length does not matter."""
@@ -39,7 +41,7 @@ def multiply(a: Floats, b: Floats) -> Floats:
 def accumulate(local: Floats, parents: Ints) -> Floats:
     """World matrices from (n, 3, 4) local ones. Each step doubles the ancestors covered, so depth costs little."""
     worlds, above = local.copy(), parents.copy()
-    while (below := np.flatnonzero(above >= 0)).size:
+    while (below := (above >= 0).nonzero()[0]).size:
         ancestors = above[below]
         worlds[below] = multiply(worlds[ancestors], worlds[below])
         above[below] = above[ancestors]
@@ -51,12 +53,12 @@ def rest_worlds(nodes: "Nodes") -> Floats:
 
 
 def determinants(matrices: Floats) -> Floats:
-    m = matrices
-    return (
-        m[..., 0, 0] * (m[..., 1, 1] * m[..., 2, 2] - m[..., 1, 2] * m[..., 2, 1])
-        - m[..., 0, 1] * (m[..., 1, 0] * m[..., 2, 2] - m[..., 1, 2] * m[..., 2, 0])
-        + m[..., 0, 2] * (m[..., 1, 0] * m[..., 2, 1] - m[..., 1, 1] * m[..., 2, 0])
-    )
+    """The first row, dotted with the cross product of the other two."""
+    rolled = matrices[..., 1:3, :].take(_ROLLED, axis=-1)
+    second, third = rolled[..., 0, :], rolled[..., 1, :]
+    terms = matrices[..., 0, :3] * (second[..., :3] * third[..., 3:] - second[..., 3:] * third[..., :3])
+    volumes: Floats = terms[..., 0] + terms[..., 1] + terms[..., 2]
+    return volumes
 
 
 def is_singular(matrices: Floats) -> Bools:

@@ -51,7 +51,7 @@ class Accessors:
         )
         self._view_ids = column([each.buffer_view for each in records])
         offsets = column([each.byte_offset for each in records])
-        self._patched = byte_column([each.sparse is not None for each in records]).astype(np.bool_)
+        patched = byte_column([each.sparse is not None for each in records]).astype(np.bool_)
 
         # One row past the table stands for "no view" and for a view that does not exist.
         view = np.minimum(self._view_ids, len(views))
@@ -61,6 +61,9 @@ class Accessors:
         self._strides = np.where(self.strided, declared_strides, row_bytes)
         self._starts = np.append(views.offsets, 0)[view] + offsets
         self._owners = np.append(views.owners, -1)[view]
+        # Accessors of one buffer and format are gathered together; sparse and view-less ones are read singly.
+        alike = self._owners * 2 * NORMALIZED + self.formats - BYTE
+        self._groups = np.where(patched | (self._view_ids < 0), -1, alike)
         ends = offsets + self._strides * (self.counts - 1) + row_bytes
         fits = np.append(views.sound, False)[view] & (ends <= np.append(views.lengths, 0)[view])
         self.sound: Bools = (self.counts > 0) & ((self._view_ids < 0) | (fits & (self._strides >= row_bytes)))
@@ -119,30 +122,29 @@ class Accessors:
         """The rows of many checked accessors of one width, end to end, as float32."""
         counts = self.counts[indices]
         self.views.spend(4 * width * sum(counts.tolist()), pointer)
-        offsets = offsets_of(counts)
-        special = self._patched[indices] | (self._view_ids[indices] < 0)
-        # Accessors of one buffer and format are read together.
-        groups = np.where(special, -1, self._owners[indices] * 2 * NORMALIZED + self.formats[indices] - BYTE)
-        if len(groups) and groups.min() == groups.max() >= 0:
-            return self._gather_alike(indices, width)
+        groups = self._groups[indices]
+        if len(groups) and groups[0] >= 0 and not np.count_nonzero(groups != groups[0]):
+            return self._gather_alike(indices, counts, width)
+        offsets, special = offsets_of(counts), groups < 0
         values = np.empty((offsets[-1], width), np.float32)
         for group in set(groups[~special].tolist()):
             members = np.flatnonzero(groups == group)
-            values[run_indices(offsets[members], counts[members])] = self._gather_alike(indices[members], width)
+            rows = self._gather_alike(indices[members], counts[members], width)
+            values[run_indices(offsets[members], counts[members])] = rows
         for member in np.flatnonzero(special).tolist():
             index = int(indices[member])
             values[offsets[member] : offsets[member + 1]] = as_floats(self.rows(index), self.records[index].normalized)
         return values
 
-    def _gather_alike(self, indices: Ints, width: int) -> Floats:
-        first, counts, strides = int(indices[0]), self.counts[indices], self._strides[indices]
+    def _gather_alike(self, indices: Ints, counts: Ints, width: int) -> Floats:
+        first, strides = int(indices[0]), self._strides[indices]
         buffer, dtype = self.views.buffers[self._owners[first]], self.dtype(first)
         # Each row's address is the one before it plus a stride, but for a jump where an accessor starts.
         starts = self._starts[indices]
         addresses = strides.repeat(counts)
         addresses[0] = starts[0]
         addresses[counts.cumsum()[:-1]] = starts[1:] - (starts + strides * (counts - 1))[:-1]
-        np.cumsum(addresses, out=addresses)
+        addresses.cumsum(out=addresses)
         row_bytes = width * dtype.itemsize
         row_at: Array = np.ndarray(len(buffer) - row_bytes + 1, f"V{row_bytes}", buffer, 0, (1,))
         return as_floats(row_at[addresses].view(dtype).reshape(-1, width), self.records[first].normalized)

@@ -78,17 +78,18 @@ def read_clips(
 
 def _runs_with(bad: Bools, offsets: Ints) -> Bools:
     """Whether each run has a bad element."""
-    runs: Bools = np.logical_or.reduceat(bad, offsets[:-1]) if bad.any() else np.zeros(len(offsets) - 1, np.bool_)
+    runs: Bools = np.logical_or.reduceat(bad, offsets[:-1])
     return runs
 
 
 def _read_timelines(channels: Channels, accessors: Accessors, part_repeated_times: bool) -> _Timelines:
     used = np.zeros(len(accessors), np.bool_)
-    used[channels.inputs] = True
+    track_inputs = channels.inputs
+    used[track_inputs] = True
     inputs, of_accessor = np.flatnonzero(used), used.cumsum() - 1
     offsets = offsets_of(accessors.counts[inputs])
     times = accessors.gather(inputs, 1, "/animations")[:, 0]
-    of_track = of_accessor[channels.inputs]
+    of_track = of_accessor[track_inputs]
     steps = np.ones(len(times), np.float32)
     np.subtract(times[1:], times[:-1], out=steps[1:])
     steps[offsets[:-1]] = 1
@@ -99,7 +100,7 @@ def _read_timelines(channels: Channels, accessors: Accessors, part_repeated_time
             key = int(bad[start:stop].argmax())
             return f"{words}: key {key} is at {times[start + key]:g} s"
 
-        if bad.any():
+        if np.count_nonzero(bad):
             channels.report(_runs_with(bad, offsets)[of_track], code, first, severity)
 
     report(~np.isfinite(times), "ACCESSOR_INVALID_FLOAT", "has a time that is not finite")

@@ -15,6 +15,8 @@ Path = tuple[str | int, ...]
 
 def tidy(value: Json, path: Path, findings: list[Finding]) -> Json:
     """A copy in which 1.0 may stand as an index, and null is the same as absence. Extras keep their nulls and types."""
+    if isinstance(value, int):
+        return value
     if isinstance(value, dict):
         items = {}
         for key, item in value.items():

@@ -1,4 +1,7 @@
-"""The glTF document as typed records. An index that is left out reads as -1."""
+"""The glTF document as typed records. An index that is left out reads as -1.
+
+The fields of numerous records are in the order that most exporters write, in which msgspec finds them soonest.
+"""
 
 from typing import Annotated, Literal
 
@@ -77,16 +80,16 @@ class Sparse(Object):
     values: SparseValues
 
 
-class Accessor(Object):
-    component_type: Annotated[int, msgspec.Meta(ge=5120, le=5126)]
-    count: Size
-    type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
+class Accessor(Object, kw_only=True):
+    sparse: Sparse | None = None
+    normalized: bool = False
     buffer_view: Index = -1
     byte_offset: Size = 0
-    normalized: bool = False
-    min: msgspec.Raw = ABSENT
+    component_type: Annotated[int, msgspec.Meta(ge=5120, le=5126)]
+    count: Size
     max: msgspec.Raw = ABSENT
-    sparse: Sparse | None = None
+    min: msgspec.Raw = ABSENT
+    type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
 
 
 class Draco(Object):
@@ -131,9 +134,9 @@ class Skin(Named):
     skeleton: Index | None = None
 
 
-class Target(Object):
-    path: str
+class Target(Object, kw_only=True):
     node: Index = -1
+    path: str
 
 
 class Channel(Object):

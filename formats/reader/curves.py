@@ -24,7 +24,8 @@ class _Lanes(NamedTuple):
     strides: Ints
 
     def take(self, chosen: Ints | Bools) -> "_Lanes":
-        return _Lanes._make(column[chosen] for column in self)
+        places = chosen.nonzero()[0] if chosen.dtype == np.bool_ else chosen
+        return _Lanes._make(column.take(places) for column in self)
 
 
 def decode_curves(numbers: Numbers, tag: str, earlier: Mapping[str, Array], row_count: int) -> Floats:
@@ -49,17 +50,17 @@ def decode_curves(numbers: Numbers, tag: str, earlier: Mapping[str, Array], row_
     values = decoder.values
     if lanes.cubic.any():
         splines, cubic = lanes.take(lanes.cubic), lanes.cubic.repeat(lanes.keys)
-        rows[_places(splines, 3 * splines.keys)] = _splines(numbers, splines.keys, values[cubic].T, times[cubic]) + 0.0
-        lanes, values = lanes.take(~lanes.cubic), values[~cubic]
+        rows[_places(splines, 3 * splines.keys)] = _splines(numbers, splines.keys, values[:, cubic], times[cubic]) + 0.0
+        lanes, values = lanes.take(~lanes.cubic), values[:, ~cubic]
     values += 0.0
     whole = f"V{4 * width}"  # Rows move far faster as single items.
-    rows.view(whole).put(_places(lanes, lanes.keys), values.astype(np.float32).view(whole))
+    rows.view(whole).put(_places(lanes, lanes.keys), np.ascontiguousarray(values.T, np.float32).view(whole))
     return rows
 
 
 def _lanes(path: int, earlier: Mapping[str, Array]) -> _Lanes:
     table, lengths = earlier["TRAK"], earlier["TLEN"][:, 0].astype(np.int64)
-    nodes, _, kinds, timelines = table[table[:, 1] == path].T.astype(np.int64)
+    nodes, _, kinds, timelines = table.take((table[:, 1] == path).nonzero()[0], axis=0).T.astype(np.int64)
     slots, widths = nodes, np.ones(len(nodes), np.int64)
     if path == TrackPath.WEIGHTS:
         primitives = earlier["PRIM"]
@@ -70,6 +71,8 @@ def _lanes(path: int, earlier: Mapping[str, Array]) -> _Lanes:
     keys, cubic = lengths[timelines], kinds == Interpolation.CUBICSPLINE.value
     rows = offsets_of(keys * (1 + 2 * cubic) * widths)[:-1]
     tracks = _Lanes(slots, keys, offsets_of(lengths)[timelines], cubic, rows, widths)
+    if path != TrackPath.WEIGHTS:
+        return tracks
     lanes = _Lanes._make(column.repeat(widths) for column in tracks)
     return lanes._replace(slots=run_indices(slots, widths), rows=run_indices(rows, widths))
 

@@ -148,4 +148,4 @@ def _check_influences(joints: Ints, weights: Floats, present: Bools) -> None:
     lanes, live = np.ascontiguousarray(joints.T), np.ascontiguousarray(weighted.T)
     for gap in (1, 2, 3):
         repeated = (lanes[gap:] == lanes[:-gap]) & live[gap:] & live[:-gap]
-        require(not repeated.any(), "a vertex weighs one joint twice", "ACCESSOR_JOINTS_INDEX_DUPLICATE")
+        require(not np.count_nonzero(repeated), "a vertex weighs one joint twice", "ACCESSOR_JOINTS_INDEX_DUPLICATE")

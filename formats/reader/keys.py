@@ -10,15 +10,15 @@ from .numbers import Numbers, magnitude, unfold
 from .transforms import corrected
 
 _STREAMS = (12 + magnitude(np.arange(8_192) ** 2 / 16, 19)).astype(np.uint8)  # By expected size.
-_BLOCK = 5_000  # Keys at a time, which keeps the temporaries in cache.
+_BLOCK = 20_000  # Keys at a time, which bounds the temporaries.
 
 
 class KeyDecoder:
-    """`values` is (keys, width), lane after lane."""
+    """`values` is (width, keys), lane after lane."""
 
     def __init__(self, numbers: Numbers, times: Floats, width: int) -> None:
         self._numbers, self._times, self._axes = numbers, times, min(width, 3)
-        self.values = np.empty((len(times), width))
+        self.values = np.empty((width, len(times)))
         self._activity = np.zeros(len(times), np.uint64)  # Sixteen bits for each axis.
         self._negated = np.zeros(len(times), np.bool_)
         listed = numbers.rest(9).cumsum()
@@ -35,7 +35,7 @@ class KeyDecoder:
         self._settle(starts, rest, numbers.each((5 + (counts > 1)).repeat(axes).reshape(-1, axes)), steps * factors[3])
         starts, inner, smooth, steps = starts[moving], counts[moving] - 2, smooth[moving], steps.take(moving, 1)
         lasts, told = starts + inner + 1, numbers.take(7, axes * len(moving)).reshape(-1, axes)
-        self._settle(lasts, self.values.take(starts, 0).T, told, steps * factors[3])
+        self._settle(lasts, self.values.take(starts, 1), told, steps * factors[3])
         for level in reversed(range(int(inner.max(initial=0)).bit_length())):
             counts = (inner + (1 << level)) >> (level + 1)
             lanes = counts.nonzero()[0]
@@ -61,9 +61,11 @@ class KeyDecoder:
         before[heads] = after[heads]
         after[ending] = before[ending]
         expected = (before + after).view(np.uint16).reshape(-1, 4) >> 1
-        streams, blind = _STREAMS.take(expected), heads[c[heads] == lasts]
+        streams, blind = np.empty((len(keys), self._axes), np.uint8), heads[c[heads] == lasts]
+        for axis in range(self._axes):  # By column, since numpy is slow along a row of three.
+            streams[:, axis] = _STREAMS.take(expected[:, axis])
         streams[blind] = 8
-        told = self._numbers.each(streams[:, : self._axes])
+        told = self._numbers.each(streams)
         sizes = np.zeros_like(expected)
         np.minimum(told.T, 1023, out=sizes.T[: self._axes], casting="unsafe", order="C")
         sizes <<= 4
@@ -80,15 +82,18 @@ class KeyDecoder:
         wa = tb / (tb - ta) * (tc / (tc - ta)) * (td / (td - ta))
         wc = ta / (ta - tc) * (tb / (tb - tc)) * (td / (td - tc))
         wd = ta / (ta - td) * (tb / (tb - td)) * (tc / (tc - td))
-        near = self.values.take(b, 0)
-        guesses, term = near.T.copy(), np.empty(near.shape[::-1])
+        near = self.values.take(b, 1, mode="clip")  # The keys are in range, and "clip" is the faster loop.
+        guesses = near.copy()
         for other, weight in ((a, wa), (c, wc), (d, wd)):
-            far = self.values.take(other, 0)
-            far -= near
-            guesses += np.multiply(far.T, weight, out=term)
+            term = self.values.take(other, 1, mode="clip")
+            term -= near
+            term *= weight
+            guesses += term
         return guesses
 
     def _settle(self, keys: Ints, guesses: Floats, told: Ints, steps: Floats) -> None:
-        guesses[:, self._negated.take(keys).nonzero()[0]] *= -1
-        for column, found in enumerate(corrected(guesses, np.multiply(unfold(told).T, steps, order="C"))):
-            self.values[:, column][keys] = found
+        if (negated := self._negated.take(keys).nonzero()[0]).size:
+            guesses[:, negated] *= -1
+        found = corrected(guesses, np.multiply(unfold(told).T, steps, order="C"))
+        for component, values in zip(self.values, found, strict=True):
+            component[keys] = values

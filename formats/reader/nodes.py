@@ -63,7 +63,7 @@ def _climb(nodes: Nodes) -> Hierarchy:
     tops = np.where(jump < count, jump, np.arange(count + 1))
     worlds = np.concatenate([_local_matrices(nodes), np.eye(4)[None]])
     jumps: list[Ints] = []
-    while jump.min() < count:
+    while np.count_nonzero(jump < count):
         if len(jumps) > count.bit_length():
             raise ArtifactError("NODE_LOOP", f"node {np.argmax(jump < count)} is in or below a cycle")
         jumps.append(jump)

@@ -96,12 +96,14 @@ class Numbers:
         return self._values[start : start + count]
 
     def _bytes(self, count: int) -> Ints:
-        self.require(self._at + count <= len(self._plain), "is cut short")
+        if self._at + count > len(self._plain):
+            raise self.fault("is cut short")
         self._at += count
         return np.frombuffer(self._plain, np.uint8, count, self._at - count)
 
     def _byte(self) -> int:
-        self.require(self._at < len(self._plain), "is cut short")
+        if self._at >= len(self._plain):
+            raise self.fault("is cut short")
         self._at += 1
         return self._plain[self._at - 1]
 

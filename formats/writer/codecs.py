@@ -11,7 +11,7 @@ from ..layout import Codec
 
 # Small integers in wide lanes: their high bytes form long runs once gathered into planes.
 _PLANAR = frozenset({"NODE", "PRIM", "DRAW", "INDX", "TRAK", "CIDX"})
-_SMALLEST_COMPRESSED = 64  # Bytes; below this a zstd frame costs more than it saves.
+_SMALLEST_COMPRESSED = 2_048  # Bytes; below this, starting zstd twice takes longer than the saving is worth.
 # Entropy coding takes half as long again on float data and saves a twentieth of it, so it is off.
 _LEVEL = -1
 _LEVELS = {"META": 1, "INDX": 1, "KROT": -7}  # Rotation keys are mostly noise, in which searching finds little.
