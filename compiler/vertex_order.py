@@ -53,15 +53,15 @@ def _sorted_blocks(corners: Ints) -> Ints | None:
     from concurrent.futures import ThreadPoolExecutor
 
     pieces = (corners[at : at + 3 * _BLOCK].reshape(-1, 3) for at in range(0, len(corners), 3 * _BLOCK))
-    blocks = [order_for_cache(piece, sort_triangles=False) for piece in pieces]
-    if sum(len(vertices) for _, vertices in blocks) > _MOST_SHARED * (int(corners.max()) + 1):
-        return None
 
     def sort(block: tuple[Ints, Ints]) -> Ints:
         triangles, order = _renumbered(block[0].ravel(), True)
         return block[1][order].astype(np.uint32).take(triangles.ravel())
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:  # meshopt releases the GIL.
+        blocks = list(threads.map(lambda piece: order_for_cache(piece, sort_triangles=False), pieces))
+        if sum(len(vertices) for _, vertices in blocks) > _MOST_SHARED * (int(corners.max()) + 1):
+            return None
         return np.concatenate(list(threads.map(sort, blocks)))
 
 

@@ -103,9 +103,14 @@ def _lanes(model: Model, owners: Ints, vertices: Ints, first_columns: Ints) -> t
 
 
 def _widen(low: Floats, high: Floats, columns: Ints, points: Floats) -> None:
+    least = most = points
+    if len(columns) >= _CHUNK // 2 and len(changes := (columns[1:] != columns[:-1]).nonzero()[0]) < _CHUNK // 16:
+        # In a dense mesh, long runs of vertices follow one joint, and a run is far quicker to reduce than to scatter.
+        runs = np.append(0, changes + 1)
+        columns, least, most = columns[runs], np.minimum.reduceat(points, runs, 1), np.maximum.reduceat(points, runs, 1)
     for axis in range(3):
-        np.minimum.at(low[axis], columns, points[axis])
-        np.maximum.at(high[axis], columns, points[axis])
+        np.minimum.at(low[axis], columns, least[axis])
+        np.maximum.at(high[axis], columns, most[axis])
 
 
 def _add_morphs(model: Model, owners: Ints, vertices: Ints, points: Floats) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..background import in_background
 from ..errors import ArtifactError
 from ..layout import IMAGE_FOLDER
 from ..limits import MAX_SOURCE_BYTES
@@ -76,8 +77,11 @@ def _read(data: bytes, image_folders: list[Path]) -> Artifact:
         surfaces=read_surfaces(sections, meta, image_folders),
         provenance=meta.provenance,
     )
-    sections.check_content_id()
-    check_rest_pose(model, hierarchy)
+    check_content_id = in_background(sections.check_content_id, geometry.positions.nbytes)
+    try:
+        check_rest_pose(model, hierarchy)
+    finally:
+        check_content_id()  # A false id is the fault to name, since it explains any other.
     check_census(model, meta.census)
     listed = container.entries.items()
     return Artifact(

@@ -3,6 +3,8 @@
 import hashlib
 from collections.abc import Mapping
 
+from ..arrays import Array
+from ..background import in_background
 from ..census import Census
 from ..layout import ALIGNMENT, CHECKSUM, ENTRY, HEADER, MAGIC, REQUIRED
 from ..model import Model
@@ -26,23 +28,29 @@ def write_artifact(
     if external_images:
         arrays.pop("IMGS", None)
     name = model.format.name.encode().ljust(16, b"\0")
-    content = hashlib.sha256(name)
+    decoded_bytes = sum(rows.nbytes for rows in arrays.values())
+    content_id = in_background(lambda: _content_id(name, arrays), decoded_bytes)
     entries: list[bytes] = []
     payloads: list[bytes | memoryview] = []
     offset = HEADER.size + ENTRY.size * len(arrays)
     for tag, rows in arrays.items():
-        if tag != "IMGS":  # META holds each image's hash, so the id is the same wherever the images are kept.
-            content.update(tag.encode() + rows.nbytes.to_bytes(4, "little"))
-            content.update(rows.data)
         codec, payload = encoded[tag] if encoded and tag in encoded else encode_exactly(tag, rows)
         entries.append(ENTRY.pack(tag.encode(), codec, REQUIRED, offset, len(payload), rows.nbytes))
         padding = bytes(-len(payload) % ALIGNMENT)
         payloads += payload, padding
         offset += len(payload) + len(padding)
-    decoded_bytes = sum(rows.nbytes for rows in arrays.values())
-    header = HEADER.pack(MAGIC, b"", name, model.format.number, len(arrays), offset, decoded_bytes, content.digest())
+    header = HEADER.pack(MAGIC, b"", name, model.format.number, len(arrays), offset, decoded_bytes, content_id())
     covered = [header[CHECKSUM.stop :], *entries, *payloads]
     checksum = hashlib.sha256(MAGIC)
     for part in covered:
         checksum.update(part)
     return b"".join([MAGIC, checksum.digest(), *covered])
+
+
+def _content_id(name: bytes, arrays: Mapping[str, Array]) -> bytes:
+    content = hashlib.sha256(name)
+    for tag, rows in arrays.items():
+        if tag != "IMGS":  # META holds each image's hash, so the id is the same wherever the images are kept.
+            content.update(tag.encode() + rows.nbytes.to_bytes(4, "little"))
+            content.update(rows.data)
+    return content.digest()

@@ -121,3 +121,11 @@ def test_census():
         "materials": 2, "textures": 2, "largest_texture": 16, "texture_bytes": texture_bytes,
         "gpu_bytes": geometry_bytes + texture_bytes + 3 * 112 + 3 * 256 + 262_144,
     }  # fmt: skip
+
+
+def test_influence_bounds_of_a_dense_mesh_are_those_of_its_weighted_vertices():
+    gltf = rigs.limb(3, rings=120, sides=100)
+    positions, joints, weights = (gltf.attribute(name) for name in ("POSITION", "JOINTS_0", "WEIGHTS_0"))
+    for joint, box in enumerate(model_of(gltf).skins.influence_bounds):
+        own = positions[((joints == joint) & (weights > 0)).any(axis=1)]
+        assert box.tolist() == [own.min(axis=0).tolist(), own.max(axis=0).tolist()]
