@@ -23,6 +23,13 @@ for (const [name, expected] of Object.entries(index)) {
   });
 }
 
+test("the artifacts of every release are read", async () => {
+  const folder = path.join(GOLDEN, "..", "released");
+  const ids = JSON.parse(fs.readFileSync(path.join(folder, "content_ids.json"), "utf8"));
+  for (const [name, contentId] of Object.entries(ids))
+    assert.equal((await readArtifact(fs.readFileSync(path.join(folder, `${name}.rig`)))).contentId, contentId);
+});
+
 test("the golden artifacts use every format and codec", () => {
   const entries = Object.values(index);
   assert.equal(new Set(entries.map((entry) => entry.format)).size, 3);
@@ -65,11 +72,12 @@ function packagesToRead(name, prelude = "") {
 
 test("decoders are loaded only when a file needs them, and three.js never", () => {
   assert.deepEqual(packagesToRead(null), []);
-  assert.deepEqual(packagesToRead("skinned"), ["zstddec"]);
+  assert.deepEqual(packagesToRead("skinned"), []); // Its sections are small, and so stored raw.
+  assert.deepEqual(packagesToRead("every_section"), ["zstddec"]);
   assert.deepEqual(packagesToRead("tolerance_fine"), ["meshoptimizer/decoder", "zstddec"]);
 });
 
 test("without crypto.subtle, as on plain http, another SHA-256 is loaded", () => {
   const prelude = `Object.defineProperty(globalThis, "crypto", { value: {} })`;
-  assert.deepEqual(packagesToRead("rigid", prelude), ["@noble/hashes/sha2.js", "zstddec"]);
+  assert.deepEqual(packagesToRead("every_section", prelude), ["@noble/hashes/sha2.js", "zstddec"]);
 });
