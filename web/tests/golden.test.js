@@ -73,11 +73,11 @@ function packagesToRead(name, prelude = "") {
 test("decoders are loaded only when a file needs them, and three.js never", () => {
   assert.deepEqual(packagesToRead(null), []);
   assert.deepEqual(packagesToRead("skinned"), []); // Its sections are small, and so stored raw.
-  assert.deepEqual(packagesToRead("every_section"), ["zstddec"]);
+  assert.deepEqual(packagesToRead("wide"), ["zstddec"]);
   assert.deepEqual(packagesToRead("tolerance_fine"), ["meshoptimizer/decoder", "zstddec"]);
 });
 
 test("without crypto.subtle, as on plain http, another SHA-256 is loaded", () => {
   const prelude = `Object.defineProperty(globalThis, "crypto", { value: {} })`;
-  assert.deepEqual(packagesToRead("every_section", prelude), ["@noble/hashes/sha2.js", "zstddec"]);
+  assert.deepEqual(packagesToRead("wide", prelude), ["@noble/hashes/sha2.js", "zstddec"]);
 });
