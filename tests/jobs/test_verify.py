@@ -182,7 +182,7 @@ def test_clips_and_assets_move_with_the_sources(builds, ran):
         ({"scene": "second"}, {}, {"VERIFY_OPTIONS"}),
         ({"scene": 1}, {}, {"VERIFY_OPTIONS"}),
     ],
-    ids=str,
+    ids=lambda value: str(sorted(value) if isinstance(value, set) else value),
 )
 def test_an_artifact_answers_for_the_options_of_its_build(builds, ran, asked, made, expected):
     gltf = rigs.crate(clip=False, morph=False)
