@@ -60,7 +60,8 @@ def wait_for(condition, seconds=60):
 
 def has_ended(process):
     try:
-        return process.status() == psutil.STATUS_ZOMBIE
+        # The main thread shows as a zombie before the others have gone, and until then the parent sees no end.
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
     except psutil.NoSuchProcess:
         return True
 
