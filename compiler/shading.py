@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..formats.limits import MAX_DECODED_BYTES
+from ..formats.materials import uv_set_of
 from ..formats.model import Attribute, Model
 from .normals import with_flat_normals
 from .parts import Part, join_parts, part_of
 from .refusal import OverLimit
-from .tangents import corner_tangents, uv_set_of
+from .tangents import corner_tangents
 from .vertex_order import is_blended
 
 _WORKING_BYTES = 256  # For each corner, besides its own data, while normals and tangents are made.

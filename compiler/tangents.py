@@ -7,19 +7,12 @@ A fan's tangent is the mean of its triangles' tangents in the vertex's tangent p
 import numpy as np
 
 from ..formats.arrays import Array, Bools, Floats, Ints
-from ..formats.records import Json
 from .parts import first_equal_rows
 from .vectors import dot, normalized, perpendicular
 
 _TINY = float(np.finfo(np.float32).tiny)  # What the reference implementation takes for zero.
 _SPREAD_STEPS = 8  # How far handedness spreads through triangles whose UVs have no area.
 _SERIES_TERMS = 8
-
-
-def uv_set_of(slot: dict[str, Json]) -> int:
-    """The UV set that a checked texture reference samples."""
-    transform = slot.get("extensions", {}).get("KHR_texture_transform", {})
-    return int(transform.get("texCoord", slot.get("texCoord", 0)))
 
 
 def corner_tangents(triangles: Ints, positions: Floats, normals: Floats, uvs: Floats) -> Floats:

@@ -5,11 +5,10 @@ import numpy as np
 from ..formats.arrays import Bools, Floats, any_in_row
 from ..formats.findings import Finding, error, warning
 from ..formats.limits import MAX_MAGNITUDE
-from ..formats.materials import texture_slots
+from ..formats.materials import texture_slots, uv_set_of
 from ..formats.model import Attribute
 from .draft import Draft
 from .refusal import EXPORT_AGAIN, label
-from .tangents import uv_set_of
 from .vectors import dot, normalized, perpendicular
 
 SHRINK_HINT = "Move the model near the origin, or export it in larger units."

@@ -88,6 +88,11 @@ def texture_slots(material: dict[str, Json], path: tuple[str, ...] = ()) -> Iter
                 yield from texture_slots(value, (*path, key))
 
 
+def uv_set_of(slot: dict[str, Json]) -> int:
+    """The UV set that a checked texture reference samples."""
+    return msgspec.convert(slot, TextureSlot).uv_set
+
+
 def image_sources(texture: dict[str, Json]) -> list[dict[str, Json]]:
     """The objects of a texture that have a `source`: the texture itself first, then its extensions."""
     holders = [texture, *texture.get("extensions", {}).values()]
