@@ -63,7 +63,7 @@ def restore(file: Path, output: Path | None) -> None:
     Example:
       rigc checkpoint restore camp.checkpoint.json -o camp.presentation.jsonl
     """
-    from ..jobs.atomic import write_atomically
+    from ..jobs.files.atomic import write_atomically
     from ..runtime.scene.stream import SceneSender
     from ..runtime.scene.world import World
 

@@ -13,10 +13,10 @@ from .compile_flags import compile_flags
 from .reporting import Reporting, report_options, workers_option
 
 if TYPE_CHECKING:
-    from ..jobs.build import BuildRequest
-    from ..jobs.config import Config
-    from ..jobs.discovery import Source
-    from ..jobs.pool import WorkerPool
+    from ..jobs.builds.build import BuildRequest
+    from ..jobs.files.discovery import Source
+    from ..jobs.project.config import Config
+    from ..jobs.workers.pool import WorkerPool
 
 _INTERRUPTED = 130  # As shells report Ctrl-C.
 
@@ -38,9 +38,9 @@ def _with_pool(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def with_pool(workers: int | None, timeout: float, **typed: Any) -> None:
-        from ..jobs.pool import WorkerPool
+        from ..jobs.workers.pool import WorkerPool
 
-        with WorkerPool(workers, timeout=timeout, preload=["rigc.jobs.task", "rigc.compiler.api"]) as pool:
+        with WorkerPool(workers, timeout=timeout, preload=["rigc.jobs.builds.task", "rigc.compiler.api"]) as pool:
             first_build = typed["output"] and not os.path.exists(typed["output"])
             if first_build and not (typed["cache"] or typed["scheduler"]):
                 pool.start(1)
@@ -81,7 +81,7 @@ def command(reporting: Reporting, pool: "WorkerPool", watch: bool, **typed: Any)
       rigc compile models -o out --tolerance 0.5mm --cache ~/.cache/rigc
     """
     if typed["cache"] or reporting.config.cache:
-        pool.preload = ["rigc.jobs.task"]  # A worker then loads the compiler at its first miss, and perhaps never.
+        pool.preload = ["rigc.jobs.builds.task"]  # A worker then loads the compiler at its first miss, if ever.
     try:
         status = _watch(reporting, typed, pool) if watch else _build(reporting, typed, pool)
     except KeyboardInterrupt:
@@ -91,8 +91,8 @@ def command(reporting: Reporting, pool: "WorkerPool", watch: bool, **typed: Any)
 
 
 def _build(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> int:
-    from ..jobs.build import build
-    from ..jobs.gate import check_budgets
+    from ..jobs.builds.build import build
+    from ..jobs.review.gate import check_budgets
 
     request = _request(reporting.config, typed)
     report = build(request, pool)
@@ -104,8 +104,8 @@ def _watch(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> i
     """Ends with Ctrl-C, and gives the last finished build's status. No error ends it: the next save may mend that."""
     from ..formats.errors import RigcError
     from ..formats.text import printable
-    from ..jobs.config import load_config
-    from ..jobs.watch import rounds
+    from ..jobs.builds.watch import rounds
+    from ..jobs.project.config import load_config
 
     status = _INTERRUPTED
     config_file = reporting.config.path
@@ -126,8 +126,8 @@ def _watch(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> i
 
 def _request(config: "Config", typed: dict[str, Any]) -> "BuildRequest":
     """Lay what was typed over rigc.toml."""
-    from ..jobs.build import BuildRequest
-    from ..jobs.plan import Recipe
+    from ..jobs.builds.build import BuildRequest
+    from ..jobs.builds.plan import Recipe
 
     def setting(name: str) -> str | None:
         value = typed[name] or getattr(config, name)

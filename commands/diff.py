@@ -10,7 +10,7 @@ from .compile_flags import compile_flags
 from .reporting import config_options, emit, format_options, style_for, workers_option
 
 if TYPE_CHECKING:
-    from ..jobs.config import Config
+    from ..jobs.project.config import Config
 
 
 @click.command("diff")
@@ -44,8 +44,8 @@ def command(
       rigc diff base-out out --max-move 1mm -o comment.md
     """
     from ..formats.units import parse_distance
-    from ..jobs.diff import diff_paths
-    from ..reports.diff_output import diff_json, diff_markdown, diff_text
+    from ..jobs.review.diff import diff_paths
+    from ..reports.diff.output import diff_json, diff_markdown, diff_text
 
     limit = None if max_move is None else parse_distance(max_move)
     diff = diff_paths(old, new, config, flags, limit, workers, asset_root)

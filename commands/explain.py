@@ -16,8 +16,8 @@ def command(codes: tuple[str, ...]) -> None:
     Example:
       rigc explain SKIN_JOINT_LIMIT
     """
-    from ..reports.explanations import code_list, explanation
-    from ..reports.terminal import stdout_style
+    from ..reports.output.explanations import code_list, explanation
+    from ..reports.output.terminal import stdout_style
 
     style = stdout_style()
     emit("\n".join(explanation(code, style) for code in codes) if codes else code_list(style))

@@ -35,7 +35,7 @@ def command(path: Path, output: str, meshopt: bool, workers: int | None) -> None
       rigc export out/explorer.rig -o explorer.glb
       rigc export out -o shipped --meshopt
     """
-    from ..jobs.pool import WorkerFailure, WorkerPool
+    from ..jobs.workers.pool import WorkerFailure, WorkerPool
 
     if path.is_dir():
         pairs, unreadable = _folder_pairs(path, Path(output))
@@ -62,7 +62,7 @@ def command(path: Path, output: str, meshopt: bool, workers: int | None) -> None
 
 def export_file(task: _Task) -> int | str:
     """The bytes written, or why this artifact cannot be exported."""
-    from ..jobs.atomic import FULL_OR_READ_ONLY, write_atomically
+    from ..jobs.files.atomic import FULL_OR_READ_ONLY, write_atomically
     from ..runtime.export import export_glb
 
     artifact, target, meshopt = task
@@ -92,7 +92,7 @@ def _single_output(artifact: Path, typed: str) -> Path:
 
 def _folder_pairs(folder: Path, output: Path) -> tuple[list[tuple[Path, Path]], list[tuple[str, str]]]:
     from ..formats.manifest import ARTIFACT_SUFFIX
-    from ..jobs.discovery import discover
+    from ..jobs.files.discovery import discover
 
     if not output.is_dir() and (output.exists() or output.suffix.lower() == ".glb"):
         raise OptionError(f"{folder} is a folder, so the output must be a folder too, not {output}")

@@ -22,8 +22,8 @@ def command(sources: tuple[str, ...], output: str, force: bool) -> None:
     """
     from ..formats.errors import OptionError
     from ..formats.text import printable
-    from ..jobs.config import CONFIG_NAME
-    from ..jobs.config_template import config_text, guess_sources
+    from ..jobs.project.config import CONFIG_NAME
+    from ..jobs.project.template import config_text, guess_sources
 
     path = Path(CONFIG_NAME)
     if path.exists() and not force:

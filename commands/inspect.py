@@ -10,7 +10,7 @@ from .compile_flags import compile_flags
 from .reporting import PATHS, config_options, emit, format_options, result_file_option, style_for, workers_option
 
 if TYPE_CHECKING:
-    from ..jobs.config import Config
+    from ..jobs.project.config import Config
 
 _FORMATS = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md"}
 _FOLDER_TABLES = ("files", "repeated-textures", "repeated-clips")
@@ -67,12 +67,12 @@ def command(
     from ..formats.findings import has_error
     from ..formats.results import Report
     from ..formats.text import counted
-    from ..jobs.inspection import Request, adapter_problem, inspect_all, page_of
-    from ..jobs.targets import Kind, default_paths, survey
+    from ..jobs.review.inspection import Request, adapter_problem, inspect_all, page_of
+    from ..jobs.review.targets import Kind, default_paths, survey
     from ..reports.baseline import read_baseline
-    from ..reports.census import sort_key, sorted_items
-    from ..reports.census_output import census_json, census_tables
-    from ..reports.text_output import findings_text
+    from ..reports.census.output import census_json, census_tables
+    from ..reports.census.totals import sort_key, sorted_items
+    from ..reports.output.text import findings_text
 
     sort = sort_key(sort)
     if table and format_name == "json":
@@ -91,7 +91,7 @@ def command(
     inspection = inspect_all(found.targets, Request(bounds, bool(page_file), pictures, clip), workers)
 
     if page_file:
-        from ..reports.html_output import census_html
+        from ..reports.census.page import census_html
 
         notice = f"This page has no pictures: {no_adapter}" if no_adapter else ""
         page = page_of(found, inspection, config, flags, baseline, project=not paths)

@@ -43,7 +43,7 @@ def write(
       rigc job write models/knight.glb -o build/knight.job --fit --depfile build/knight.d
     """
     from ..compiler.options import CompileOptions
-    from ..jobs.job_file import write_job
+    from ..jobs.single.job_file import write_job
 
     write_job(source, output, CompileOptions(**flags), clips, asset_root, depfile)
 
@@ -65,6 +65,6 @@ def run(
       rigc job run build/knight.job -o build/knight.rig
     """
     from ..formats.results import Report
-    from ..jobs.job_file import run_job_file
+    from ..jobs.single.job_file import run_job_file
 
     reporting.finish(Report("compile", (run_job_file(job_file, output, source, asset_root, depfile),)))

@@ -159,7 +159,7 @@ def command(
     if file.suffix.lower() in SOURCE_SUFFIXES:
         raise OptionError(f"{file} is a source, and render takes an artifact: run rigc compile first")
 
-    from ..jobs.atomic import check_writable, write_atomically
+    from ..jobs.files.atomic import check_writable, write_atomically
     from ..verifier.image_files import encode_still
     from ..verifier.look import Look
 
@@ -207,7 +207,7 @@ def _artifact(file: Path, look: "Look", clip: str | None, weights: str | None, p
 
 @contextmanager
 def _world(file: Path, look: "Look") -> Iterator[_Subject]:
-    from ..jobs.progress import with_progress
+    from ..jobs.workers.progress import with_progress
     from ..runtime.scene.world import World
     from ..verifier.renderer import Renderer
     from ..verifier.world_studio import SHADOW_SIZE, WorldStudio

@@ -12,9 +12,9 @@ from ..formats.limits import SOURCE_SUFFIXES
 
 if TYPE_CHECKING:
     from ..formats.results import Report
-    from ..jobs.config import Config
+    from ..jobs.project.config import Config
     from ..reports.baseline import Baseline
-    from ..reports.terminal import Style
+    from ..reports.output.terminal import Style
 
 Command = Callable[..., None]
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -52,7 +52,7 @@ def config_options(command: Command) -> Command:
     @click.option("--no-config", is_flag=True, help="Ignore rigc.toml.")
     @wraps(command)
     def with_config(config_file: Path | None, no_config: bool, **arguments: Any) -> None:
-        from ..jobs.config import Config, load_config
+        from ..jobs.project.config import Config, load_config
 
         if config_file and no_config:
             raise click.UsageError("--config and --no-config cannot be used together")
@@ -146,10 +146,10 @@ class Reporting:
 
     def show(self, report: "Report", *, note: str = "") -> int:
         """Grade and print a report, and return the exit status. `note` joins the summary line."""
-        from ..jobs.gate import grade
+        from ..jobs.review.gate import grade
         from ..reports.baseline import read_baseline
-        from ..reports.summary import summarise
-        from ..reports.text_output import report_text
+        from ..reports.output.summary import summarise
+        from ..reports.output.text import report_text
 
         baseline = read_baseline(self.baseline) if self.baseline and self.accepted is None else self.accepted
         report = grade(report, self.config, baseline=baseline, warnings_as_errors=self.warnings_as_errors)
@@ -160,14 +160,14 @@ class Reporting:
         return 1 if summarise(report).errors else 0
 
     def _formatted(self, report: "Report", note: str) -> str:
-        from ..reports.json_output import report_json
-        from ..reports.text_output import report_text
+        from ..reports.output.json_output import report_json
+        from ..reports.output.text import report_text
 
         if self.format_name == "text":
             return report_text(report, verbosity=self.verbosity, note=note)
         if self.format_name == "json":
             return report_json(report)
-        from ..reports.ci_output import report_github, report_junit, report_sarif
+        from ..reports.output.ci import report_github, report_junit, report_sarif
 
         if self.format_name == "sarif":
             return report_sarif(report, str(self.config.path or "."))
@@ -175,7 +175,7 @@ class Reporting:
 
 
 def style_for(file: Path | None) -> "Style":
-    from ..reports.terminal import PLAIN, stdout_style
+    from ..reports.output.terminal import PLAIN, stdout_style
 
     return PLAIN if file else stdout_style()
 
@@ -189,6 +189,6 @@ def emit(text: str, file: Path | None = None) -> None:
     if file.is_symlink() or (file.exists() and not file.is_file()):  # A rename would replace /dev/stdout itself.
         file.write_bytes(data)
         return
-    from ..jobs.atomic import write_atomically
+    from ..jobs.files.atomic import write_atomically
 
     write_atomically(file, data)

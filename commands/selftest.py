@@ -28,7 +28,7 @@ def command(output: Path | None) -> None:
     from PIL import Image
 
     from ..formats.limits import PORTABLE
-    from ..jobs.atomic import write_atomically
+    from ..jobs.files.atomic import write_atomically
     from ..verifier.image_files import encode_still
     from ..verifier.renderer import Renderer
     from ..verifier.renderer.pipelines import SHADER_SET

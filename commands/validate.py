@@ -44,9 +44,9 @@ def command(
       rigc validate levels/camp.world.toml
       rigc validate --baseline known.json -o rigc.sarif
     """
-    from ..jobs.gate import grade
-    from ..jobs.targets import covers_a_part, default_paths, survey
-    from ..jobs.validate import validate
+    from ..jobs.review.gate import grade
+    from ..jobs.review.targets import covers_a_part, default_paths, survey
+    from ..jobs.review.validate import validate
     from ..reports.baseline import baseline_text, parse_baseline, read_baseline
 
     config = reporting.config

@@ -42,8 +42,8 @@ def command(
     """
     from ..formats.errors import OptionError
     from ..formats.text import printable
-    from ..jobs.verify import closing_note, measurement, verify
-    from ..jobs.verify_plan import Request
+    from ..jobs.verify.plan import Request
+    from ..jobs.verify.run import closing_note, measurement, verify
 
     config = reporting.config
     if not paths and not (config.output and config.output.is_dir()):

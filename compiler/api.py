@@ -16,13 +16,13 @@ from ..formats.layout import IMAGE_SUFFIXES
 from ..formats.model import Model
 from ..formats.reader import read_artifact
 from ..formats.records import Accuracy
+from .errors import Refusal
 from .files import FileProblem, Files, FolderFiles, no_files, read_source
 from .gltf.buffers import Unreadable
 from .gltf.container import pack_glb
 from .gltf.read import read_draft
 from .options import CompileOptions
 from .pipeline import build_artifact
-from .refusal import Refusal
 from .rescue import rescuing_flags, with_rescue_hints
 
 if TYPE_CHECKING:

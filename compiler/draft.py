@@ -8,7 +8,7 @@ import numpy as np
 
 from ..formats.arrays import Bools, Floats, Ints
 from ..formats.model import Model
-from .refusal import label
+from .errors import label
 
 
 class Culprits(NamedTuple):

@@ -14,8 +14,8 @@ import msgspec
 from ..formats.errors import CodedError
 from ..formats.findings import Finding, error
 from ..formats.limits import MAX_SOURCE_BYTES
+from .errors import Refusal
 from .gltf.container import split_container
-from .refusal import Refusal
 
 # Gives an external file by its forward-slash path from the source's folder, or raises FileProblem.
 Files = Callable[[str], bytes]

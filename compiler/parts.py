@@ -7,7 +7,7 @@ import numpy as np
 
 from ..formats.arrays import Array, Ints
 from ..formats.model import Attribute, Geometry, Primitives
-from .vertex_order import order_for_cache
+from .passes.vertex_order import order_for_cache
 
 # Each vertex array of a Geometry, and the bit that says a primitive uses it.
 _VERTEX_ARRAYS = {

@@ -16,10 +16,10 @@ from .gltf.buffers import Unreadable
 from .gltf.meshes import check_drawn_size
 from .gltf.read import read_draft
 from .options import CompileOptions
-from .pose_rules import check_borrowed_clips, check_budgets, check_rest_pose, check_scale_keys
-from .shading import complete_vertices
-from .skin_rules import check_skins
-from .weight_rules import check_weights, normalize_influences
+from .passes.shading import complete_vertices
+from .rules.poses import check_borrowed_clips, check_budgets, check_rest_pose, check_scale_keys
+from .rules.skins import check_skins
+from .rules.weights import check_weights, normalize_influences
 
 
 def valid_model(
@@ -48,7 +48,7 @@ def build_artifact(
     model = complete_vertices(model)
     check_drawn_size(model.geometry, model.draws)
     if options.max_texture is not None:
-        from .textures import downsize_images
+        from .passes.textures import downsize_images
 
         model = downsize_images(model, options.max_texture, findings)
     model = with_rest_data(model, collision=options.collision, worlds=worlds)

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from ..formats.findings import Finding, Severity
 from ..formats.model import Model
+from .errors import Refusal
 from .files import Files
 from .gltf.buffers import Unreadable
 from .options import CompileOptions
 from .pipeline import valid_model
-from .refusal import Refusal
 
 _LIMITS = frozenset({"SKIN_JOINT_LIMIT", "MODEL_SKIN_LIMIT", "MODEL_JOINT_LIMIT"})
 _WIDE_MAY_MEND = _LIMITS | {"POSE_SINGULAR", "SKIN_MIXED_ORIENTATION"}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rigc.reports.explanations import codes_page
+from rigc.reports.output.explanations import codes_page
 
 if __name__ == "__main__":
     Path(__file__).with_name("codes.md").write_bytes(codes_page().encode())

@@ -8,7 +8,7 @@ from ..formats.errors import OptionError
 from ..formats.results import AssetResult
 from ..runtime.scene.checkpoint import checkpoint_bytes
 from ..runtime.scene.world import StrPath, World, compile_world
-from .atomic import write_atomically
+from .files.atomic import write_atomically
 
 
 def check_world(location: str, name: str | None, path: str) -> AssetResult:

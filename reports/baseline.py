@@ -9,7 +9,7 @@ import msgspec
 from ..formats.errors import OptionError
 from ..formats.findings import Finding, Severity
 from ..formats.results import AssetResult, Report
-from .json_output import json_text
+from .output.json_output import json_text
 
 BASELINE_FORMAT = "rigc-baseline.1"
 RUN = ""  # The file of a finding about the run as a whole.

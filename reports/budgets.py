@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..formats.findings import Finding, error
 from ..formats.results import AssetResult
 from ..formats.units import format_distance
-from .sizes import format_size
+from .output.sizes import format_size
 
 Limits = Mapping[str, float]  # By the key of a measure.
 

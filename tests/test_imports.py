@@ -4,6 +4,7 @@ import ast
 import subprocess
 import sys
 import tomllib
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
@@ -23,7 +24,7 @@ LAYERS = {*MAY_IMPORT, "commands", "cli"}
 
 
 def imports_under(folder):
-    """(file, module) for every import in a package, those inside functions too."""
+    """(file, module) for every import in a package, those inside functions and for type checkers too."""
     for path in sorted((ROOT / folder).rglob("*.py")):
         package = ".".join(("rigc", *path.parent.relative_to(ROOT).parts))
         for node in ast.walk(ast.parse(path.read_bytes())):
@@ -46,6 +47,25 @@ def test_imports_go_one_way(layer):
     imports = list(imports_under(layer))
     assert imports
     assert [(path, module) for path, module in imports if f"{module}.".startswith(forbidden)] == []
+
+
+def file_of(module):
+    """The project's file that an imported name comes from, or None."""
+    top, *parts = module.split(".")
+    for path in (ROOT.joinpath(*parts), ROOT.joinpath(*parts[:-1])) if top == "rigc" else ():
+        for file in (path.with_suffix(".py"), path / "__init__.py"):
+            if file.is_file() and file.parent != ROOT:
+                return file
+    return None
+
+
+def test_no_files_import_each_other_in_a_cycle():
+    graph = {}
+    for path, module in (pair for layer in LAYERS for pair in imports_under(layer)):
+        if (imported := file_of(module)) not in (None, path):
+            graph.setdefault(path, set()).add(imported)
+    assert ROOT / "formats" / "model.py" in graph[ROOT / "runtime" / "player.py"]
+    TopologicalSorter(graph).prepare()  # Raises CycleError, which lists the files.
 
 
 @pytest.mark.parametrize(("side", "other"), [("reader", "writer"), ("writer", "reader")])

@@ -9,9 +9,9 @@ from ...formats.arrays import Floats, Ints, run_indices
 from ...formats.model import Model
 from ...runtime.transforms import is_singular
 from ..draft import Draft
-from ..pose_rules import weighted_joints
-from ..skin_rules import is_affine, joint_findings
-from ..weight_rules import find_weight_faults, joint_limits
+from ..rules.poses import weighted_joints
+from ..rules.skins import is_affine, joint_findings
+from ..rules.weights import find_weight_faults, joint_limits
 from .drafts import full_binds, influences, primitives_of, with_influences, with_model
 from .log import RepairLog
 from .motion import Gauge, Moves

@@ -11,8 +11,8 @@ from itertools import combinations
 import numpy as np
 
 from ...formats.arrays import Floats, Ints
+from ..rules.weights import weight_sums
 from ..vectors import cross, dot
-from ..weight_rules import weight_sums
 from .motion import NOISE, Gauge, Moves
 
 _RIDGE = 1e-3  # Of the largest spread: keeps weights near the source's where the poses do not tell joints apart.

@@ -9,8 +9,8 @@ from ...formats.findings import info
 from ...formats.model import Model
 from ...formats.text import counted
 from ..draft import Draft
-from ..pose_rules import weighted_joints
-from ..vertex_order import is_blended
+from ..passes.vertex_order import is_blended
+from ..rules.poses import weighted_joints
 from .log import RepairLog
 from .merging import drop_unweighted, equal_skins, matrix_ids, merge_skins, overlapping_skins
 from .partition import Partition

@@ -10,7 +10,7 @@ from ...formats.records import Repair
 from ...formats.units import format_distance, parse_distance
 from ...runtime.rest import with_rest_data
 from ..draft import Draft
-from ..skin_rules import check_skins
+from ..rules.skins import check_skins
 from .drafts import with_model
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from ...formats.arrays import Bools, Ints
 from ..draft import Draft
 from ..parts import first_equal_rows
-from ..pose_rules import weighted_joints
+from ..rules.poses import weighted_joints
 from .drafts import full_binds
 from .rebind import rebind
 

@@ -11,8 +11,8 @@ from ...formats.limits import MAX_DECODED_BYTES
 from ...formats.model import Model
 from ...formats.units import format_distance
 from ..draft import Draft
+from ..errors import OverLimit
 from ..parts import first_equal_rows
-from ..refusal import OverLimit
 from .drafts import primitives_of
 from .poses import JointPoses, PoseTable
 

@@ -10,7 +10,7 @@ from ...formats.model import Nodes
 from ...runtime.rest import in_scene
 from ..draft import Draft
 from ..hierarchy import add_nodes
-from ..skin_rules import joint_tops
+from ..rules.skins import joint_tops
 from .drafts import with_model
 from .log import RepairLog
 

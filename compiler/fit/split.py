@@ -8,7 +8,7 @@ from ...formats.arrays import Ints, offsets_of, run_indices
 from ...formats.model import Draws, Geometry, Model
 from ...formats.records import Skin
 from ..draft import Draft
-from ..vertex_order import order_for_cache
+from ..passes.vertex_order import order_for_cache
 from .drafts import influences, with_model
 from .partition import Partition, partition_triangles
 from .rebind import separate_meshes, with_primitives, with_skins

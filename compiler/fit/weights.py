@@ -10,7 +10,7 @@ from ...formats.findings import error
 from ...formats.model import Model
 from ...formats.text import counted
 from ..draft import Culprits, Draft
-from ..weight_rules import WeightFaults, find_weight_faults, joint_limits, weight_sums
+from ..rules.weights import WeightFaults, find_weight_faults, joint_limits, weight_sums
 from .drafts import full_binds, influences, primitives_of, with_influences
 from .four_lanes import reduce_to_four
 from .log import RepairLog

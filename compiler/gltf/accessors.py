@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...formats.arrays import Array, Bools, Floats, Ints, offsets_of, run_indices
-from ..refusal import Refusal, check_reference
+from ..errors import Refusal, check_reference
 from .buffers import Views, byte_column, column
 from .schema import Document, Sparse
 

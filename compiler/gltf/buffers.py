@@ -10,8 +10,8 @@ import numpy as np
 from ...formats.arrays import Ints
 from ...formats.findings import Finding, has_error
 from ...formats.limits import MAX_DECODED_BYTES
+from ..errors import OverLimit, Refusal, check_reference, noting
 from ..files import FileProblem, Files, is_data_uri, uri_path
-from ..refusal import OverLimit, Refusal, check_reference, noting
 from .container import FETCH_AGAIN, refuse_lfs_pointer
 from .schema import Document
 

@@ -8,7 +8,7 @@ import numpy as np
 from ...formats.arrays import Bools, Ints, offsets_of
 from ...formats.findings import Finding, Severity
 from ...formats.model import Interpolation, TrackPath
-from ..refusal import EXPORT_AGAIN, label, noting
+from ..errors import EXPORT_AGAIN, label, noting
 from .accessors import BYTE, FLOAT, NORMALIZED, SHORT, UNSIGNED_BYTE, UNSIGNED_SHORT, Accessors
 from .buffers import byte_column, column
 from .schema import Document

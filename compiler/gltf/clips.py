@@ -9,7 +9,7 @@ from ...formats.findings import Finding, Severity
 from ...formats.limits import MAX_KEYS
 from ...formats.model import Clips, Interpolation, TrackPath
 from ...formats.records import Clip
-from ..refusal import OverLimit
+from ..errors import OverLimit
 from ..vectors import dot, normalized
 from .accessors import Accessors
 from .channels import WIDTHS, Channels

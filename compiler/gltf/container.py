@@ -5,7 +5,7 @@ import struct
 from typing import NamedTuple
 
 from ...formats.findings import Finding, warning
-from ..refusal import EXPORT_AGAIN, Refusal
+from ..errors import EXPORT_AGAIN, Refusal
 
 _GLB_HEADER = struct.Struct("<4sII")
 _CHUNK_HEADER = struct.Struct("<I4s")

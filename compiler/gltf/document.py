@@ -9,7 +9,7 @@ import msgspec
 from ...formats.findings import Finding
 from ...formats.limits import MAX_JSON_DEPTH, MAX_NODES
 from ...formats.records import Json
-from ..refusal import OverLimit, Refusal, pointer_to
+from ..errors import OverLimit, Refusal, pointer_to
 from .container import CONVERT_VERSION, FETCH_AGAIN
 from .leniency import tidy
 from .schema import Document

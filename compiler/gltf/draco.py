@@ -6,7 +6,7 @@ import DracoPy
 import numpy as np
 
 from ...formats.arrays import Array, Ints
-from ..refusal import Refusal, check_reference
+from ..errors import Refusal, check_reference
 from .accessors import Accessors
 from .document import convert
 from .draco_header import DracoFault, draco_counts

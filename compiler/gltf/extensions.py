@@ -3,7 +3,7 @@
 from ...formats.findings import Finding, error, info, warning
 from ...formats.materials import IMAGE_EXTENSIONS, texture_slots
 from ...formats.records import Json
-from ..refusal import label, pointer_to
+from ..errors import label, pointer_to
 from .schema import Document
 
 _READ = frozenset(

@@ -5,7 +5,7 @@ import re
 
 from ...formats.findings import Finding, warning
 from ...formats.records import Json
-from ..refusal import EXPORT_AGAIN, pointer_to
+from ..errors import EXPORT_AGAIN, pointer_to
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LARGEST_EXACT = 2**53

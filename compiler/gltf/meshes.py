@@ -12,7 +12,7 @@ from ...formats.findings import Finding, info, warning
 from ...formats.model import Attribute, Draws, Geometry, Nodes
 from ...formats.records import Mesh
 from ...runtime.rest import in_scene
-from ..refusal import EXPORT_AGAIN, OverLimit, check_reference, label, noting
+from ..errors import EXPORT_AGAIN, OverLimit, check_reference, label, noting
 from .accessors import Accessors
 from .document import carried
 from .extensions import check_instancing

@@ -2,7 +2,7 @@
 
 import meshopt
 
-from ..refusal import Refusal, check_reference
+from ..errors import Refusal, check_reference
 from .schema import Meshopt
 
 _PACK_AGAIN = "Compress the model again from its uncompressed source, or copy the file again."

@@ -8,8 +8,8 @@ from ...formats.arrays import Bools, Floats, Ints
 from ...formats.findings import Finding, error, info, warning
 from ...formats.limits import MAX_MAGNITUDE
 from ...formats.model import Nodes
+from ..errors import EXPORT_AGAIN, Refusal, check_reference, label, noting
 from ..hierarchy import add_nodes
-from ..refusal import EXPORT_AGAIN, Refusal, check_reference, label, noting
 from ..vectors import dot, normalized
 from .buffers import Unreadable, column
 from .document import carried

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ...formats.arrays import Array, Ints
 from ...formats.findings import Finding, error, info, warning
-from ..refusal import EXPORT_AGAIN, Refusal, check_reference, label, noting, pointer_to
-from ..vertex_order import is_blended, order_for_cache
+from ..errors import EXPORT_AGAIN, Refusal, check_reference, label, noting, pointer_to
+from ..passes.vertex_order import is_blended, order_for_cache
 from .accessors import BYTE, FLOAT, NORMALIZED, SHORT, UNSIGNED_BYTE, UNSIGNED_SHORT, Accessors
 from .schema import Document, Primitive
 from .topology import TRIANGLES, check_corners, read_triangles

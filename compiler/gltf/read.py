@@ -10,7 +10,7 @@ from ..draft import Draft
 from ..files import Files
 from ..hierarchy import add_root
 from ..options import CompileOptions
-from ..vertex_rules import check_vertices
+from ..rules.vertices import check_vertices
 from .accessors import Accessors
 from .buffers import Unreadable, Views
 from .clips import REPEATED_TIMES, read_clips

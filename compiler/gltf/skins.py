@@ -9,7 +9,7 @@ from ...formats.findings import Finding, warning
 from ...formats.limits import MAX_NODES
 from ...formats.model import Draws, Skins
 from ...formats.records import Skin
-from ..refusal import EXPORT_AGAIN, OverLimit, Refusal, check_reference, label, noting
+from ..errors import EXPORT_AGAIN, OverLimit, Refusal, check_reference, label, noting
 from .accessors import FLOAT, Accessors
 from .document import carried
 from .schema import Document

@@ -19,8 +19,8 @@ from ...formats.materials import (
 )
 from ...formats.model import Geometry, Image, Surfaces
 from ...formats.records import ImageInfo, Json
+from ..errors import EXPORT_AGAIN, Refusal, check_reference, label, noting, pointer_to
 from ..files import Files
-from ..refusal import EXPORT_AGAIN, Refusal, check_reference, label, noting, pointer_to
 from .buffers import Views, fetch
 from .document import carried, convert
 from .extensions import has_unknown_extension

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...formats.arrays import Ints
 from ...formats.findings import Finding, warning
-from ..refusal import EXPORT_AGAIN, Refusal
+from ..errors import EXPORT_AGAIN, Refusal
 from .accessors import UNSIGNED_BYTE, UNSIGNED_INT, UNSIGNED_SHORT, Accessors
 from .schema import Primitive
 

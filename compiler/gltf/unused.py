@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from ...formats.findings import Finding, info
-from ..refusal import label
+from ..errors import label
 
 
 def report_unused(kind: str, names: Sequence[object], used: Collection[int], findings: list[Finding]) -> None:

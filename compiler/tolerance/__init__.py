@@ -10,9 +10,9 @@ from ...formats.model import Model
 from ...formats.records import Accuracy
 from ...formats.units import format_distance, parse_distance
 from ...formats.writer.census import take_census
-from ...formats.writer.codecs import Encoded
+from ...formats.writer.codecs.exact import Encoded
+from ...formats.writer.codecs.tables import encode_smallest
 from ...formats.writer.sections import section_arrays
-from ...formats.writer.tables import encode_smallest
 from .instants import TooFastError
 from .rounding import round_model
 

@@ -7,9 +7,9 @@ import numpy as np
 from ...formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
 from ...formats.layout import MAX_STEP_CODE
 from ...formats.model import Interpolation, Model, TrackPath
-from ...formats.writer.curves import Curves, RoundedCurves
-from ...formats.writer.numbers import step_codes
-from ...formats.writer.transforms import quaternion_dot
+from ...formats.writer.codecs.curves import Curves, RoundedCurves
+from ...formats.writer.codecs.numbers import step_codes
+from ...formats.writer.codecs.transforms import quaternion_dot
 from .key_removal import distances, key_importance
 from .reach import Reach, settled
 from .skeleton import is_delicate

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
 from ...formats.model import Model
-from ...formats.writer.influences import NO_JOINT
+from ...formats.writer.codecs.influences import NO_JOINT
 from ...runtime.hierarchy import square
 from .instants import Posed
 from .points import Points, targets_of

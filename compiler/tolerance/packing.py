@@ -10,11 +10,11 @@ from ...formats.arrays import Array, Floats, Ints
 from ...formats.layout import Codec
 from ...formats.materials import texture_slots
 from ...formats.model import Geometry, Model
-from ...formats.writer.codecs import Encoded
-from ...formats.writer.grids import encode_grid, encode_morphs
-from ...formats.writer.influences import NO_JOINT, encode_influences
-from ...formats.writer.normals import encode_normals
-from ...formats.writer.topology import Layout, encode_mesh
+from ...formats.writer.codecs.exact import Encoded
+from ...formats.writer.codecs.grids import encode_grid, encode_morphs
+from ...formats.writer.codecs.influences import NO_JOINT, encode_influences
+from ...formats.writer.codecs.normals import encode_normals
+from ...formats.writer.codecs.topology import Layout, encode_mesh
 from ..parts import first_equal_rows
 from ..vectors import normalized
 from .points import Points, morph_names, targets_of

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...formats.arrays import Array, Floats, Ints
 from ...formats.model import Geometry
-from ...formats.writer.influences import NO_JOINT
+from ...formats.writer.codecs.influences import NO_JOINT
 from ..parts import first_equal_rows
 
 

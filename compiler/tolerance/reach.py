@@ -8,7 +8,7 @@ import numpy as np
 
 from ...formats.arrays import Floats, Ints
 from ...formats.model import Model
-from ...formats.writer.influences import NO_JOINT
+from ...formats.writer.codecs.influences import NO_JOINT
 from .instants import Posed
 from .meter import Meter, Sample
 from .points import Points, targets_of

@@ -9,11 +9,11 @@ import numpy as np
 from ...formats.arrays import Floats
 from ...formats.model import Model
 from ...formats.records import Accuracy
-from ...formats.writer.codecs import Encoded
-from ...formats.writer.influences import NO_JOINT
-from ...formats.writer.tables import encode_boxes
+from ...formats.writer.codecs.exact import Encoded
+from ...formats.writer.codecs.influences import NO_JOINT
+from ...formats.writer.codecs.tables import encode_boxes
 from ...runtime.rest import with_rest_data
-from ..vertex_order import is_blended
+from ..passes.vertex_order import is_blended
 from .instants import MARGIN
 from .meter import samples_of
 from .packing import pack_geometry

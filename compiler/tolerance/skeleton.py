@@ -7,9 +7,9 @@ import numpy as np
 from ...formats.arrays import Bools, Floats, Ints
 from ...formats.limits import MAX_MAGNITUDE
 from ...formats.model import Model, Skins
-from ...formats.writer.codecs import Encoded
-from ...formats.writer.numbers import step_codes
-from ...formats.writer.transforms import encode_binds, encode_transforms
+from ...formats.writer.codecs.exact import Encoded
+from ...formats.writer.codecs.numbers import step_codes
+from ...formats.writer.codecs.transforms import encode_binds, encode_transforms
 from ...runtime.transforms import determinants, is_singular, multiply, rest_worlds
 from ..parts import first_equal_rows
 from .points import shared_maximum

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints
 from ...formats.model import Geometry
-from ...formats.writer.topology import HalfMesh
+from ...formats.writer.codecs.topology import HalfMesh
 from ..parts import first_equal_rows
 from .points import Points
 

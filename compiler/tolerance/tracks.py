@@ -7,8 +7,8 @@ import numpy as np
 from ...formats.arrays import Floats, Ints, offsets_of, run_indices
 from ...formats.layout import KEY_SECTIONS
 from ...formats.model import Clips, Interpolation, Model, Nodes, TrackPath
-from ...formats.writer.codecs import Encoded
-from ...formats.writer.topology import first_use
+from ...formats.writer.codecs.exact import Encoded
+from ...formats.writer.codecs.topology import first_use
 from ..parts import first_equal_rows
 from .lanes import Lanes, RoundedLanes
 from .reach import Reach

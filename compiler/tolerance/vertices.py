@@ -7,8 +7,8 @@ import numpy as np
 
 from ...formats.arrays import Floats, Ints
 from ...formats.model import Geometry, Model
-from ...formats.writer.influences import NO_JOINT, Influences
-from ...formats.writer.numbers import LARGEST, step_codes, steps_of
+from ...formats.writer.codecs.influences import NO_JOINT, Influences
+from ...formats.writer.codecs.numbers import LARGEST, step_codes, steps_of
 from ..parts import first_equal_rows
 from .points import Points, shared_maximum
 

@@ -10,17 +10,17 @@ from ..errors import ArtifactError
 from ..layout import IMAGE_FOLDER
 from ..limits import MAX_SOURCE_BYTES
 from ..model import Artifact, Collision, Draws, Model, Primitives, SectionInfo
-from .census import check_census
-from .clips import read_clips
+from .checks.census import check_census
+from .checks.clips import read_clips
+from .checks.geometry import read_draws, read_geometry, read_primitives
+from .checks.metadata import read_metadata
+from .checks.nodes import read_nodes
+from .checks.rest import check_rest_pose
+from .checks.skins import check_skin_limits, read_skins
+from .checks.surfaces import read_surfaces
 from .container import open_container
 from .faults import require
-from .geometry import read_draws, read_geometry, read_primitives
-from .metadata import read_metadata
-from .nodes import read_nodes
-from .rest import check_rest_pose
 from .sections import Sections
-from .skins import check_skin_limits, read_skins
-from .surfaces import read_surfaces
 
 
 def read_artifact(

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import ArtifactError
 from ..layout import SECTIONS
-from .codecs import SectionDecoder
+from .codecs.payloads import SectionDecoder
 from .container import Container
 from .faults import require
 

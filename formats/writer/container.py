@@ -9,7 +9,7 @@ from ..census import Census
 from ..layout import ALIGNMENT, CHECKSUM, ENTRY, HEADER, MAGIC, REQUIRED
 from ..model import Model
 from .census import take_census
-from .codecs import Encoded, encode_exactly
+from .codecs.exact import Encoded, encode_exactly
 from .sections import section_arrays
 
 

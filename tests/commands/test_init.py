@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from rigc.jobs.config import load_config
+from rigc.jobs.project.config import load_config
 from support.project import workspace
 
 here = pytest.fixture(workspace)

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from rigc.formats.results import AssetResult
-from rigc.jobs.loading import run_all
-from rigc.jobs.targets import file_target
+from rigc.jobs.review.loading import run_all
+from rigc.jobs.review.targets import file_target
 from support import builds, outside, rigs
 from support.project import graded, workspace
 

@@ -3,7 +3,7 @@ import re
 from collections import Counter
 
 from rigc.formats.codes import catalogue, codes_by_area
-from rigc.reports.explanations import codes_page
+from rigc.reports.output.explanations import codes_page
 from support.outside import ROOT
 
 PACKAGES = ("commands", "compiler", "formats", "jobs", "reports", "runtime", "verifier")

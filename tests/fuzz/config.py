@@ -14,13 +14,13 @@ from rigc.formats.census import Census
 from rigc.formats.errors import OptionError
 from rigc.formats.findings import error, warning
 from rigc.formats.results import AssetResult, Report
-from rigc.jobs.config import load_config
-from rigc.jobs.gate import check_budgets, grade
-from rigc.jobs.job import changed_options
+from rigc.jobs.project.config import load_config
+from rigc.jobs.review.gate import check_budgets, grade
+from rigc.jobs.single.job import changed_options
 from rigc.reports.baseline import baseline_text, read_baseline
-from rigc.reports.ci_output import report_github, report_junit, report_sarif
-from rigc.reports.json_output import report_json
-from rigc.reports.text_output import report_text
+from rigc.reports.output.ci import report_github, report_junit, report_sarif
+from rigc.reports.output.json_output import report_json
+from rigc.reports.output.text import report_text
 from rigc.schemas import load_schema, read_document
 from support import golden
 

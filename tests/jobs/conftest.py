@@ -4,7 +4,7 @@ import pytest
 @pytest.fixture(scope="session")
 def build_pool():
     """One pool for all builds, since starting a worker costs more than most tests."""
-    from rigc.jobs.pool import WorkerPool
+    from rigc.jobs.workers.pool import WorkerPool
 
     with WorkerPool(2) as pool:
         yield pool

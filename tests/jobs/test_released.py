@@ -9,8 +9,8 @@ import pytest
 
 import rigc
 from rigc.formats.manifest import encode_manifest
-from rigc.jobs.job_file import read_job, run_job_file
-from rigc.jobs.stale import Freshness
+from rigc.jobs.builds.stale import Freshness
+from rigc.jobs.single.job_file import read_job, run_job_file
 from rigc.schemas import load_schema
 from support import golden
 from support.builds import codes, sha256

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
-from rigc.jobs.config_template import config_text
+from rigc.jobs.project.template import config_text
 from rigc.schemas import load_schema
 from rigc.schemas.quick_pass import passes
 

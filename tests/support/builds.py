@@ -10,8 +10,8 @@ import psutil
 
 from rigc.compiler.options import CompileOptions
 from rigc.formats.manifest import read_manifest
-from rigc.jobs.build import BuildRequest, build
-from rigc.jobs.plan import Recipe
+from rigc.jobs.builds.build import BuildRequest, build
+from rigc.jobs.builds.plan import Recipe
 
 from . import rigs, shapes
 from .gltf_builder import Gltf, encode_image

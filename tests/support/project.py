@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from rigc.cli import cli
 from rigc.formats.findings import error, warning
 from rigc.formats.results import AssetResult, Report
-from rigc.jobs.pool import WorkerPool
+from rigc.jobs.workers.pool import WorkerPool
 from rigc.schemas import check_document
 
 from . import rigs

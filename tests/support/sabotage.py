@@ -5,7 +5,7 @@ import os
 import time
 
 from rigc.compiler import api
-from rigc.jobs import atomic
+from rigc.jobs.files import atomic
 
 _build_artifact, _replace = api.build_artifact, atomic._replace
 

@@ -1,0 +1,1 @@
+"""Passes that complete, edit and order a valid model."""

@@ -1,0 +1,114 @@
+"""MikkTSpace tangents (Mikkelsen, "Simulation of Wrinkled Surfaces Revisited", 2008), for whole meshes at once.
+
+Around each vertex, the triangles that are joined by edges and that agree in the handedness of their UVs form a fan.
+A fan's tangent is the mean of its triangles' tangents in the vertex's tangent plane, weighted by corner angle.
+"""
+
+import numpy as np
+
+from ...formats.arrays import Array, Bools, Floats, Ints
+from ..parts import first_equal_rows
+from ..vectors import dot, normalized, perpendicular
+
+_TINY = float(np.finfo(np.float32).tiny)  # What the reference implementation takes for zero.
+_SPREAD_STEPS = 8  # How far handedness spreads through triangles whose UVs have no area.
+_SERIES_TERMS = 8
+
+
+def corner_tangents(triangles: Ints, positions: Floats, normals: Floats, uvs: Floats) -> Floats:
+    """Return (corners, 4) float32 tangents, with w as glTF defines it."""
+    vertices = first_equal_rows([positions + 0, normals + 0, uvs + 0])[triangles]
+    points, coordinates = positions[triangles].astype(np.float64), uvs[triangles].astype(np.float64)
+    corner_normals = normals[triangles].astype(np.float64)
+    edges, steps = points[:, 1:] - points[:, :1], coordinates[:, 1:] - coordinates[:, :1]
+    areas = steps[:, 0, 0] * steps[:, 1, 1] - steps[:, 0, 1] * steps[:, 1, 0]
+    along_u = steps[:, 1, 1, None] * edges[:, 0] - steps[:, 0, 1, None] * edges[:, 1]
+    along_v = steps[:, 0, 0, None] * edges[:, 1] - steps[:, 1, 0, None] * edges[:, 0]
+    collapsed = (points == points[:, [1, 2, 0]]).all(axis=2).any(axis=1)
+    usable = ~collapsed & (np.abs(areas) > _TINY) & along_u.any(axis=1) & along_v.any(axis=1)
+
+    def in_plane(vectors: Floats) -> Floats:
+        flat: Floats = np.subtract(vectors, corner_normals * dot(corner_normals, vectors)[..., None])
+        return normalized(flat)
+
+    across = _opposite_edges(vertices, collapsed)
+    positive = _spread_handedness(areas > 0, usable, across)
+    fans = _fans(across, positive)
+    cosines = dot(in_plane(points[:, [1, 2, 0]] - points), in_plane(points[:, [2, 0, 1]] - points))
+    shares = in_plane((along_u * np.sign(areas)[:, None])[:, None]) * (_arccos(cosines) * usable[:, None])[..., None]
+    sums: Array = np.stack([np.bincount(fans, shares[..., axis].ravel(), len(fans)) for axis in range(3)], axis=1)
+    tangents = np.empty((len(fans), 4))
+    tangents[:, :3] = normalized(sums)[fans]
+    tangents[:, 3] = np.where(positive, -1, 1).repeat(3)  # glTF's V runs down the image, which flips the sign.
+
+    # A corner without a tangent of its own borrows one from its vertex, or failing that takes any.
+    if (lacking := ~tangents[:, :3].any(axis=1)).any():
+        lenders = np.full(len(positions), len(fans))
+        np.minimum.at(lenders, vertices.ravel()[~lacking], np.flatnonzero(~lacking))
+        lender = lenders[vertices.ravel()[lacking]]
+        fallback = np.ones((len(lender), 4))
+        fallback[:, :3] = perpendicular(corner_normals.reshape(-1, 3)[lacking])
+        tangents[lacking] = np.where(
+            (lender < len(fans))[:, None], tangents.take(lender, axis=0, mode="clip"), fallback
+        )
+    return tangents.astype(np.float32) + 0
+
+
+def _opposite_edges(vertices: Ints, collapsed: Bools) -> Ints:
+    """For the edge that leaves each corner, the corner whose edge runs back along it, or -1.
+
+    Where more than two triangles share an edge, the nth in one direction is paired with the nth in the other.
+    """
+    live = np.flatnonzero(~collapsed.repeat(3))
+    starts, ends = vertices.ravel()[live].astype(np.int64), vertices[:, [1, 2, 0]].ravel()[live].astype(np.int64)
+    forward, backward = starts << 32 | ends, ends << 32 | starts
+    order = forward.argsort(kind="stable")
+    ordered = forward[order]
+    ranks = np.empty(len(live), np.int64)
+    ranks[order] = np.arange(len(live)) - ordered.searchsorted(ordered)
+    places = ordered.searchsorted(backward) + ranks
+    found = (places < len(live)) & (ordered.take(places, mode="clip") == backward) if len(live) else places > 0
+    across = np.full(vertices.size, -1)
+    across[live[found]] = live[order[places[found]]]
+    return across
+
+
+def _spread_handedness(positive: Bools, usable: Bools, across: Ints) -> Bools:
+    """A triangle whose UVs have no area joins a neighbour's side."""
+    positive, settled, neighbours = positive.copy(), np.append(usable, False), (across // 3).reshape(-1, 3)
+    for _ in range(_SPREAD_STEPS):
+        waiting = np.flatnonzero(~settled[:-1])
+        offers = settled[neighbours[waiting]]
+        taking = offers.any(axis=1)
+        if not taking.any():
+            break
+        positive[waiting[taking]] = positive[neighbours[waiting[taking], offers[taking].argmax(axis=1)]]
+        settled[waiting[taking]] = True
+    return positive
+
+
+def _fans(across: Ints, positive: Bools) -> Ints:
+    """Label each corner with the lowest corner of its fan. Each step doubles the distance looked around the vertex."""
+    corners = np.arange(len(across))
+    joined = np.flatnonzero((across >= 0) & (positive[across // 3] == positive[corners // 3]))
+    onward, back = corners.copy(), corners.copy()
+    onward[joined] = across[joined] - across[joined] % 3 + (across[joined] + 1) % 3
+    back[onward[joined]] = joined
+    labels = corners
+    while not np.array_equal(lower := np.minimum(labels, np.minimum(labels[onward], labels[back])), labels):
+        labels, onward, back = lower, onward[onward], back[back]
+    return labels
+
+
+def _arccos(cosines: Floats) -> Floats:
+    """From square roots and a series, since numpy's own differs between CPUs in its last bits."""
+    cosines = np.clip(cosines, -1, 1)
+    half_sine, half_cosine = np.sqrt((1 - cosines) / 2), np.sqrt((1 + cosines) / 2)
+    tangent = half_sine / (1 + half_cosine)  # Of a quarter of the angle.
+    for _ in range(2):
+        tangent = tangent / (1 + np.sqrt(1 + tangent * tangent))
+    series = np.zeros_like(tangent)
+    for term in reversed(range(_SERIES_TERMS)):
+        series = 1 / (2 * term + 1) - tangent * tangent * series
+    angles: Floats = 16 * tangent * series
+    return angles

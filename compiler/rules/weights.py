@@ -1,0 +1,137 @@
+"""The skin rules that concern each vertex's joints and weights."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...formats.arrays import Bools, Floats, Ints, any_in_row
+from ...formats.findings import Finding, error
+from ...formats.model import Geometry
+from ..draft import Draft
+
+_ROUNDING = 2e-7  # A sum this near 1 is as close as float32 comes.
+_SUM_NOISE = 1e-6  # So that a sum exactly at the limit, such as 253/255, passes.
+_NO_SKIN = 1 << 16  # Above every joint index.
+
+
+class WeightFaults(NamedTuple):
+    """For each rule, which vertices break it. Each is (v,)."""
+
+    non_finite: Bools
+    negative: Bools
+    unnormalized: Bools  # All-zero vertices too; not the non-finite ones.
+    outside: Bools  # Any lane names a joint past the end of a skin that draws the vertex.
+    duplicate: Bools
+
+
+def joint_limits(draft: Draft) -> Ints:
+    """For each primitive, the size of the smallest skin that draws it."""
+    model, skinned = draft.model, draft.model.draws.skins >= 0
+    limits = np.full(len(model.geometry.primitives), _NO_SKIN)
+    np.minimum.at(limits, model.draws.primitives[skinned], np.diff(model.skins.offsets)[model.draws.skins[skinned]])
+    return limits
+
+
+def weight_sums(weights: Floats) -> Floats:
+    sums: Floats = weights[:, 0] + weights[:, 1]
+    for lane in range(2, weights.shape[1]):
+        sums += weights[:, lane]
+    return sums
+
+
+def find_weight_faults(draft: Draft, joints: Ints, weights: Floats) -> WeightFaults:
+    counts, none = draft.model.geometry.primitives.vertex_counts, np.zeros(len(weights), np.bool_)
+    sums, limits = weight_sums(weights), joint_limits(draft)
+    non_finite = none if np.isfinite(sums).all() else any_in_row(~np.isfinite(weights))
+    slacks = np.where(draft.influence_sets > 0, draft.weight_slacks + _SUM_NOISE, np.inf).astype(np.float32)
+    lanes, live = np.ascontiguousarray(joints.T), np.ascontiguousarray((weights > 0).T)
+    duplicate = none.copy()
+    for gap in range(1, len(lanes)):
+        if np.count_nonzero(repeats := (lanes[gap:] == lanes[:-gap]) & live[gap:] & live[:-gap]):
+            duplicate |= repeats.any(axis=0)
+    return WeightFaults(
+        non_finite=non_finite,
+        negative=none if weights.min() >= 0 else any_in_row(weights < 0) & ~non_finite,
+        unnormalized=(np.abs(sums - 1) > slacks.repeat(counts)) & ~non_finite,
+        outside=lanes.max(axis=0) >= limits.astype(np.int32).repeat(counts),
+        duplicate=duplicate,
+    )
+
+
+def check_weights(draft: Draft) -> list[Finding]:
+    joints, weights = draft.model.geometry.joints, draft.model.geometry.weights
+    if joints is None or weights is None:
+        return []
+    faults, findings = find_weight_faults(draft, joints, weights), []
+    normalise = "Run Weights > Normalize All, and export again."
+    for code, key, bad, fault, hint in (
+        (
+            "ACCESSOR_INVALID_FLOAT",
+            "WEIGHTS_0",
+            faults.non_finite,
+            "NaN or infinite weights",
+            "Give each vertex a weight.",
+        ),
+        ("ACCESSOR_WEIGHTS_NEGATIVE", "WEIGHTS_0", faults.negative, "a negative weight", normalise),
+        (
+            "ACCESSOR_WEIGHTS_NON_NORMALIZED",
+            "WEIGHTS_0",
+            faults.unnormalized,
+            "weights that do not sum to 1",
+            normalise,
+        ),
+        (
+            "ACCESSOR_JOINTS_INDEX_OOB",
+            "JOINTS_0",
+            faults.outside,
+            "a joint past the end of the skin",
+            "Bind the mesh again.",
+        ),
+        (
+            "ACCESSOR_JOINTS_INDEX_DUPLICATE",
+            "JOINTS_0",
+            faults.duplicate,
+            "one joint twice",
+            "Merge the vertex groups.",
+        ),
+    ):
+        for found in draft.culprits(bad):
+            lanes = slice(4 * draft.influence_sets[found.primitive])
+            own = weights[found.vertex, lanes]
+            detail = f", with weights [{', '.join(f'{weight:.4g}' for weight in own)}]"
+            if bad is faults.unnormalized:
+                detail = f", whose weights sum to {own.sum():.4g}"
+            elif key == "JOINTS_0":
+                detail += f" on joints {joints[found.vertex, lanes].tolist()} of {joint_limits(draft)[found.primitive]}"
+            pointer, message = f"{found.pointer}/attributes/{key}", found.sentence(fault, detail)
+            findings.append(error(code, pointer, message, hint, count=found.amount, name=found.mesh_name))
+    if weights.shape[1] > 4:
+        crowded = np.count_nonzero(weights > 0, axis=1) > 4
+        for found in draft.culprits((draft.influence_sets > 1).repeat(draft.model.geometry.primitives.vertex_counts)):
+            span = draft.model.geometry.primitives.vertices(found.primitive)
+            here = np.zeros(len(crowded), np.bool_)
+            here[span] = crowded[span]
+            message = f"{found.first.partition(' of ')[2]} has JOINTS_1, though no vertex follows more than four joints"
+            if worst := next(draft.culprits(here), None):
+                message = worst.sentence("more than four joints, in JOINTS_1 or later")
+            pointer, hint = (
+                f"{found.pointer}/attributes/JOINTS_1",
+                "Run Weights > Limit Total with 4, and export again.",
+            )
+            count = worst.amount if worst else 1
+            findings.append(error("EXTRA_INFLUENCE_SET", pointer, message, hint, count=count, name=found.mesh_name))
+    return findings
+
+
+def normalize_influences(geometry: Geometry) -> Geometry:
+    """Make valid influences canonical: weights sum to 1, and a lane without weight names joint 0."""
+    joints, weights = geometry.joints, geometry.weights
+    if joints is None or weights is None:
+        return geometry
+    sums = weight_sums(weights)
+    if (off := np.flatnonzero((np.abs(sums - 1) > _ROUNDING) & (sums > 0))).size:
+        rows = weights[off].astype(np.float64)
+        weights = weights.copy()
+        weights[off] = rows / weight_sums(rows)[:, None]
+    return replace(geometry, joints=joints * (weights > 0), weights=weights)

@@ -1,0 +1,52 @@
+"""The META section."""
+
+import msgspec
+
+from ...errors import ArtifactError
+from ...limits import MAX_JSON_BYTES, MAX_JSON_DEPTH, MAX_MORPH_TARGETS, MAX_NODES
+from ...records import Json, Metadata
+from ..faults import require
+from ..sections import Sections
+
+_DECODER = msgspec.json.Decoder(Metadata)
+
+
+def read_metadata(sections: Sections) -> Metadata:
+    require("META" in sections, "section META is missing")
+    text = sections.take("META", sections.row_count("META", MAX_JSON_BYTES))
+    try:
+        meta = _DECODER.decode(text.reshape(-1).data)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise ArtifactError("ARTIFACT_MALFORMED", f"section META is not valid: {error}") from None
+    require(len(meta.node_names) <= MAX_NODES, f"there are more than {MAX_NODES:,} nodes", "RESOURCE_LIMIT")
+    most_targets = max((mesh.target_count for mesh in meta.meshes), default=0)
+    require(most_targets <= MAX_MORPH_TARGETS, f"a mesh has {most_targets:,} morph targets", "RESOURCE_LIMIT")
+    provenance = meta.provenance
+    require(provenance.source_nodes <= len(meta.node_names), "the source had more nodes than the artifact")
+    require(provenance.unit_scale > 0, "the unit scale is not positive")
+    if (accuracy := provenance.accuracy) is not None:
+        require(accuracy.measured <= accuracy.tolerance, "the measured error is above the declared tolerance")
+        require(accuracy.clip is None or accuracy.clip < len(meta.clips), "the worst error is in an unknown clip")
+    _check_depth(meta)
+    return meta
+
+
+def _check_depth(meta: Metadata) -> None:
+    """Deep JSON would exhaust the stack of whatever later copies or prints it."""
+    level: list[Json] = [
+        meta.provenance.extras,
+        meta.provenance.asset_extras,
+        meta.provenance.scene_extras,
+        *meta.node_extras.values(),
+        *meta.primitive_extras.values(),
+        *(record.extras for records in (meta.meshes, meta.skins, meta.clips, meta.images) for record in records),
+        *meta.materials,
+        *meta.textures,
+        *meta.samplers,
+    ]
+    for _ in range(MAX_JSON_DEPTH + 1):
+        containers = [value for value in level if isinstance(value, dict | list)]
+        if not containers:
+            return
+        level = [inner for value in containers for inner in (value.values() if isinstance(value, dict) else value)]
+    raise ArtifactError("RESOURCE_LIMIT", f"JSON in META is nested more than {MAX_JSON_DEPTH} deep")

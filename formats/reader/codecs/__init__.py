@@ -1,0 +1,1 @@
+"""Decoders, from a section's payload to its rows. See docs/codecs.md."""

@@ -1,0 +1,49 @@
+"""Turns a section's payload back into its rows."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...arrays import Array
+from ...errors import ArtifactError
+from ...layout import COMPACT_SECTIONS, SECTIONS, Codec
+from ..container import Entry
+from ..faults import require
+from .frames import inflate
+
+if TYPE_CHECKING:
+    from .compact import CompactDecoder
+
+
+class SectionDecoder:
+    """For one artifact. `earlier` holds the sections decoded so far, from which the compact codecs predict."""
+
+    def __init__(self, earlier: Mapping[str, Array]) -> None:
+        self._earlier = earlier
+        self._compact: CompactDecoder | None = None
+
+    def decode(self, tag: str, entry: Entry) -> Array:
+        """Return (rows, width). The caller has checked the decoded size."""
+        if entry.codec not in COMPACT_SECTIONS:
+            return _decode_plain(tag, entry)
+        if self._compact is None:
+            from .compact import CompactDecoder
+
+            self._compact = CompactDecoder(self._earlier)
+        return self._compact.decode(tag, entry)
+
+
+def _decode_plain(tag: str, entry: Entry) -> Array:
+    row = SECTIONS[tag]
+    if entry.codec == Codec.RAW:
+        require(len(entry.payload) == entry.decoded_bytes, f"section {tag} is stored raw with two different sizes")
+        flat = np.frombuffer(bytes(entry.payload), row.dtype)
+    elif entry.codec == Codec.ZSTD:
+        flat = np.frombuffer(inflate(tag, entry.payload, entry.decoded_bytes), row.dtype)
+    elif entry.codec == Codec.PLANES:
+        planes = np.frombuffer(inflate(tag, entry.payload, entry.decoded_bytes), np.uint8).reshape(row.size, -1)
+        flat = np.ascontiguousarray(planes.T).reshape(-1).view(row.dtype)
+    else:
+        raise ArtifactError("ARTIFACT_CODEC_UNKNOWN", f"section {tag} uses codec {entry.codec}, unknown to this reader")
+    return flat.reshape(-1, row.width)

@@ -1,0 +1,1 @@
+"""Encoders, from a section's rows to its payload. See docs/codecs.md."""

@@ -1,0 +1,1 @@
+"""Folder builds: planning, caching, publishing, watching and clusters."""

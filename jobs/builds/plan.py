@@ -1,0 +1,133 @@
+"""Decides, for each source and each earlier entry, whether it is kept, compiled, refused or dropped."""
+
+import functools
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ...compiler.options import CompileOptions
+from ...formats.errors import OptionError
+from ...formats.findings import Finding, error
+from ...formats.manifest import Entry, artifact_name, relative
+from ..files.discovery import Discovery, Source, is_inside
+from ..files.hashes import signature
+from ..single.job import changed_options
+from .output_folder import OutputFolder
+from .removal import folded
+from .stale import Freshness
+from .task import Place, Site, Task, failed
+
+
+class Recipe(NamedTuple):
+    options: CompileOptions
+    clips: Sequence[str] = ()  # Files whose clips are test poses too.
+    configured: tuple[str, ...] = ()  # As in an Entry.
+
+
+class Plan(NamedTuple):
+    settled: dict[Source, Entry]  # Unchanged, or refused for its name.
+    tasks: list[tuple[Source, Task]]  # Largest first, so that no worker is left with a long task at the end.
+    others: list[Entry]  # From earlier builds of sources that this one does not cover.
+
+
+def make_plan(found: Discovery, recipe_for: Callable[[Source], Recipe], folder: OutputFolder, site: Site) -> Plan:
+    place = functools.cache(lambda path: Place(os.path.abspath(path), relative(site.output, path)))
+    stored_options = functools.cache(_stored_options)
+    claims: dict[str, list[Source]] = {}
+    for source in found.sources:
+        claims.setdefault(folded(artifact_name(as_text(source.name))), []).append(source)
+    earlier = {} if site.force else {entry.source: entry for entry in folder.entries if entry.content}
+    asset_root = require_text(site.asset_root.stored) if site.asset_root else None
+
+    plan = Plan({}, [], [entry for entry in folder.entries if _outlives(entry, found, claims, folder.freshness)])
+    candidates = []
+    for rivals in claims.values():
+        for source in rivals:
+            recipe = recipe_for(source)
+            clips, named = tuple(map(place, recipe.clips)), source.root not in found.folders
+            task = Task(site, place(source.root), source.name, recipe.options, clips, named, recipe.configured)
+            entry, options = earlier.get(source.name), stored_options(task.options)
+            clip_paths = [require_text(clip.stored) for clip in clips]
+            if refusal := _refuse_name(source, rivals, task):
+                plan.settled[source] = refusal
+            elif (
+                entry
+                and (entry.build, entry.options) == (site.build, options)
+                and [clip.path for clip in entry.clips] == clip_paths
+                and entry.asset_root == asset_root
+            ):
+                candidates.append((source, task, entry))
+            else:
+                plan.tasks.append((source, task))
+
+    folder.freshness.prefetch([(entry, source.root) for source, _, entry in candidates])
+    for source, task, entry in candidates:
+        if (entry.root, entry.named, entry.configured) != (task.root.stored, task.named, task.configured):
+            entry = msgspec.structs.replace(entry, root=task.root.stored, named=task.named, configured=task.configured)
+        if folder.freshness.source_change(entry) or folder.freshness.artifact_change(entry):
+            plan.tasks.append((source, task))
+        else:
+            plan.settled[source] = entry
+    plan.tasks.sort(key=lambda pair: -(signature(pair[0].location) or (0,))[0])
+    return plan
+
+
+def _stored_options(options: CompileOptions) -> dict[str, Any]:
+    require_text(str(options.scene))
+    return changed_options(options)
+
+
+def _outlives(entry: Entry, found: Discovery, claims: dict[str, list[Source]], freshness: Freshness) -> bool:
+    """A build of single files leaves the rest alone; a build of folders also drops what is gone or now excluded."""
+    if folded(artifact_name(entry.source)) in claims:
+        return False
+    if not found.folders or found.unreadable:  # A source that cannot be seen has not been removed.
+        return True
+    root = freshness.resolve(entry.root)
+    path = os.path.join(root, entry.source)
+    return root not in found.folders and os.path.exists(path) and not _has_longer_name(path, found, claims)
+
+
+def _has_longer_name(path: str, found: Discovery, claims: dict[str, list[Source]]) -> bool:
+    """Whether this build found the file from a folder further up, so that the old artifact would be a stale twin."""
+    return any(
+        folded(artifact_name(os.path.relpath(path, folder).replace(os.sep, "/"))) in claims
+        for folder in found.folders
+        if is_inside(path, folder)
+    )
+
+
+def name_problem(source: Source, rivals: list[Source], root: str) -> Finding | None:
+    """`rivals` are all the sources that claim its artifact's name, and `root` is its folder as a manifest has it."""
+    whole = f"{root}/{source.name}"
+    if not whole.isascii() and as_text(whole) != whole:
+        message = f"the path {as_text(source.path)} is not valid Unicode, so no manifest can hold it"
+        return error("SOURCE_NAME_INVALID", "", message, "Rename the file or its folder.")
+    if len(rivals) == 1:
+        return None
+    # Sources in different folders can share a name, and only then does it take their paths to tell them apart.
+    distinct = len({rival.name for rival in rivals}) == len(rivals)
+    names = " and ".join(as_text(rival.name if distinct else rival.path) for rival in rivals)
+    message = f"{names} would share the artifact {artifact_name(source.name)}"
+    hint = "Rename or exclude all but one. Names must differ in more than their suffix and letter case."
+    return error("ARTIFACT_NAME_CLASH", "", message, hint)
+
+
+def _refuse_name(source: Source, rivals: list[Source], task: Task) -> Entry | None:
+    if (finding := name_problem(source, rivals, task.root.stored)) is None:
+        return None
+    root = task.root._replace(stored=as_text(task.root.stored))
+    return failed(task._replace(name=as_text(source.name), root=root), finding).entry
+
+
+def require_text(setting: str) -> str:
+    if as_text(setting) != setting:
+        raise OptionError(f"{as_text(setting)} is not valid Unicode, so no manifest can hold it")
+    return setting
+
+
+def as_text(path: str) -> str:
+    """The path with each byte that is not Unicode replaced."""
+    return path.encode(errors="replace").decode()

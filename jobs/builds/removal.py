@@ -1,0 +1,77 @@
+"""Removes what earlier builds published. A file goes only if it has the very bytes that a build recorded for it."""
+
+import contextlib
+import os
+import unicodedata
+from collections.abc import Collection, Iterable
+
+from ...formats.findings import Finding, info, warning
+from ...formats.layout import IMAGE_FOLDER
+from ...formats.manifest import Entry
+from ...formats.text import counted
+from ...reports.output.sizes import listing
+from ..files.discovery import is_inside
+from ..files.hashes import FileHashes, signature
+from .lock import FolderLock
+
+
+def folded(name: str) -> str:
+    """Equal for names that Windows or macOS take for one file."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFD", name).casefold()
+
+
+def stays_inside(output: str, name: str) -> bool:
+    """Whether no link on the way to the file leads out of `output`, which is absolute with links resolved."""
+    folder = os.path.dirname(name)
+    return not folder or is_inside(os.path.realpath(os.path.join(output, folder)), output)
+
+
+class Remover:
+    def __init__(self, output: str, lock: FolderLock) -> None:
+        self._output, self._lock = output, lock
+        self._removed: list[str] = []
+        self._left: list[str] = []
+
+    def remove_artifacts(self, names: Collection[str], earlier: Iterable[Entry], kept: Iterable[Entry]) -> None:
+        if not names:
+            return
+        recorded: dict[str | None, list[str | None]] = {}
+        for entry in earlier:
+            recorded.setdefault(entry.artifact, []).append(entry.sha256)
+        twins = {folded(entry.artifact): entry.artifact for entry in kept if entry.artifact}
+        for name in names:
+            found, twin = signature(os.path.join(self._output, name)), twins.get(folded(name))
+            if found is None or (twin and found == signature(os.path.join(self._output, twin))):
+                continue  # No file, or one that is kept under another spelling.
+            (self._removed if self._remove(name, recorded.get(name, ())) else self._left).append(name)
+
+    def remove_images(self, earlier: Iterable[Entry], kept: Iterable[Entry]) -> None:
+        unused = {name for entry in earlier for name in entry.images}
+        for name in unused.difference(*(entry.images for entry in kept if entry.images)):
+            self._remove(f"{IMAGE_FOLDER}/{name}", [name.partition(".")[0]])
+
+    def findings(self) -> list[Finding]:
+        found = []
+        if names := sorted(self._removed):
+            message = f"removed {counted(len(names), 'artifact')} of sources that are gone, moved, excluded or refused"
+            found.append(info("ARTIFACT_REMOVED", "", f"{message}: {listing(names)}", "", count=len(names)))
+        if names := sorted(self._left):
+            message = f"left {counted(len(names), 'file')} that no source gives and rigc has no record of writing"
+            hint = "Delete what you do not need. No build will update or remove it."
+            found.append(warning("ARTIFACT_NOT_REMOVED", "", f"{message}: {listing(names)}", hint, count=len(names)))
+        return found
+
+    def _remove(self, name: str, hashes: Iterable[str | None]) -> bool:
+        """Remove the file if it has one of the hashes, then the folders that this leaves empty."""
+        path = os.path.join(self._output, name)
+        if os.path.islink(path) or not stays_inside(self._output, name):
+            return False
+        afresh = FileHashes()  # No remembered hash is good enough to delete by.
+        if not any(sha256 and afresh.matches(path, sha256) for sha256 in hashes):
+            return False
+        self._lock.check()
+        os.unlink(path)
+        with contextlib.suppress(OSError):
+            while name := os.path.dirname(name):
+                os.rmdir(os.path.join(self._output, name))
+        return True

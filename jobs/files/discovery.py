@@ -1,0 +1,96 @@
+"""Finds the sources that a command's arguments name."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ...formats.errors import OptionError
+from ...formats.limits import SOURCE_SUFFIXES
+
+
+class Source(NamedTuple):
+    root: str  # The folder that was named, or a named file's own folder: absolute, with links resolved.
+    name: str  # Relative to `root`, with forward slashes.
+    path: str  # As the user would type it from the working folder.
+
+    @property
+    def location(self) -> str:
+        return os.path.join(self.root, self.name)
+
+
+class Discovery(NamedTuple):
+    sources: list[Source]  # Sorted by name within each argument.
+    folders: list[str]  # The roots that were searched, as opposed to named file by file.
+    unreadable: list[tuple[str, str]]  # Each folder that could not be listed, and why.
+
+
+def discover(
+    paths: Iterable[str | os.PathLike[str]],
+    *,
+    suffixes: tuple[str, ...] = SOURCE_SUFFIXES,
+    skip: Sequence[str | os.PathLike[str]] = (),
+    excluded: Callable[[Source], bool] | None = None,
+) -> Discovery:
+    """Search folders for files with one of the suffixes, in any letter case. A file that is named is always taken.
+
+    Names that start with a dot are passed over, as are the folders in `skip` and the files that `excluded` accepts.
+    """
+    found = Discovery([], [], [])
+    skipped = {os.path.realpath(folder) for folder in skip}
+    for path in (os.fspath(each) for each in paths):
+        if os.path.isdir(path):
+            root = os.path.realpath(path)
+            prefix = "" if os.path.normpath(path) == "." else os.path.join(path, "")
+            names = sorted(_walk(root, prefix, suffixes, skipped, found.unreadable))
+            sources = (Source(root, name, prefix + name.replace("/", os.sep)) for name in names)
+            found.sources.extend(source for source in sources if not (excluded and excluded(source)))
+            found.folders.append(root)
+        elif os.path.lexists(path):
+            folder, name = os.path.split(path)
+            found.sources.append(Source(os.path.realpath(folder), name, path))
+        else:
+            raise OptionError(f"{path} does not exist")
+    once = {(source.root, source.name): source for source in found.sources}
+    return found._replace(sources=list(once.values()))
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it. Both are absolute, with links resolved."""
+    return os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(os.path.join(folder, "")))
+
+
+def _walk(
+    root: str, prefix: str, suffixes: tuple[str, ...], skipped: set[str], unreadable: list[tuple[str, str]]
+) -> Iterator[str]:
+    """Enter each real folder once. Links wait until last, so a folder with two names keeps its real one."""
+    waiting = deque([("", root)])
+    seen = skipped - {root}
+    while waiting:
+        name, real = waiting.popleft()
+        if real in seen:
+            continue
+        seen.add(real)
+        try:
+            with os.scandir(real) as listing:
+                items = sorted(listing, key=lambda item: item.name)
+        except OSError as error:
+            unreadable.append((prefix + name, error.strerror or str(error)))
+            continue
+        for item in items:
+            if item.name.startswith("."):
+                continue
+            if not _is_folder(item):
+                if item.name.lower().endswith(suffixes):
+                    yield name + item.name
+            elif (target := os.path.realpath(item.path)) == item.path:
+                waiting.appendleft((f"{name}{item.name}/", target))
+            elif not is_inside(root, target):  # A link upwards would take in the source folder's neighbours.
+                waiting.append((f"{name}{item.name}/", target))
+
+
+def _is_folder(item: os.DirEntry[str]) -> bool:
+    try:
+        return item.is_dir()
+    except OSError:  # A link to itself.
+        return False

@@ -1,0 +1,204 @@
+"""rigc.toml: where it is, and what it says about each source. Imports nothing heavy."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec.structs import asdict
+
+from ...compiler.options import CompileOptions
+from ...formats.errors import OptionError
+from ...formats.units import Distance, parse_distance
+from ...reports.budgets import MEASURES
+from ...reports.output.sizes import parse_size
+from .globs import Globs, Names, SourceFolders
+
+CONFIG_NAME = "rigc.toml"
+NONE = "none"  # Lifts a setting that an earlier table made.
+DEFAULT_SKELETON_TOLERANCE = "0.1mm"
+DEFAULT_OPTIONS = asdict(CompileOptions())
+
+Table = Mapping[str, Any]
+
+
+class ModelRules(NamedTuple):
+    """The rules that a census cannot answer, for which the artifact must be read."""
+
+    required_clips: tuple[str, ...] = ()
+    required_joints: tuple[str, ...] = ()
+    skeleton: Path | None = None
+    skeleton_tolerance: float = 0.0  # Metres.
+    relative_error: float | None = None  # The budget for measured error, as a fraction of the model's size.
+
+
+class Settings(NamedTuple):
+    """What the file says about one source, with its overrides applied."""
+
+    options: Table  # Fields of CompileOptions.
+    limits: dict[str, float]
+    severity: Mapping[str, str]
+    model_rules: ModelRules | None
+
+
+class ChosenOptions(NamedTuple):
+    options: CompileOptions
+    configured: tuple[str, ...]  # The fields that have left their defaults because of the file.
+
+
+class Config:
+    """A checked rigc.toml; `Config()` is the lack of one. Its paths lead from the working folder."""
+
+    def __init__(self, document: Table | None = None, path: Path | None = None) -> None:
+        self._document = document = document or {}
+        self.path = path
+        sources = {source: self._locate(source) for source in _listed(document.get("sources", []))}
+        self.sources = tuple(sources.values())
+        self.output = self._optional_path("output")
+        self.asset_root = self._optional_path("asset_root")
+        self.cache = self._optional_path("cache")
+        self.baseline = self._optional_path("baseline")
+        self.warnings_as_errors: bool = document.get("warnings_as_errors", False)
+        self.folder_limits = _limits(document.get("folder_budget", {}))
+        self.severity: Mapping[str, str] = document.get("severity", {})
+        self.names = SourceFolders(sources).names
+        self._excluded = Globs(_listed(document.get("exclude", [])))
+        self._overrides: list[Table] = document.get("override", [])
+        self.override_globs = [Globs(_listed(override["match"])) for override in self._overrides]
+        self._settings: dict[tuple[int, ...], Settings] = {}
+        self._options: dict[object, ChosenOptions] = {}
+
+    def excludes(self, source: str, path: str | None = None) -> bool:
+        """Whether a search leaves a file out. Here and below, the arguments are those of `SourceFolders.names`."""
+        if not self._excluded.globs:
+            return False
+        names = self.names(source, path)
+        searched = Names(*(name.removesuffix(source) for name in names))
+        # Whoever names an excluded folder wants it after all.
+        return self._excluded.match(Names(source) if searched.inner and self._excluded.match(searched) else names)
+
+    def overrides_for(self, source: str, path: str | None = None) -> tuple[int, ...]:
+        if not self.override_globs:
+            return ()
+        names = self.names(source, path)
+        return tuple(index for index, globs in enumerate(self.override_globs) if globs.match(names))
+
+    def settings_for(self, source: str, path: str | None = None) -> Settings:
+        return self._merged(self.overrides_for(source, path))
+
+    def options_for(self, source: str, flags: Table, path: str | None = None) -> ChosenOptions:
+        """`flags` holds the fields that were typed, which win. Equal results are shared."""
+        matches = self.overrides_for(source, path)
+        key = (matches, *flags.items())
+        if key not in self._options:
+            given = self._merged(matches).options
+            configured = sorted(name for name in given if name not in flags and given[name] != DEFAULT_OPTIONS[name])
+            self._options[key] = ChosenOptions(CompileOptions(**{**given, **flags}), tuple(configured))
+        return self._options[key]
+
+    def check(self) -> None:
+        """Raise OptionError for what the schema cannot see, whether or not a source matches the table."""
+        for matches in [(), *((index,) for index in range(len(self._overrides)))]:
+            place = f"override[{matches[0]}]." if matches else ""
+            try:
+                settings = self._merged(matches)
+                CompileOptions(**settings.options)
+            except OptionError as error:
+                raise OptionError(f"{place.removesuffix('.') or 'options'}: {error}") from error
+            _check_codes(settings.severity, place)
+
+    def _merged(self, matches: tuple[int, ...]) -> Settings:
+        if matches not in self._settings:
+            layers = [self._document, *(self._overrides[index] for index in matches)]
+            options, budget, severity = (
+                {key: value for layer in layers for key, value in layer.get(table, {}).items()}
+                for table in ("options", "budget", "severity")
+            )
+            rules = self._model_rules({key: value for layer in layers for key, value in layer.items()}, budget)
+            self._settings[matches] = Settings(_options(options), _limits(budget), severity, rules)
+        return self._settings[matches]
+
+    def _model_rules(self, table: Table, budget: Table) -> ModelRules | None:
+        error = _distance(budget.get("measured_error", NONE))
+        rules = ModelRules(
+            tuple(budget.get("required_clips", ())),
+            tuple(budget.get("required_joints", ())),
+            relative_error=error.value if error and error.relative else None,
+        )
+        if table.get("skeleton", NONE) != NONE:
+            tolerance = _distance(table.get("skeleton_tolerance", DEFAULT_SKELETON_TOLERANCE))
+            metres = tolerance.value if tolerance else float("inf")
+            rules = rules._replace(skeleton=self._locate(table["skeleton"]), skeleton_tolerance=metres)
+        return None if rules == ModelRules() else rules
+
+    def _optional_path(self, key: str) -> Path | None:
+        return self._locate(self._document[key]) if key in self._document else None
+
+    def _locate(self, written: str) -> Path:
+        folder = self.path.parent if self.path else Path()
+        return folder / os.path.expanduser(written.replace("\\", "/"))
+
+
+def find_config() -> Path | None:
+    """The nearest rigc.toml in the working folder or above it, as a path from the working folder."""
+    for depth in range(len(Path.cwd().parts)):
+        if (path := Path(*[".."] * depth, CONFIG_NAME)).is_file():
+            return path
+    return None
+
+
+def load_config(path: Path | None = None) -> Config:
+    """Read the given file, else the nearest one; without any, the defaults. Raises OptionError."""
+    path = path or find_config()
+    if path is None:
+        return Config()
+    from ...schemas import DocumentError, load_document
+
+    try:
+        config = Config(load_document(path, "config"), path)
+        config.check()
+    except DocumentError as error:
+        raise OptionError(str(error)) from error
+    except OptionError as error:
+        raise OptionError(f"{path}: {error}") from error
+    return config
+
+
+def _listed(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value
+
+
+def _distance(text: str) -> Distance | None:
+    return None if text == NONE else parse_distance(text)
+
+
+def _options(table: Table) -> Table:
+    options = {key: value for key, value in table.items() if value != NONE or key == "scene"}
+    # JSON Schema does not tell 2 from 2.0, but a job's bytes do.
+    for key, kind in (("unit_scale", float), ("max_texture", int), ("scene", int)):
+        if isinstance(options.get(key), int | float):
+            options[key] = kind(options[key])
+    return options
+
+
+def _limits(budget: Table) -> dict[str, float]:
+    limits = {}
+    for key, value in budget.items():
+        if key not in MEASURES or value == NONE:
+            continue
+        if key != "measured_error":
+            limits[key] = parse_size(value) if isinstance(value, str) else value
+        elif not (distance := parse_distance(value)).relative:
+            limits[key] = distance.value
+    return limits
+
+
+def _check_codes(severity: Table, place: str) -> None:
+    if not severity:
+        return
+    from ...formats.codes import catalogue
+    from ...schemas import suggestion
+
+    for code in severity:
+        if code not in catalogue():
+            raise OptionError(f"{place}severity: unknown code {code!r}{suggestion(code, catalogue())}")

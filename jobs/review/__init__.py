@@ -1,0 +1,1 @@
+"""Looking at what was built: validate, inspect, diff and the project's gate."""

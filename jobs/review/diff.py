@@ -1,0 +1,124 @@
+"""Compares two artifacts, or two folders of them. Sources are compiled in memory first."""
+
+import math
+import os
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from ...formats.errors import OptionError
+from ...formats.findings import Finding, Severity, error
+from ...formats.manifest import artifact_name
+from ...formats.results import AssetResult
+from ...formats.units import Distance, format_distance
+from ...reports.census.totals import FIGURES, figure, totals
+from ...reports.diff.changes import compare_artifacts
+from ...reports.diff.output import AssetDiff, Diff, Figures, motion_text
+from ..project.config import Config
+from .loading import load, run_all
+from .targets import Kind, Survey, Target, kind_of, survey
+from .validate_output import missing_artifact
+
+Sides = tuple[AssetResult | None, AssetResult | None]
+
+
+def diff_paths(
+    old: str,
+    new: str,
+    config: Config,
+    flags: Mapping[str, Any],
+    max_move: Distance | None,
+    workers: int | None = None,
+    asset_root: str | None = None,
+) -> Diff:
+    """Files of two folders are paired by name. Two single files are paired whatever their names."""
+    folders = [kind_of(path) in (Kind.OUTPUT, Kind.FOLDER) for path in (old, new)]
+    if folders[0] != folders[1]:
+        raise OptionError("give two files or two folders, not one of each")
+    if Kind.WORLD in (kind_of(old), kind_of(new)):
+        raise OptionError("diff compares models, not worlds")
+    surveys = [survey([path], config, flags, asset_root=asset_root) for path in (old, new)]
+    before, after = (
+        _by_name(found, path, None if folders[0] else os.path.basename(new))
+        for found, path in zip(surveys, (old, new), strict=True)
+    )
+    names = sorted({*before, *after})
+    calls = [partial(compare_targets, name, before.get(name), after.get(name), max_move) for name in names]
+    # The source of a pair, if it has one, decides whether it is safe to run in this process.
+    leads = [max(filter(None, (before.get(n), after.get(n))), key=lambda t: t.kind is Kind.SOURCE) for n in names]
+    lost = _lost(surveys[1], new)
+    assets, sides = [], []
+    for name, (result, found) in zip(names, run_all(calls, leads, "Comparing", workers, slow=True), strict=True):
+        asset = found[0] if found else AssetDiff(name, "unreadable", findings=result.findings)
+        assets.append(AssetDiff(name, "unreadable", findings=lost[name]) if name in lost else asset)
+        sides.append(found[1] if found else (None, None))
+    sums = [totals([side for pair in sides if (side := pair[index])]) for index in range(2)]
+    findings = [
+        *surveys[0].findings,
+        *surveys[1].findings,
+        *([] if after else [surveys[1].nothing_found()]),
+    ]
+    return Diff(assets, _differing(*sums), findings)
+
+
+def compare_targets(
+    name: str, old: Target | None, new: Target | None, max_move: Distance | None
+) -> tuple[AssetResult, tuple[AssetDiff, Sides]]:
+    (was, before), (now, after) = (load(target) if target else (None, None) for target in (old, new))
+    result = now or was
+    assert result is not None
+    if errors := (
+        *_errors(was.findings if was else (), "the old version"),
+        *_errors(now.findings if now else (), "the new version"),
+    ):
+        return result, (AssetDiff(name, "unreadable", findings=errors), (None, None))
+    figures = _differing(*({key: figure(side, key) if side else None for key in FIGURES} for side in (was, now)))
+    if before is None or after is None:
+        return result, (AssetDiff(name, "added" if after else "removed", figures), (was, now))
+    if before.content_id == after.content_id:
+        return result, (AssetDiff(name, "unchanged", figures), (was, now))
+    changes, motion = compare_artifacts(before, after)
+    limit = max_move.metres(before.model.size) if max_move else math.inf
+    findings = []
+    if motion.distance > limit:
+        message = f"the surface moved {motion_text(motion)}; the limit is {format_distance(limit)}"
+        finding = error("DIFF_MOVE_LIMIT", "", message, "Undo the change, or raise --max-move if it is meant.")
+        findings.append(replace(finding, distance=motion.distance) if math.isfinite(motion.distance) else finding)
+    return result, (AssetDiff(name, "changed", figures, changes, motion, tuple(findings)), (was, now))
+
+
+def _by_name(found: Survey, path: str, only_name: str | None) -> dict[str, Target]:
+    """Named by their path below the argument, so that a part of an output folder can be compared with a copy."""
+    if only_name:
+        return {only_name: found.targets[0]} if found.targets else {}
+    targets: dict[str, Target] = {}
+    for target in (target for target in found.targets if target.kind is not Kind.WORLD):
+        name = _name_below(path, target.file.location)
+        targets[name if artifact_name(name) in targets else artifact_name(name)] = target
+    return targets
+
+
+def _lost(found: Survey, path: str) -> dict[str, tuple[Finding, ...]]:
+    """Why the new side lacks an artifact that its manifest accounts for. That is a failure, and no removal."""
+    lost = {}
+    for output in found.outputs:
+        for entry in output.absent():
+            name = _name_below(path, os.path.join(os.path.realpath(output.path), artifact_name(entry.source)))
+            causes = [missing_artifact(entry)] if entry.artifact else entry.findings
+            lost[name] = tuple(_errors(causes, "the new version"))
+    return lost
+
+
+def _name_below(path: str, location: str) -> str:
+    folder = path if os.path.isdir(path) else os.path.dirname(path) or os.curdir
+    return os.path.relpath(location, os.path.realpath(folder)).replace(os.sep, "/")
+
+
+def _errors(findings: Iterable[Finding], side: str) -> list[Finding]:
+    return [replace(f, message=f"{side}: {f.message}") for f in findings if f.severity is Severity.ERROR]
+
+
+def _differing(old: Mapping[str, float | None], new: Mapping[str, float | None]) -> Figures:
+    return {key: (old[key], new[key]) for key in FIGURES if old[key] != new[key]}

@@ -1,0 +1,1 @@
+"""One compile as a job: its inputs, its options and its key."""

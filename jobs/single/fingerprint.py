@@ -1,0 +1,49 @@
+"""Names the compiler's exact build, which a version number does not: its code and the libraries that shape bytes."""
+
+import functools
+import hashlib
+import os
+import sys
+from collections.abc import Sequence
+
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+_FOLDERS = ("compiler", "formats", "runtime")
+_LIBRARIES = ("dracopy-", "meshopt-", "msgspec-", "numpy-", "pillow-", "scipy-", "zstandard-")
+
+
+@functools.cache
+def compiler_fingerprint() -> str:
+    return fingerprint(_PACKAGE, sys.path)
+
+
+def fingerprint(package: str, search_path: Sequence[str]) -> str:
+    """The same on every system and wherever the package is installed."""
+    digest = hashlib.sha256()
+    for name, path in sorted(_code_files(package).items()):
+        with open(path, "rb") as file:
+            code = file.read().replace(b"\r\n", b"\n")
+        digest.update(f"{name} {len(code)}\n".encode() + code)
+    digest.update(" ".join(_library_versions(search_path)).encode())
+    return digest.hexdigest()[:16]
+
+
+def _code_files(package: str) -> dict[str, str]:
+    found = {}
+    for top in _FOLDERS:
+        for folder, folders, names in os.walk(os.path.join(package, top)):
+            folders[:] = [name for name in folders if name != "__pycache__"]
+            for name in names:
+                if name.endswith((".py", ".pyc")) and not name.startswith("."):
+                    path = os.path.join(folder, name)
+                    found[path[len(package) :].replace(os.sep, "/")] = path
+    return found
+
+
+def _library_versions(search_path: Sequence[str]) -> list[str]:
+    """Read from the names of the metadata folders: importlib.metadata takes longer to load than a no-op build."""
+    versions: dict[str, str] = {}
+    for folder in filter(os.path.isdir, search_path):
+        for name in sorted(map(str.lower, os.listdir(folder))):
+            if name.startswith(_LIBRARIES) and name.endswith((".dist-info", ".egg-info")):
+                versions.setdefault(name.partition("-")[0], name)  # The first on the path is the one imported.
+    return sorted(versions.values())

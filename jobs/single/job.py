@@ -1,0 +1,99 @@
+"""asset-job.6: the hashes of a compile's inputs, and its options. With the bytes, it gives one artifact anywhere."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ...compiler.files import FileProblem
+from ...compiler.options import CompileOptions
+from ...formats.limits import COMPILER_NAME
+from ...formats.manifest import Content, Input, Outcome
+from ...formats.results import AssetResult
+
+JOB_FORMAT = "asset-job.6"
+
+Blobs = Mapping[str, bytes]  # A job's inputs, by SHA-256.
+
+
+class Job(msgspec.Struct, frozen=True, kw_only=True):
+    format: str = JOB_FORMAT
+    compiler: str = COMPILER_NAME
+    source: Input
+    clips: tuple[Input, ...] = ()
+    options: CompileOptions = CompileOptions()
+
+    def key(self, build: str) -> str:
+        """Names the result. Paths are left out, so a renamed model or another checkout has the same key."""
+        inputs = [(model.sha256, model.files, model.unreadable) for model in (self.source, *self.clips)]
+        text = msgspec.json.encode([self.format, self.compiler, build, inputs, self.options], order="sorted")
+        return hashlib.sha256(text).hexdigest()
+
+
+class Product(NamedTuple):
+    outcome: Outcome
+    artifact: bytes | None
+    images: dict[str, bytes]
+
+
+def as_input(content: Content, path: str) -> Input:
+    return Input(path, **msgspec.structs.asdict(content))
+
+
+def changed_options(options: CompileOptions) -> dict[str, Any]:
+    """Only what differs from the defaults, so that a new option leaves stored manifests as they are."""
+    defaults = CompileOptions()
+    return {name: value for name, value in msgspec.structs.asdict(options).items() if value != getattr(defaults, name)}
+
+
+def run_job(job: Job, blobs: Blobs) -> Product:
+    """Touches no file, so it runs the same in this process, in a worker or on another machine."""
+    from ...compiler.api import compile_bytes
+
+    clips = [(blobs[clip.sha256], _files_of(clip, blobs)) for clip in job.clips]
+    result = compile_bytes(blobs[job.source.sha256], job.options, _files_of(job.source, blobs), clips)
+    if result.artifact is None:
+        return Product(_as_stored(Outcome(findings=result.findings, rescued_by=result.rescued_by)), None, {})
+    outcome = Outcome(
+        findings=result.findings,
+        content_id=result.content_id,
+        sha256=hashlib.sha256(result.artifact).hexdigest(),
+        file_bytes=len(result.artifact),
+        images=tuple(sorted(result.images)),
+        measured_error=result.accuracy.measured if result.accuracy else None,
+        census=result.census,
+    )
+    return Product(_as_stored(outcome), result.artifact, dict(result.images))
+
+
+def asset_result(outcome: Outcome, source: str, artifact: str | None, path: str, *, cached: bool) -> AssetResult:
+    refused = outcome.sha256 is None
+    return AssetResult(
+        source=source,
+        artifact=None if refused else artifact,
+        status="refused" if refused else "cached" if cached else "compiled",
+        findings=outcome.findings,
+        content_id=outcome.content_id,
+        file_bytes=outcome.file_bytes,
+        census=outcome.census,
+        measured_error=outcome.measured_error,
+        rescued_by=outcome.rescued_by,
+        path=path,
+    )
+
+
+def _as_stored(outcome: Outcome) -> Outcome:
+    """What JSON cannot hold fails this job now, and not the whole manifest later."""
+    return msgspec.json.decode(msgspec.json.encode(outcome), type=Outcome)
+
+
+def _files_of(model: Content, blobs: Blobs) -> Callable[[str], bytes]:
+    def files(name: str) -> bytes:
+        if name in model.files:
+            return blobs[model.files[name]]
+        if name in model.unreadable:
+            raise FileProblem(model.unreadable[name].code, model.unreadable[name].message)
+        raise FileProblem("JOB_INPUT_CHANGED", f"the job does not list {name}")
+
+    return files

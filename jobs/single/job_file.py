@@ -1,0 +1,143 @@
+"""Single jobs as files, for build systems that keep track of changes themselves. Paths lead from the job's folder."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from ...compiler.files import FileProblem
+from ...compiler.options import CompileOptions
+from ...formats.errors import OptionError, RigcError
+from ...formats.findings import Finding, error
+from ...formats.layout import IMAGE_FOLDER, MAGIC
+from ...formats.limits import COMPILER_NAME, SOURCE_SUFFIXES
+from ...formats.manifest import Content, Input, Outcome, relative, resolve
+from ...formats.results import AssetResult
+from ...schemas import DocumentError, check_document, read_document
+from ..files.atomic import write_atomically
+from ..files.inputs import InputReader, locate_external
+from .depfile import depfile_text
+from .job import JOB_FORMAT, Job, as_input, asset_result, run_job
+
+
+class JobError(RigcError):
+    """A job file cannot be written, or is not an asset-job.6."""
+
+
+def write_job(
+    source: str,
+    job_file: str,
+    options: CompileOptions,
+    clips: Sequence[str] = (),
+    asset_root: str | None = None,
+    depfile: str | None = None,
+) -> None:
+    reader = InputReader(asset_root)
+    paths = [source, *clips]
+    inputs = []
+    for path in paths:
+        try:
+            inputs.append(as_input(reader.read(path, _folder(path)), relative(_folder(job_file), path)))
+        except FileProblem as problem:
+            raise JobError(f"{path}: {problem.message}") from None
+    try:
+        text = msgspec.json.encode(Job(source=inputs[0], clips=tuple(inputs[1:]), options=options))
+    except UnicodeError:
+        raise JobError(f"{source}: a job cannot hold a path that is not valid Unicode") from None
+    _prepare_outputs(job_file, depfile, _dependencies(paths, inputs, asset_root))
+    write_atomically(job_file, msgspec.json.format(text) + b"\n")
+
+
+def read_job(job_file: str) -> Job:
+    try:
+        document = read_document(Path(job_file))
+        for key, ours in (("format", JOB_FORMAT), ("compiler", COMPILER_NAME)):
+            if isinstance(document, dict) and document.get(key, ours) != ours:
+                raise JobError(f"{job_file}: its {key} is {document[key]!r}, and this rigc runs only {ours}")
+        check_document(document, "job", job_file)
+        return msgspec.convert(document, Job, strict=False)
+    except DocumentError as problem:
+        raise JobError(str(problem)) from None
+    except (msgspec.ValidationError, OptionError) as problem:
+        raise JobError(f"{job_file}: {problem}") from None
+
+
+def run_job_file(
+    job_file: str, artifact: str, source: str | None = None, asset_root: str | None = None, depfile: str | None = None
+) -> AssetResult:
+    """Check the inputs against the job, compile and publish.
+
+    `source` replaces the job's own path. A refusal removes the artifact of an earlier run.
+    """
+    job = read_job(job_file)
+    inputs = (job.source, *job.clips)
+    paths = [relative(os.curdir, resolve(_folder(job_file), model.path)) for model in inputs]
+    paths[0] = source or paths[0]
+    _prepare_outputs(artifact, depfile, [job_file, *_dependencies(paths, inputs, asset_root)])
+    reader = InputReader(asset_root)
+    changes = [change for path, model in zip(paths, inputs, strict=True) if (change := _check(reader, path, model))]
+    outcome, data, images = (Outcome(findings=tuple(changes)), None, {}) if changes else run_job(job, reader.blobs)
+    for name, image in images.items():
+        write_atomically(os.path.join(_folder(artifact), IMAGE_FOLDER, name), image)
+    if data is not None:
+        write_atomically(artifact, data)
+    elif _is_artifact(artifact):
+        os.unlink(artifact)
+    return asset_result(outcome, paths[0], artifact, paths[0], cached=False)
+
+
+def _prepare_outputs(target: str, depfile: str | None, dependencies: Sequence[str]) -> None:
+    """The depfile is written first: without it, Make would hold a new target to be up to date for ever."""
+    taken = {os.path.realpath(path): "an input" for path in dependencies}
+    for output in filter(None, (target, depfile)):
+        if role := taken.get(os.path.realpath(output)):
+            raise OptionError(f"the output {output} is also {role}")
+        if output.lower().endswith(SOURCE_SUFFIXES):  # As when the value of -o is forgotten.
+            raise OptionError(f"the output {output} has the name of a glTF source")
+        taken[os.path.realpath(output)] = "the depfile"
+    if depfile:
+        write_atomically(depfile, depfile_text(target, dependencies))
+
+
+def _is_artifact(path: str) -> bool:
+    """False for whatever else someone has put under an artifact's name."""
+    if os.path.islink(path) or not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
+def _check(reader: InputReader, path: str, expected: Input) -> Finding | None:
+    try:
+        found = reader.read(path, _folder(path))
+    except FileProblem as problem:
+        change = f"{path}: {problem.message}"
+    else:
+        names = [name for name in expected.files if found.files.get(name) != expected.files[name]]
+        if found.sha256 != expected.sha256:
+            change = f"{path} has changed since the job was written"
+        elif not names:
+            return None
+        elif names[0] in found.unreadable:
+            change = f"{path}: {found.unreadable[names[0]].message}"
+        else:
+            change = f"{names[0]}, which {path} refers to, has changed since the job was written"
+    hint = "Write the job again, or give this run the same files and --asset-root."
+    return error("JOB_INPUT_CHANGED", "", change, hint)
+
+
+def _dependencies(paths: Sequence[str], inputs: Sequence[Content], asset_root: str | None) -> list[str]:
+    """Missing files count, since their arrival changes the result. Those out of bounds do not."""
+    found = list(paths)
+    for path, model in zip(paths, inputs, strict=True):
+        found += [
+            os.path.normpath(os.path.join(os.path.dirname(path), name))
+            for name in (*model.files, *model.unreadable)
+            if locate_external(path, name, _folder(path), asset_root)
+        ]
+    return found
+
+
+def _folder(path: str) -> str:
+    return os.path.dirname(path) or os.curdir

@@ -1,0 +1,1 @@
+"""Verifying artifacts against their sources."""

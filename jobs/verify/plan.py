@@ -1,0 +1,152 @@
+"""Finds each artifact's source, and what already rules out or spares a comparison."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import msgspec
+
+from ...compiler.options import CompileOptions
+from ...formats.errors import OptionError
+from ...formats.findings import Finding, error, warning
+from ...formats.manifest import Entry, artifact_name
+from ..builds.stale import Freshness
+from ..files.discovery import Source, discover
+from ..review.targets import Kind, Output, Survey, shown_path
+from .task import Task
+
+_COMPILE_AGAIN = "Run `rigc compile` again."
+
+
+class Request(NamedTuple):
+    """The options of `rigc verify`."""
+
+    source: str | None = None  # A folder of sources, or the source of the one artifact.
+    asset_root: str | None = None
+    clips: tuple[str, ...] = ()
+    render: bool = True
+    force: bool = False
+    images: str | None = None  # The folder for failure images.
+    workers: int | None = None
+
+
+class Item(NamedTuple):
+    """An artifact, or the lack of one."""
+
+    folder: str  # The output folder; for an artifact outside any, the folder that it was found in.
+    artifact: str  # Relative to that.
+    source: str | None
+    path: str  # The file to annotate.
+    findings: tuple[Finding, ...] = ()
+    task: Task | None = None  # None if there is nothing to compare.
+    entry: Entry | None = None  # Only if the manifest describes both files as they are, so that a pass may be kept.
+
+
+def _followed(path: str, old_root: str, root: str) -> str:
+    """Where a file or folder of the build is, now that the sources have moved from `old_root` to `root`."""
+    with contextlib.suppress(ValueError):  # Across Windows drives.
+        relative = os.path.relpath(path, old_root)
+        moved = os.path.normpath(os.path.join(root, relative))
+        if os.path.exists(moved) and not (relative.startswith(os.pardir + os.sep) and os.path.exists(path)):
+            return moved
+    return path
+
+
+def _options(entry: Entry) -> CompileOptions | None:
+    """None for options that this version does not know, which a later one may have written."""
+    try:
+        return msgspec.convert(entry.options, CompileOptions)
+    except (msgspec.ValidationError, OptionError):
+        return None
+
+
+class Planner:
+    def __init__(self, found: Survey, request: Request) -> None:
+        self._found, self._request = found, request
+        self._artifacts = [target.file for target in found.targets if target.kind is Kind.ARTIFACT]
+        self._one_source = request.source is not None and not os.path.isdir(request.source)
+        if self._one_source and len(self._artifacts) > 1:
+            raise OptionError(f"--source names one file, but there are {len(self._artifacts)} artifacts to verify")
+
+    def items(self) -> Iterator[Item]:
+        for output in self._found.outputs:
+            yield from self._listed(output)
+        in_outputs = {file for output in self._found.outputs for file in output.files}
+        yield from (self._unlisted(file) for file in self._artifacts if file not in in_outputs)
+
+    def _task(self, file: Source, source: str, root: str, asset_root: str | None, clips: tuple[str, ...]) -> Task:
+        request = self._request
+        every = tuple(dict.fromkeys([*clips, *map(os.path.abspath, request.clips)]))
+        return Task(file.location, source, root, request.asset_root or asset_root, every, request.render)
+
+    def _listed(self, output: Output) -> Iterator[Item]:
+        freshness = Freshness(output.path)
+        files = {file.name: file for file in output.files}
+        for entry in output.entries:
+            if entry.artifact is None:
+                continue
+            if file := files.pop(entry.artifact, None):
+                yield self._compiled(file, entry, freshness)
+            else:
+                missing = error(
+                    "OUTPUT_MISSING", "", f"{entry.artifact} is in the manifest, but not there", _COMPILE_AGAIN
+                )
+                path = shown_path(entry.source_path(output.path))
+                yield Item(freshness.output, entry.artifact, entry.source, path, (missing,))
+        yield from map(self._unlisted, files.values())
+
+    def _compiled(self, file: Source, entry: Entry, freshness: Freshness) -> Item:
+        given = self._request.source
+        root = old_root = freshness.resolve(entry.root)
+        if given is not None and not self._one_source:
+            root = os.path.realpath(given)
+        asset_root = self._request.asset_root
+        if asset_root is None and entry.asset_root is not None:
+            asset_root = _followed(freshness.resolve(entry.asset_root), old_root, root)
+        clips = tuple(_followed(freshness.resolve(clip.path), old_root, root) for clip in entry.clips)
+        if given is not None and self._one_source:  # Whatever it is, it is what the user wants compared.
+            path = os.path.abspath(given)
+            task = self._task(file, path, os.path.dirname(path), asset_root, clips)
+            return Item(file.root, file.name, os.path.basename(path), given, task=task)
+
+        path = os.path.join(root, entry.source)
+        item = Item(file.root, file.name, entry.source, shown_path(path))
+        if not os.path.exists(path):
+            hint = "If the sources have moved, name their folder with --source."
+            return item._replace(findings=(error("VERIFY_SOURCE_MISSING", "", "the source is not there", hint),))
+        inputs = tuple(msgspec.structs.replace(clip, path=at) for clip, at in zip(entry.clips, clips, strict=True))
+        if change := freshness.source_change(msgspec.structs.replace(entry, clips=inputs, asset_root=asset_root), root):
+            message = f"{change} since {file.name} was compiled"
+            return item._replace(findings=(error("VERIFY_SOURCE_CHANGED", "", message, _COMPILE_AGAIN),))
+        item = item._replace(task=self._task(file, path, root, asset_root, clips)._replace(options=_options(entry)))
+        if change := freshness.artifact_change(entry):
+            message = f"{change} since it was compiled; it was compared as it is now"
+            return item._replace(findings=(warning("VERIFY_ARTIFACT_CHANGED", "", message, _COMPILE_AGAIN),))
+        return item._replace(entry=entry)
+
+    @cached_property
+    def _by_artifact(self) -> dict[str, list[Source]]:
+        sources: dict[str, list[Source]] = {}
+        for source in discover([self._request.source] if self._request.source else []).sources:
+            sources.setdefault(artifact_name(source.name), []).append(source)
+        return sources
+
+    def _unlisted(self, file: Source) -> Item:
+        sources = next(iter(self._by_artifact.values())) if self._one_source else self._by_artifact.get(file.name, [])
+        if len(sources) == 1:
+            source = sources[0]
+            return Item(
+                file.root,
+                file.name,
+                source.name,
+                source.path,
+                task=self._task(file, source.location, source.root, None, ()),
+            )
+        if self._request.source is None:
+            message = "no manifest lists this artifact, so its source is not known"
+        else:
+            message = f"{self._request.source} holds {'several sources' if sources else 'no source'} of this name"
+        missing = error("VERIFY_SOURCE_MISSING", "", message, "Name the source, or its folder, with --source.")
+        return Item(file.root, file.name, None, file.path, (missing,))

@@ -1,0 +1,71 @@
+"""Verifies one artifact, in a worker process or in the caller's."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ...compiler.options import CompileOptions
+from ...formats.errors import ArtifactError
+from ...formats.findings import Finding, error
+
+if TYPE_CHECKING:
+    from ...verifier.renderer import Renderer
+
+_SOURCE_HINT = "Check that this is the source of the artifact, and what `rigc validate` says about it."
+
+
+class Task(NamedTuple):
+    artifact: str  # Paths.
+    source: str
+    root: str  # The source folder, which its URIs must stay inside unless they are in `asset_root`.
+    asset_root: str | None
+    clips: tuple[str, ...]
+    render: bool
+    options: CompileOptions | None = None  # Those of the build, if the artifact is to answer for them.
+
+
+class Outcome(NamedTuple):
+    findings: tuple[Finding, ...]
+    content_id: str | None = None
+    details: dict[str, Any] = {}  # noqa: RUF012
+    images: dict[str, bytes] = {}  # noqa: RUF012
+
+
+@cache
+def _renderer() -> "Renderer":
+    """One for the life of the process, since compiling its shaders costs more than most models do."""
+    from ...verifier.compare.frames import verifying_renderer
+
+    return verifying_renderer()
+
+
+def run_task(task: Task) -> Outcome:
+    from ...formats.reader import read_artifact
+    from ...verifier.reference.donor import read_donor
+    from ...verifier.reference.errors import SourceError
+    from ...verifier.reference.source import read_reference
+    from ...verifier.verification import verify_model
+    from .options import as_asked
+
+    try:
+        artifact = read_artifact(task.artifact)
+    except ArtifactError as fault:
+        return Outcome((error(fault.code, "", fault.message, "Compile it again."),))
+    model, departures = as_asked(artifact.model, task.options) if task.options else (artifact.model, [])
+    provenance, wider = model.provenance, [Path(task.asset_root)] if task.asset_root else []
+    try:
+        roots = [Path(task.root), *wider]
+        source = read_reference(
+            Path(task.source), roots=roots, scene=provenance.scene, unit_scale=provenance.unit_scale
+        )
+    except SourceError as fault:
+        return Outcome((error(fault.code, fault.pointer, fault.message, _SOURCE_HINT),), artifact.content_id)
+    clips = []
+    for path in map(Path, task.clips):
+        try:
+            clips.append(read_donor(path, roots=[path.parent, *wider]))
+        except SourceError as fault:
+            message = f"the clips file {path.name} cannot be used: {fault}"
+            return Outcome((error(fault.code, "", message, "Check the files given to --clips."),), artifact.content_id)
+    verdict = verify_model(source, model, renderer=_renderer() if task.render else None, clips=clips)
+    return Outcome((*departures, *verdict.findings), artifact.content_id, verdict.details, verdict.images)

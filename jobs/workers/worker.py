@@ -1,0 +1,91 @@
+"""A worker process: runs the calls that arrive on standard input, one at a time, and answers on standard output."""
+
+import gc
+import os
+import pickle
+import signal
+import sys
+import threading
+from importlib import import_module
+from queue import SimpleQueue
+from typing import IO
+
+from ...formats.errors import OptionError, SetupError
+
+READY, RETURNED, RAISED, FAILED, NO_MEMORY = range(5)
+
+_LENGTH_BYTES = 8
+_PR_SET_PDEATHSIG = 1
+_YOUNG_OBJECTS = 100_000  # Between collections. A glTF document is a great many objects, and none is in a cycle.
+
+
+def send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(len(message).to_bytes(_LENGTH_BYTES, "little"))
+    pipe.write(message)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> bytes | None:
+    """The next message, or None once the other side has gone."""
+    length = int.from_bytes(pipe.read(_LENGTH_BYTES), "little")
+    message = pipe.read(length)
+    return message if length and len(message) == length else None
+
+
+def serve(preload: list[str]) -> None:
+    requests, answers = _take_pipes()
+    inbox: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+    gc.disable()
+    _die_with_parent()
+    for module in preload:
+        import_module(module)
+    gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
+    gc.enable()
+    try:
+        send(answers, pickle.dumps((READY, None)))
+        while True:
+            send(answers, _answer(inbox.get()))
+    except OSError:
+        os._exit(0)
+
+
+def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Move the pipes off the standard streams, so that a library that prints cannot garble an answer."""
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return requests, answers
+
+
+def _listen(requests: IO[bytes], inbox: SimpleQueue[bytes]) -> None:
+    try:
+        while (message := receive(requests)) is not None:
+            inbox.put(message)
+    finally:
+        os._exit(0)  # The pipe closes when the parent ends, however it ends.
+
+
+def _die_with_parent() -> None:
+    """Native code that never lets go of the interpreter would starve `_listen`; on Linux the kernel steps in."""
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
+
+
+def _answer(request: bytes) -> bytes:
+    try:
+        function, task = pickle.loads(request)
+        return pickle.dumps((RETURNED, function(task)), pickle.HIGHEST_PROTOCOL)
+    except (OptionError, SetupError) as error:
+        return pickle.dumps((RAISED, error))
+    except MemoryError:
+        return pickle.dumps((NO_MEMORY, None))
+    except Exception as error:
+        import traceback
+
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        text = f"{type(error).__name__}: {error} ({os.path.basename(place.filename)}:{place.lineno})"
+        return pickle.dumps((FAILED, text.encode(errors="backslashreplace").decode()))

@@ -1,0 +1,1 @@
+"""What `rigc diff` measures and prints."""

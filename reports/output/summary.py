@@ -1,0 +1,58 @@
+"""A report's counts, and the line that ends its text."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import msgspec
+
+from ...formats.findings import Finding, Severity
+from ...formats.results import AssetResult, Report
+from ...formats.text import counted
+
+_STATUS_ORDER = ("compiled", "cached", "refused", "passed", "failed")
+
+
+class Summary(msgspec.Struct, frozen=True):
+    assets: int
+    statuses: dict[str, int]
+    errors: int
+    warnings: int
+    infos: int
+    rescued_by: dict[str, int]  # Refused sources that compile with each set of flags.
+
+
+def all_findings(report: Report) -> Iterator[tuple[AssetResult | None, Finding]]:
+    """Each finding with its asset; None for one about the run as a whole."""
+    yield from ((asset, finding) for asset in report.assets for finding in asset.findings)
+    yield from ((None, finding) for finding in report.findings)
+
+
+def shown_name(asset: AssetResult) -> str:
+    return asset.source or asset.artifact or asset.path or ""
+
+
+def summarise(report: Report) -> Summary:
+    statuses: Counter[str] = Counter(asset.status for asset in report.assets)
+    severities = Counter(finding.severity for _, finding in all_findings(report))
+    rescues = Counter(flags for asset in report.assets for flags in asset.rescued_by)
+    return Summary(
+        len(report.assets),
+        {status: statuses[status] for status in _STATUS_ORDER if statuses[status]},
+        severities[Severity.ERROR],
+        severities[Severity.WARNING],
+        severities[Severity.INFO],
+        {flags: rescues[flags] for flags in sorted(rescues, key=len)},
+    )
+
+
+def summary_line(summary: Summary, note: str = "") -> str:
+    """As in "48 files: 36 compiled, 12 refused; 14 errors, 3 warnings; --fit would rescue 11"."""
+    statuses = ", ".join(f"{count:,} {status}" for status, count in summary.statuses.items())
+    rescues = [f"{flags} would rescue {count:,}" for flags, count in summary.rescued_by.items()]
+    parts = [
+        counted(summary.assets, "file") + (f": {statuses}" if statuses else ""),
+        f"{counted(summary.errors, 'error')}, {counted(summary.warnings, 'warning')}",
+        ", ".join(rescues),
+        note,
+    ]
+    return "; ".join(filter(None, parts))

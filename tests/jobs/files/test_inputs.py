@@ -1,0 +1,32 @@
+import builtins
+import os
+
+from rigc.jobs.files.inputs import InputReader
+from support.builds import Project, png, sha256, textured
+
+
+def read(project, monkeypatch):
+    """The model's content, and the names of the files that were opened."""
+    opened, real_open = [], open
+    with monkeypatch.context() as patch:
+        patch.setattr(builtins, "open", lambda path, *rest: opened.append(path) or real_open(path, *rest))
+        content = InputReader(None).read(str(project.source / "a.glb"), str(project.source))
+    return content, [os.path.basename(path) for path in opened]
+
+
+def test_each_file_is_read_once(tmp_path, monkeypatch):
+    project = Project(tmp_path)
+    project.write("a.glb", textured("skin.png"))
+    project.write("skin.png", png())
+    content, opened = read(project, monkeypatch)
+    assert content.files == {"skin.png": sha256(png())}
+    assert opened == ["a.glb", "skin.png"]
+
+
+def test_a_file_out_of_bounds_is_recorded_without_being_opened(tmp_path, monkeypatch):
+    project = Project(tmp_path)
+    (project.source / "link.png").symlink_to(project.write("../outside.png", png()))
+    for uri in ("../outside.png", "link.png"):
+        project.write("a.glb", textured(uri))
+        content, opened = read(project, monkeypatch)
+        assert (content.unreadable[uri].code, opened) == ("URI_REFUSED", ["a.glb"])
