@@ -7,6 +7,7 @@ import numpy as np
 
 from ..formats.arrays import Array, Ints
 from ..formats.model import Attribute, Geometry, Primitives
+from ..native.compiler.equal_rows import first_equal_rows
 from .passes.vertex_order import order_for_cache
 
 # Each vertex array of a Geometry, and the bit that says a primitive uses it.
@@ -21,7 +22,6 @@ _VERTEX_ARRAYS = {
     "weights": Attribute.INFLUENCES,
 }
 _MORPH_ARRAYS = ("morph_positions", "morph_normals", "morph_tangents")
-_MIX = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, a usual multiplier for hashing.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,24 +50,6 @@ class Part:
         twins = first_equal_rows(list(self.arrays.values()))
         triangles, order = order_for_cache(twins[self.triangles], sort_triangles=sort_triangles)
         return self.select(order, triangles)
-
-
-def first_equal_rows(arrays: Sequence[Array]) -> Ints:
-    """For each row, the first row whose bytes are the same in all of the arrays."""
-    count = len(arrays[0])
-    words = np.concatenate([np.ascontiguousarray(each).reshape(count, -1).view(np.uint32) for each in arrays], axis=1)
-    multipliers: Array = np.cumprod(np.full(words.shape[1], _MIX))
-    hashes = np.einsum("ij,j->i", words, multipliers, dtype=np.uint64)
-    order = hashes.argsort()
-    ordered = hashes[order]
-    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
-    twins = np.empty(count, np.intp)
-    twins[order] = np.minimum.reduceat(order, starts).repeat(np.diff(starts, append=count))
-    if not np.array_equal(words.take(twins, axis=0), words):  # Two hashes collide, so compare the rows themselves.
-        rows = words.view(f"V{words.shape[1] * 4}")[:, 0]
-        _, firsts, groups = np.unique(rows, return_index=True, return_inverse=True)
-        twins = firsts[groups]
-    return twins
 
 
 def part_of(geometry: Geometry, primitive: int) -> Part:

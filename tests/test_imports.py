@@ -1,6 +1,7 @@
 """Imports go one way, and light uses load nothing heavy."""
 
 import ast
+import re
 import subprocess
 import sys
 import tomllib
@@ -13,12 +14,13 @@ from support.outside import ROOT
 
 MAY_IMPORT = {
     "schemas": set(),
-    "formats": set(),
-    "runtime": {"formats", "schemas"},
-    "compiler": {"formats", "schemas", "runtime"},
-    "verifier": {"formats", "schemas", "runtime"},
-    "reports": {"formats", "schemas", "runtime"},
-    "jobs": {"formats", "schemas", "runtime", "compiler", "verifier", "reports"},
+    "native": set(),
+    "formats": {"native"},
+    "runtime": {"native", "formats", "schemas"},
+    "compiler": {"native", "formats", "schemas", "runtime"},
+    "verifier": {"native", "formats", "schemas", "runtime"},
+    "reports": {"native", "formats", "schemas", "runtime"},
+    "jobs": {"native", "formats", "schemas", "runtime", "compiler", "verifier", "reports"},
 }
 LAYERS = {*MAY_IMPORT, "commands", "cli"}
 
@@ -71,6 +73,15 @@ def test_no_files_import_each_other_in_a_cycle():
 @pytest.mark.parametrize(("side", "other"), [("reader", "writer"), ("writer", "reader")])
 def test_reader_and_writer_share_no_code(side, other):
     assert [module for _, module in imports_under(f"formats/{side}") if f"formats.{other}" in module] == []
+
+
+@pytest.mark.parametrize(("folder", "own"), [("formats/reader", "reader"), ("verifier/reference", "verifier")])
+def test_the_independent_checks_share_no_kernel_with_the_compiler(folder, own):
+    used = {module.split(".")[2] for _, module in imports_under(folder) if module.startswith("rigc.native.")}
+    assert used <= {own}
+    assert [module for _, module in imports_under("compiler") if module.startswith(f"rigc.native.{own}.")] == []
+    for path in (ROOT / "native" / own).glob("*.[ch]"):
+        assert set(re.findall(r'#include "\.\./(\w+)', path.read_text(encoding="utf-8"))) <= {"common"}
 
 
 def test_every_package_is_listed_for_installing():

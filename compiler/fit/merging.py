@@ -4,8 +4,8 @@ import msgspec
 import numpy as np
 
 from ...formats.arrays import Bools, Ints
+from ...native.compiler.equal_rows import first_equal_rows
 from ..draft import Draft
-from ..parts import first_equal_rows
 from ..rules.poses import weighted_joints
 from .drafts import full_binds
 from .rebind import rebind

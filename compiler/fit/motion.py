@@ -10,9 +10,9 @@ from ...formats.arrays import Floats, Ints, run_indices
 from ...formats.limits import MAX_DECODED_BYTES
 from ...formats.model import Model
 from ...formats.units import format_distance
+from ...native.compiler.equal_rows import first_equal_rows
 from ..draft import Draft
 from ..errors import OverLimit
-from ..parts import first_equal_rows
 from .drafts import primitives_of
 from .poses import JointPoses, PoseTable
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...formats.arrays import Floats, Ints
-from ..parts import first_equal_rows
+from ...native.compiler.equal_rows import first_equal_rows
 
 _DIRECT_PAIRS = 32_768  # Up to this many pairs are simply all compared.
 

@@ -7,7 +7,7 @@ A fan's tangent is the mean of its triangles' tangents in the vertex's tangent p
 import numpy as np
 
 from ...formats.arrays import Array, Bools, Floats, Ints
-from ..parts import first_equal_rows
+from ...native.compiler.equal_rows import first_equal_rows
 from ..vectors import dot, normalized, perpendicular
 
 _TINY = float(np.finfo(np.float32).tiny)  # What the reference implementation takes for zero.

@@ -15,7 +15,7 @@ from ...formats.writer.codecs.grids import encode_grid, encode_morphs
 from ...formats.writer.codecs.influences import NO_JOINT, encode_influences
 from ...formats.writer.codecs.normals import encode_normals
 from ...formats.writer.codecs.topology import Layout, encode_mesh
-from ..parts import first_equal_rows
+from ...native.compiler.equal_rows import first_equal_rows
 from ..vectors import normalized
 from .points import Points, morph_names, targets_of
 from .symmetry import Symmetry

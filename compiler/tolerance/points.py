@@ -8,7 +8,7 @@ import numpy as np
 from ...formats.arrays import Array, Floats, Ints
 from ...formats.model import Geometry
 from ...formats.writer.codecs.influences import NO_JOINT
-from ..parts import first_equal_rows
+from ...native.compiler.equal_rows import first_equal_rows
 
 
 class Points(NamedTuple):

@@ -10,8 +10,8 @@ from ...formats.model import Model, Skins
 from ...formats.writer.codecs.exact import Encoded
 from ...formats.writer.codecs.numbers import step_codes
 from ...formats.writer.codecs.transforms import encode_binds, encode_transforms
+from ...native.compiler.equal_rows import first_equal_rows
 from ...runtime.transforms import determinants, is_singular, multiply, rest_worlds
-from ..parts import first_equal_rows
 from .points import shared_maximum
 from .reach import Reach, column_lengths, settled
 

@@ -9,7 +9,7 @@ import numpy as np
 from ...formats.arrays import Bools, Floats, Ints
 from ...formats.model import Geometry
 from ...formats.writer.codecs.topology import HalfMesh
-from ..parts import first_equal_rows
+from ...native.compiler.equal_rows import first_equal_rows
 from .points import Points
 
 _CELLS = (2**-17, 2**-13, 2**-10, 3 * 2**-11)  # Shares of a primitive's extent within which points are matched.

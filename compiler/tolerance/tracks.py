@@ -9,7 +9,7 @@ from ...formats.layout import KEY_SECTIONS
 from ...formats.model import Clips, Interpolation, Model, Nodes, TrackPath
 from ...formats.writer.codecs.exact import Encoded
 from ...formats.writer.codecs.topology import first_use
-from ..parts import first_equal_rows
+from ...native.compiler.equal_rows import first_equal_rows
 from .lanes import Lanes, RoundedLanes
 from .reach import Reach
 

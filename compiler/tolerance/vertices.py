@@ -9,7 +9,7 @@ from ...formats.arrays import Floats, Ints
 from ...formats.model import Geometry, Model
 from ...formats.writer.codecs.influences import NO_JOINT, Influences
 from ...formats.writer.codecs.numbers import LARGEST, step_codes, steps_of
-from ..parts import first_equal_rows
+from ...native.compiler.equal_rows import first_equal_rows
 from .points import Points, shared_maximum
 
 HALF_DIAGONAL = 0.866  # The furthest that rounding to a grid moves a point, in steps.

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-_FOLDERS = ("compiler", "formats", "runtime")
+_FOLDERS = ("compiler", "formats", "native", "runtime")
 _LIBRARIES = ("dracopy-", "meshopt-", "msgspec-", "numpy-", "pillow-", "scipy-", "zstandard-")
 
 
@@ -33,7 +33,7 @@ def _code_files(package: str) -> dict[str, str]:
         for folder, folders, names in os.walk(os.path.join(package, top)):
             folders[:] = [name for name in folders if name != "__pycache__"]
             for name in names:
-                if name.endswith((".py", ".pyc")) and not name.startswith("."):
+                if name.endswith((".py", ".pyc", ".c", ".h")) and not name.startswith("."):
                     path = os.path.join(folder, name)
                     found[path[len(package) :].replace(os.sep, "/")] = path
     return found

@@ -1,0 +1,1 @@
+"""Kernels of the compiler and the artifact writer."""

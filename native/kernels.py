@@ -1,0 +1,236 @@
+"""Calls the C kernels through ctypes. Every array's type, shape and indices are checked before a kernel sees it.
+
+A kernel is declared by its C parameters, in their order, one string each:
+
+    "size vertices"                          a size_t, taken from the arrays that name it, or given by name
+    "f64 limit"                              a number
+    "f32 positions[vertices, 3]"             an array that is read; an axis is a number, a size, or "size + 1"
+    "u32 corners[count] in 0..vertices"      one whose values are at least the first bound and below the second
+    "i64 starts[tracks + 1] offsets keys"    one that rises from 0 to a size, and so cuts an array into runs
+    "optional f32 weights[vertices, 4]"      None stands for NULL
+    "out f64 errors[vertices]"               a new array, uninitialised, which the call returns
+    "inout f64 worst[nodes]"                 the caller's array, written in place
+    "Skeleton skeleton"                      a pointer to a `Struct`, whose sizes hold for the call too
+
+Arguments go by name. An input is copied if it has gaps, or a type that converts without loss.
+"""
+
+import ctypes
+from collections.abc import Callable
+from functools import cache, cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .library import library
+
+_TYPES: dict[str, Any] = {
+    "size": ctypes.c_size_t,
+    "bool": ctypes.c_bool,
+    "u8": ctypes.c_uint8,
+    "u16": ctypes.c_uint16,
+    "u32": ctypes.c_uint32,
+    "u64": ctypes.c_uint64,
+    "i8": ctypes.c_int8,
+    "i16": ctypes.c_int16,
+    "i32": ctypes.c_int32,
+    "i64": ctypes.c_int64,
+    "f32": ctypes.c_float,
+    "f64": ctypes.c_double,
+}
+_ROLES = ("out", "inout", "optional")
+
+Sizes = dict[str, int]
+Extent = tuple[str, int]  # A size's name, or "" for none, and a number that is added to it.
+
+
+class KernelError(ValueError):
+    """The arguments break a kernel's contract. No file should cause this: it is a fault in the caller."""
+
+
+def require(holds: object, what: str) -> None:
+    """For the part of a contract that a declaration cannot state."""
+    if not holds:
+        raise KernelError(what)
+
+
+class Parameter(NamedTuple):
+    name: str
+    type: str
+    role: str  # One of _ROLES, or "" for a plain input.
+    axes: tuple[Extent, ...] | None  # None for a number or a struct.
+    dtype: np.dtype[Any] | None
+    bounds: tuple[Extent, Extent] | None
+    total: Extent | None  # Where offsets end.
+
+    @property
+    def ctype(self) -> Any:
+        return _TYPES[self.type] if self.axes is None and self.type in _TYPES else ctypes.c_void_p
+
+
+class Filled:
+    """A struct whose members have been checked. It keeps its arrays alive."""
+
+    def __init__(self, kind: str, memory: ctypes.Structure, sizes: Sizes, members: dict[str, Any]) -> None:
+        self.kind, self.sizes, self.members = kind, sizes, members
+        self._memory = memory
+        self.address = ctypes.addressof(memory)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise TypeError("a struct holds addresses, so it cannot be copied or pickled")
+
+
+class Struct:
+    """A C struct of read-only members, for data that many calls share and that is checked once."""
+
+    def __init__(self, name: str, *members: str) -> None:
+        self.name, self._declarations = name, members
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        return [_parse(each) for each in self._declarations]
+
+    @cached_property
+    def _layout(self) -> type[ctypes.Structure]:
+        return type(self.name, (ctypes.Structure,), {"_fields_": [(each.name, each.ctype) for each in self.parameters]})
+
+    def __call__(self, **members: Any) -> Filled:
+        for each in self.parameters:
+            if (each.bounds or each.total) and members[each.name] is not None:
+                members[each.name] = np.array(members[each.name])  # A later write must not undo the check.
+        values, sizes, _ = _prepare(self.name, self.parameters, members)
+        return Filled(self.name, self._layout(*values), sizes, members)
+
+
+class Kernel:
+    """The C function `rig_<name>`. A call returns its outputs, then its result: one alone, or several as a tuple."""
+
+    def __init__(
+        self, name: str, *parameters: str, returns: Literal["void", "status", "bool", "size", "i64", "f64"] = "void"
+    ) -> None:
+        self.name, self._declarations, self.returns = name, parameters, returns
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        return [_parse(each) for each in self._declarations]
+
+    @cached_property
+    def unchecked(self) -> Callable[..., Any]:
+        """The function itself, which takes addresses. Only for a caller that makes every buffer that it passes."""
+        function = library()[f"rig_{self.name}"]
+        function.argtypes = [each.ctype for each in self.parameters]
+        function.restype = ctypes.c_int if self.returns == "status" else _TYPES.get(self.returns)
+        return function
+
+    def __call__(self, **arguments: Any) -> Any:
+        values, _, results = _prepare(self.name, self.parameters, arguments)
+        result = self.unchecked(*values)
+        if self.returns == "status":
+            if result:
+                raise MemoryError(f"the kernel {self.name} could not allocate")
+        elif self.returns != "void":
+            results.append(result)
+        return results[0] if len(results) == 1 else tuple(results)
+
+
+def _parse(declaration: str) -> Parameter:
+    head, bracket, rest = declaration.partition("[")
+    *roles, kind, name = head.split()
+    role = "".join(roles)
+    require(not role or role in _ROLES, f"{declaration!r} has no known role")
+    if not bracket:
+        return Parameter(name, kind, role, None, None, None, None)
+    axes, _, rule = rest.partition("]")
+    word, _, limits = rule.strip().partition(" ")
+    require(word in ("", "in") or (word, kind) == ("offsets", "i64"), f"{declaration!r} has no known rule")
+    low, _, high = limits.partition("..")
+    bounds = (_extent(low), _extent(high)) if word == "in" else None
+    total = _extent(limits) if word == "offsets" else None
+    return Parameter(name, kind, role, tuple(map(_extent, axes.split(","))), np.dtype(_TYPES[kind]), bounds, total)
+
+
+def _extent(text: str) -> Extent:
+    name, _, added = text.replace(" ", "").partition("+")
+    return (name, int(added or 0)) if name.isidentifier() else ("", int(name))
+
+
+def _prepare(owner: str, parameters: list[Parameter], arguments: dict[str, Any]) -> tuple[list[Any], Sizes, list[Any]]:
+    """The C arguments, the sizes and the new outputs. `arguments` takes the converted arrays, and keeps them alive."""
+    sizes = _sizes(owner, parameters, arguments)
+    values: list[Any] = []
+    outputs = []
+    for each in parameters:
+        name, kind, role, axes, dtype, bounds, total = each
+        if kind == "size":
+            values.append(sizes.setdefault(name, 0))  # No array names it if all that would are absent.
+        elif role == "out":
+            assert axes is not None
+            outputs.append(np.empty([sizes[size] + added for size, added in axes], dtype))
+            values.append(outputs[-1].ctypes.data)
+        elif (value := arguments[name]) is None:
+            require(role == "optional", f"{owner}: {name} is missing")
+            values.append(None)
+        elif axes is None:
+            values.append(value if kind in _TYPES else value.address)
+        else:
+            flags = value.flags
+            if value.dtype != dtype or not (flags.c_contiguous and flags.aligned):
+                value = arguments[name] = _converted(owner, each, value)
+            elif role == "inout":
+                require(flags.writeable, f"{owner}: {name} is read-only")
+            values.append(value.ctypes.data)
+            if bounds or total:
+                _check_indices(owner, each, values[-1], value.size, sizes)
+    return values, sizes, outputs
+
+
+def _sizes(owner: str, parameters: list[Parameter], arguments: dict[str, Any]) -> Sizes:
+    """Every size that is given or that an argument implies. They must agree."""
+    sizes = {name: int(value) for name, value in arguments.items() if isinstance(value, int | np.integer)}
+    sizes[""] = 0
+    for name, kind, role, axes, _, _, _ in parameters:
+        if kind == "size":
+            if sizes.get(name, 0) < 0:
+                raise KernelError(f"{owner}: {name} is negative")
+        elif role == "out" or (value := arguments[name]) is None:
+            continue
+        elif axes is not None:
+            if not isinstance(value, np.ndarray) or value.ndim != len(axes):
+                raise KernelError(f"{owner}: {name} must be an array with {len(axes)} axes")
+            for (size, added), length in zip(axes, value.shape, strict=False):
+                if length < added or sizes.setdefault(size, length - added) != length - added:
+                    raise KernelError(f"{owner}: the shape of {name}, {value.shape}, does not fit the others")
+        elif kind not in _TYPES:
+            if not isinstance(value, Filled) or value.kind != kind:
+                raise KernelError(f"{owner}: {name} must be a {kind}")
+            for size, length in value.sizes.items():
+                if sizes.setdefault(size, length) != length:
+                    raise KernelError(f"{owner}: {name} has {length} {size}, and the others {sizes[size]}")
+    return sizes
+
+
+def _converted(owner: str, parameter: Parameter, array: NDArray[Any]) -> NDArray[Any]:
+    assert parameter.dtype is not None
+    lossless = np.can_cast(array.dtype, parameter.dtype)
+    if not lossless and array.dtype.kind in "iu" and parameter.dtype.kind in "iu":
+        limits = np.iinfo(parameter.dtype)
+        lossless = not array.size or (limits.min <= int(array.min()) and int(array.max()) <= limits.max)
+    if parameter.role == "inout" or not lossless:
+        raise KernelError(f"{owner}: {parameter.name} must be {parameter.dtype} without gaps; it is {array.dtype}")
+    return np.array(array, parameter.dtype, order="C")
+
+
+def _check_indices(owner: str, parameter: Parameter, address: int, count: int, sizes: Sizes) -> None:
+    limits = [sizes[size] + added for size, added in parameter.bounds or [parameter.total or ("", 0)]]
+    check = _index_check(f"within_{parameter.type}" if parameter.bounds else "are_offsets", len(limits))
+    if not check(address, count, *limits):
+        rule = "from {} to below {}" if parameter.bounds else "offsets that rise from 0 to {}"
+        raise KernelError(f"{owner}: {parameter.name} must be {rule.format(*limits)}")
+
+
+@cache
+def _index_check(name: str, limits: int) -> Callable[..., bool]:
+    function = library()[f"rig_{name}"]
+    function.argtypes, function.restype = [ctypes.c_void_p, ctypes.c_size_t, *[ctypes.c_int64] * limits], ctypes.c_bool
+    return function

@@ -1,0 +1,1 @@
+"""Kernels that pose a model."""
