@@ -7,13 +7,18 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from tests.support import rigs, shapes
-from tests.support.gltf_builder import Gltf, Track
+from tests.support.gltf_builder import Gltf, Track, turn
 
 from .processes import ROOT
 
 CORPUS = Path(os.environ.get("RIGC_SHARED", ROOT.parent / "shared")) / "corpus"
+LIMB_JOINTS = 20
+LIMB_LENGTH = 0.8  # Metres.
+LIMB_RADIUS = 0.05
+KEYS_A_SECOND = 30
 
 
 def benchmark_models():
@@ -64,3 +69,102 @@ def large_model(vertices=1_000_000, clips=100, joints=64, keys=60):
             tracks.append(Track(joint, "translation", times, sway / 20 + (0, 2 / joints, 0)))
         gltf.clip(f"clip{number}", *tracks)
     return gltf.glb()
+
+
+def creature(vertices=20_000, joints=60, influences=4, morphs=0, clips=3, keys=60, roundness=1.0):
+    """GLB bytes of a tree of bent limbs, with a tube around each, and smooth weights on the nearest joints.
+
+    Every joint turns in every clip, which has `keys` keys. Each morph target raises one patch. The skeleton and its
+    motion do not depend on the mesh, and another `roundness` gives the same surface with other rings and sides.
+    """
+    gltf = Gltf()
+    limbs = _add_limbs(gltf, joints)
+    worlds = gltf.world_matrices()
+    mesh = _tubes([worlds[limb] for limb in limbs], vertices, roundness)
+    mesh |= _smooth_weights(mesh["positions"], worlds[:, :3, 3], influences)
+    primitive = gltf.primitive(**mesh, targets=_patches(mesh, morphs))
+    body = gltf.node("body", mesh=gltf.mesh(primitive), skin=gltf.skin(range(joints)))
+    for number in range(clips):
+        _add_clip(gltf, number, joints, keys, body, morphs)
+    return gltf.glb()
+
+
+def _add_limbs(gltf, joints):
+    """Each limb is a chain of nodes, and three more branch from it."""
+    random = np.random.default_rng(1)
+    limbs = np.array_split(np.arange(joints), -(-joints // LIMB_JOINTS))
+    for number, limb in enumerate(limbs):
+        parent = int(random.choice(limbs[(number - 1) // 3][len(limb) // 3 :])) if number else None
+        for joint in limb.tolist():
+            bend = random.uniform(50, 110) if joint == limb[0] else random.uniform(0, 6)
+            rotation = turn(random.normal(size=3) * (1, 0.2, 1), bend)
+            parent = gltf.node(f"joint{joint}", parent, translation=[0, LIMB_LENGTH / len(limb), 0], rotation=rotation)
+    return limbs
+
+
+def _tubes(limbs, vertices, roundness):
+    """One mesh of about `vertices` vertices. Each of `limbs` is its joints' world matrices."""
+    columns = max(4, round(roundness * (vertices / len(limbs) / 2.5) ** 0.5))
+    tube = shapes.tube(1.0, LIMB_RADIUS, rings=max(2, round(vertices / len(limbs) / columns)), sides=columns - 1)
+    along = tube["positions"][:, 1]
+    swelling = 1 + 0.2 * np.sin(9 * along)[:, None]
+    ring = tube["positions"] * (1, 0, 1) * swelling
+    positions, normals = [], []
+    for worlds in limbs:
+        place = along * (len(worlds) - 1)
+        before = np.minimum(place.astype(int), len(worlds) - 2)
+        share = (place - before)[:, None, None]
+        frames = worlds[before, :3] * (1 - share) + worlds[before + 1, :3] * share
+        positions.append(np.einsum("vij,vj->vi", frames[:, :, :3], ring) + frames[:, :, 3])
+        normals.append(np.einsum("vij,vj->vi", frames[:, :, :3], tube["NORMAL"]))
+    normals = np.concatenate(normals)
+    return {
+        "positions": np.concatenate(positions),
+        "indices": np.concatenate([tube["indices"] + number * len(along) for number in range(len(limbs))]),
+        "NORMAL": normals / np.linalg.norm(normals, axis=1, keepdims=True),
+        "TEXCOORD_0": np.tile(tube["TEXCOORD_0"], (len(limbs), 1)),
+    }
+
+
+def _smooth_weights(positions, origins, influences):
+    """JOINTS_n and WEIGHTS_n. A weight falls to nothing where its joint stops being among the nearest."""
+    distances, nearest = KDTree(origins).query(positions, influences + 1)
+    weights = (1.001 - distances[:, :-1] / distances[:, -1:]) ** 2
+    padding = ((0, 0), (0, -influences % 4))
+    joints = np.pad(nearest[:, :-1], padding)
+    weights = np.pad(weights / weights.sum(axis=1, keepdims=True), padding)
+    attributes = {}
+    for number in range(joints.shape[1] // 4):
+        four = slice(4 * number, 4 * number + 4)
+        attributes |= {f"JOINTS_{number}": joints[:, four], f"WEIGHTS_{number}": weights[:, four]}
+    return attributes
+
+
+def _patches(mesh, morphs):
+    positions = mesh["positions"]
+    for place in np.random.default_rng(2).random(morphs):
+        distances = np.linalg.norm(positions - positions[int(place * len(positions))], axis=1, keepdims=True)
+        heights = 0.02 * np.maximum(1 - distances / (4 * LIMB_RADIUS), 0) ** 2
+        yield {"POSITION": (heights * mesh["NORMAL"] + 0.0).astype(np.float32)}
+
+
+def _add_clip(gltf, number, joints, keys, body, morphs):
+    """Slow and quick waves with a little noise, as captured motion has. The root also travels."""
+    random = np.random.default_rng([3, number])
+    times = np.arange(keys) / KEYS_A_SECOND
+
+    def waves(columns):
+        """(keys, columns), from about -1 to 1."""
+        slow, quick = (
+            np.sin(times[:, None] * random.uniform(low, high, columns) + random.uniform(0, 6, columns))
+            for low, high in ((0.5, 3), (4, 9))
+        )
+        return 0.8 * slow + 0.2 * quick + random.normal(0, 0.002, (keys, columns))
+
+    tracks = [Track(0, "translation", times, waves(3) * (0.5, 0.05, 0.5))]
+    for joint in range(joints):
+        rotations = gltf.json["nodes"][joint]["rotation"] + 0.05 * waves(4)
+        tracks.append(Track(joint, "rotation", times, rotations / np.linalg.norm(rotations, axis=1, keepdims=True)))
+    if morphs:
+        tracks.append(Track(body, "weights", times, np.maximum(2 * waves(morphs) - 1, 0)))
+    gltf.clip(f"clip{number}", *tracks)
