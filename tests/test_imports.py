@@ -75,6 +75,13 @@ def test_reader_and_writer_share_no_code(side, other):
     assert [module for _, module in imports_under(f"formats/{side}") if f"formats.{other}" in module] == []
 
 
+def test_rounding_knows_the_writer_only_through_a_target():
+    folder, imports = ROOT / "compiler" / "tolerance", list(imports_under("compiler/tolerance"))
+    writing = {path.relative_to(folder).parts[0] for path, module in imports if "formats.writer" in module}
+    choosing = {path.relative_to(folder).parts[0] for path, module in imports if "tolerance.rig." in module}
+    assert (writing - {"lanes.py", "tracks.py"}, choosing) == ({"rig"}, {"rig", "__init__.py"})
+
+
 @pytest.mark.parametrize(("folder", "own"), [("formats/reader", "reader"), ("verifier/reference", "verifier")])
 def test_the_independent_checks_share_no_kernel_with_the_compiler(folder, own):
     used = {module.split(".")[2] for _, module in imports_under(folder) if module.startswith("rigc.native.")}

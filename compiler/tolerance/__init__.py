@@ -9,11 +9,8 @@ from ...formats.findings import Finding, info
 from ...formats.model import Model
 from ...formats.records import Accuracy
 from ...formats.units import format_distance, parse_distance
-from ...formats.writer.census import take_census
-from ...formats.writer.codecs.exact import Encoded
-from ...formats.writer.codecs.tables import encode_smallest
-from ...formats.writer.sections import section_arrays
 from .instants import TooFastError
+from .rig import Encoded, RigTarget, with_tables
 from .rounding import round_model
 
 
@@ -24,7 +21,7 @@ def compress(
     metres = parse_distance(tolerance).metres(model.size)
     cause, hint = "no rounding keeps this model", "A larger --tolerance gives a smaller artifact."
     try:
-        found = round_model(model, metres, clips) if metres > 0 and len(model.nodes) else None
+        found = round_model(model, metres, clips, RigTarget) if metres > 0 and len(model.nodes) else None
     except TooFastError:
         found, hint = None, "Check the clips for rotations that flip from key to key."
         cause = "the clips turn too far between their keys to check that this model stays"
@@ -34,6 +31,4 @@ def compress(
         findings.append(info("TOLERANCE_KEPT_EXACT", "", message, hint))
     model, encoded, accuracy = found
     model = replace(model, provenance=msgspec.structs.replace(model.provenance, accuracy=accuracy))
-    sections = section_arrays(model, take_census(model))
-    rest = [tag for tag in sections if tag not in encoded and tag != "IMGS"]
-    return model, encoded | {tag: encode_smallest(tag, sections) for tag in rest}
+    return model, with_tables(model, encoded)

@@ -11,10 +11,9 @@ import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
 from ...formats.model import Model
-from ...formats.writer.codecs.influences import NO_JOINT
 from ...runtime.hierarchy import square
 from .instants import Posed
-from .points import Points, targets_of
+from .points import NO_JOINT, Points, targets_of
 
 _TILE_SIZES = np.array([4, 12, 32])
 _BLOCK = 60_000  # Numbers in the temporaries of one product, which keeps them in cache.

@@ -7,8 +7,9 @@ import numpy as np
 
 from ...formats.arrays import Array, Floats, Ints
 from ...formats.model import Geometry
-from ...formats.writer.codecs.influences import NO_JOINT
 from ...native.compiler.equal_rows import first_equal_rows
+
+NO_JOINT = 1 << 16  # Sorts after every joint.
 
 
 class Points(NamedTuple):

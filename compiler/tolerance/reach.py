@@ -8,10 +8,9 @@ import numpy as np
 
 from ...formats.arrays import Floats, Ints
 from ...formats.model import Model
-from ...formats.writer.codecs.influences import NO_JOINT
 from .instants import Posed
 from .meter import Meter, Sample
-from .points import Points, targets_of
+from .points import NO_JOINT, Points, targets_of
 from .tree import doublings
 
 # A socket or a hidden prop has little or nothing to move. It is rounded as if it had this share of the model's size.

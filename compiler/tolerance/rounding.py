@@ -2,30 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Generic, NamedTuple, cast
 
 import numpy as np
 
 from ...formats.arrays import Floats
 from ...formats.model import Model
 from ...formats.records import Accuracy
-from ...formats.writer.codecs.exact import Encoded
-from ...formats.writer.codecs.influences import NO_JOINT
-from ...formats.writer.codecs.tables import encode_boxes
 from ...runtime.rest import with_rest_data
-from ..passes.vertex_order import is_blended
 from .instants import MARGIN
 from .meter import samples_of
-from .packing import pack_geometry
-from .points import find_points, with_sorted_lanes
+from .points import NO_JOINT, find_points, with_sorted_lanes
 from .reach import measure_reach, weight_levers
 from .search import TrackSearch
-from .skeleton import keeps_the_rules, round_skeleton
-from .symmetry import Symmetry
+from .skeleton import keeps_the_rules, skeleton_steps
+from .target import Part, RoundedVertices, TargetFor
 from .tracks import Tracks
 from .tree import path_sums
 from .trials import SEARCH_POINTS, Trials
-from .vertices import HALF_DIAGONAL, RoundedVertices, round_vertices
+from .vertices import HALF_DIAGONAL, round_vertices
 
 _ATTEMPTS = 8
 _SKELETON = 0.06  # Of the limit, for one step of a rest value in a chain of one node.
@@ -43,10 +38,10 @@ class _Shares(NamedTuple):
 
 
 def round_model(
-    model: Model, tolerance: float, donors: Sequence[Model]
-) -> tuple[Model, dict[str, Encoded], Accuracy] | None:
+    model: Model, tolerance: float, donors: Sequence[Model], target_for: TargetFor[Part]
+) -> tuple[Model, dict[str, Part], Accuracy] | None:
     """None if no rounding keeps the promise."""
-    rounding, tightness = _Rounding(model, tolerance, donors), 1.0
+    rounding, tightness = _Rounding(model, tolerance, donors, target_for), 1.0
     for _ in range(_ATTEMPTS):
         outcome = rounding.attempt(tightness)
         if not isinstance(outcome, float):
@@ -55,8 +50,8 @@ def round_model(
     return None
 
 
-class _Rounding:
-    def __init__(self, model: Model, tolerance: float, donors: Sequence[Model]) -> None:
+class _Rounding(Generic[Part]):
+    def __init__(self, model: Model, tolerance: float, donors: Sequence[Model], target_for: TargetFor[Part]) -> None:
         exact = replace(model, geometry=with_sorted_lanes(model.geometry))
         if exact.size == 0:  # Everything is in one spot at rest. Levers still need some length to compare with.
             exact = replace(exact, rest_bounds=np.array([[0, 0, 0], [1, 0, 0]], np.float32))
@@ -68,16 +63,15 @@ class _Rounding:
         self._levers = weight_levers(exact, points, sample, self._trials.poses(probes=True))
         self._tracks = Tracks(exact, self._reach, self._limit / 16)
         self._panels = self._trials.own.panels(self._reach)
-        materials = exact.geometry.primitives.materials.tolist()
-        blended = np.array([is_blended(exact.surfaces.materials, material) for material in materials], np.bool_)
-        self._symmetry = Symmetry(exact.geometry, points, blended) if materials else None
+        self._target = target_for(exact, points)
         self._shares = self._share_out()
 
-    def attempt(self, tightness: float) -> tuple[Model, dict[str, Encoded], Accuracy] | float:
+    def attempt(self, tightness: float) -> tuple[Model, dict[str, Part], Accuracy] | float:
         """The finished model, or the factor by which to tighten vertices and skeleton for the next attempt."""
         exact, limit, trials = self._exact, self._limit, self._trials
         depth = float(path_sums(np.ones(len(exact.nodes)), exact.nodes.parents).max())
-        rounded, encoded = round_skeleton(exact, self._reach, _SKELETON * limit * tightness / depth**0.5)
+        steps = skeleton_steps(exact, self._reach, _SKELETON * limit * tightness / depth**0.5)
+        rounded, encoded = self._target.store_skeleton(steps)
         vertices = self._round_vertices(tightness)
         if vertices is not None:
             rounded = replace(rounded, geometry=vertices.geometry)
@@ -94,24 +88,23 @@ class _Rounding:
             found = TrackSearch(rounded, self._tracks, trials.own, limit).run(self._shares.tracks, self._panels)
             if found is None:
                 return 1 / 2
-            rounded, encoded = replace(rounded, clips=found.tracks.clips), encoded | found.tracks.encoded()
+            rounded, encoded = (
+                replace(rounded, clips=found.tracks.clips),
+                encoded | cast(dict[str, Part], found.tracks.encoded()),
+            )
             error, clip, seconds = trials.own.worst_instant(rounded, self._panels, found.bounds)
             if error >= worst:
                 accuracy = Accuracy(self._tolerance, error, clip, seconds)
-        if vertices is not None and self._symmetry is not None:
-            geometry, packed = pack_geometry(exact, self._points, self._symmetry, vertices)
+        if vertices is not None:
+            geometry, packed = self._target.store_geometry(vertices)
             rounded, encoded = replace(rounded, geometry=geometry), encoded | packed
-        if len(exact.skins):
-            encoded["IBOX"] = encode_boxes([skin.joint_count for skin in exact.skins.records])
         measured = float(f"{accuracy.measured:.4g}")
         return with_rest_data(rounded), encoded, Accuracy(self._tolerance, measured, accuracy.clip, accuracy.seconds)
 
     def _share_out(self) -> _Shares:
         """Halving a step costs a bit for each number, so the fewest bits are spent with shares in that proportion."""
         points, firsts = self._points, self._points.firsts
-        halves: Floats = np.ones(len(firsts))
-        if self._symmetry is not None:
-            halves = np.where(self._symmetry.twins[firsts] >= 0, 0.55, 1)
+        halves: Floats = np.where(self._target.twins[firsts] >= 0, 0.55, 1)
         lanes = np.maximum((points.sets < NO_JOINT).sum(axis=1) - 1, 0)[points.chosen[firsts]]
         keys = _TRACK_WORTH * self._tracks.moving_values(self._limit / 8).sum()
         counts = np.array([3 * halves.sum(), (lanes * halves).sum(), keys]).round()
@@ -120,10 +113,9 @@ class _Rounding:
         return _Shares(positions * _OVERLAP, weights * _OVERLAP, tracks)
 
     def _round_vertices(self, tightness: float) -> RoundedVertices | None:
-        if self._symmetry is None:
+        if not len(self._exact.geometry.primitives):
             return None
         steps = self._shares.positions * tightness / HALF_DIAGONAL / self._reach.meshes
         steps /= np.array([1.4 if mesh.target_count else 1 for mesh in self._exact.meshes])
         weight_steps = self._shares.weights * tightness / self._levers
-        twins, load = self._symmetry.twins, self._reach.morph_load
-        return round_vertices(self._exact, self._points, twins, steps, load, weight_steps)
+        return round_vertices(self._exact, self._points, self._target, steps, self._reach.morph_load, weight_steps)

@@ -1,16 +1,15 @@
 """Rounds what moves a vertex: positions, morph deltas and weights. Equal values round alike, so seams stay closed."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ...formats.arrays import Floats, Ints
-from ...formats.model import Geometry, Model
-from ...formats.writer.codecs.influences import NO_JOINT, Influences
-from ...formats.writer.codecs.numbers import LARGEST, step_codes, steps_of
+from ...formats.model import Model
 from ...native.compiler.equal_rows import first_equal_rows
-from .points import Points, shared_maximum
+from .points import NO_JOINT, Points, shared_maximum
+from .target import RoundedVertices, Target
 
 HALF_DIAGONAL = 0.866  # The furthest that rounding to a grid moves a point, in steps.
 _MORPH_STEP = 0.5  # Of the positions' step, with one target at work.
@@ -18,46 +17,34 @@ _LANE_ERRORS = np.array([0, 0, 0.5, 0.6, 0.7])  # The weight that rounding moves
 _FEWEST_SHARES, _MOST_SHARES = 16, 2**24
 
 
-class RoundedVertices(NamedTuple):
-    geometry: Geometry  # In the order of the exact one, lanes too.
-    cells: Ints
-    divisors: Floats  # float32, for each primitive.
-    morph_cells: Ints | None
-    morph_divisors: Floats
-    influences: Influences | None
-
-
 def round_vertices(
-    model: Model, points: Points, twins: Ints, steps: Floats, morph_load: float, weight_steps: Floats
+    model: Model, points: Points, target: Target[Any], steps: Floats, morph_load: float, weight_steps: Floats
 ) -> RoundedVertices:
     """`steps` is for each mesh and `weight_steps` for each set of joints. `morph_load` counts the targets at work."""
     geometry, primitives = model.geometry, model.geometry.primitives
     meshes = primitives.meshes[points.owners]
     divisors = shared_maximum(1 / steps, meshes, meshes[points.places])
-    divisors = usable_divisors(divisors, geometry.positions, meshes)[primitives.meshes]
+    divisors = target.grid_divisors(divisors, _largest(geometry.positions, meshes, len(divisors)))[primitives.meshes]
     cells, positions = on_grid(geometry.positions, divisors[points.owners])
     geometry = replace(geometry, positions=positions)
-    morph_cells, morph_divisors, influences = None, divisors, None
+    morph_cells, morph_divisors, shares, totals = None, divisors, None, None
     if geometry.morph_positions is not None:
         owners = np.arange(len(primitives)).repeat(np.diff(primitives.morph_offsets))
         wanted = divisors.astype(np.float64) * (morph_load / _MORPH_STEP)
-        morph_divisors = usable_divisors(wanted, geometry.morph_positions, owners)
+        morph_divisors = target.grid_divisors(wanted, _largest(geometry.morph_positions, owners, len(wanted)))
         morph_cells, deltas = on_grid(geometry.morph_positions, morph_divisors[owners])
         geometry = replace(geometry, morph_positions=deltas)
     if geometry.weights is not None:
-        influences = _round_weights(geometry.weights, _lane_nodes(model, points), points, twins, weight_steps)
-        weights = influences.shares / influences.totals[points.chosen, None]
+        shares, totals = _round_weights(geometry.weights, _lane_nodes(model, points), points, target, weight_steps)
+        weights = shares / totals[points.chosen, None]
         geometry = replace(geometry, weights=weights.astype(np.float32))
-    return RoundedVertices(geometry, cells, divisors, morph_cells, morph_divisors, influences)
+    return RoundedVertices(geometry, cells, divisors, morph_cells, morph_divisors, shares, totals)
 
 
-def usable_divisors(wanted: Floats, values: Floats, owners: Ints) -> Floats:
-    """Short float32 values near those wanted, lowered where the whole numbers would grow too large."""
-    largest = np.full(len(wanted), 1e-20)
+def _largest(values: Floats, owners: Ints, count: int) -> Floats:
+    largest = np.zeros(count)
     np.maximum.at(largest, owners, np.abs(values).max(axis=1))
-    bits = np.clip(np.minimum(wanted, LARGEST / 8 / largest), 1e-30, 1e30).astype(np.float32).view(np.uint32)
-    divisors: Floats = ((bits + 0x3FFFF) & 0xFFFC0000).astype(np.uint32).view(np.float32)
-    return divisors
+    return largest
 
 
 def on_grid(values: Floats, divisors: Floats) -> tuple[Ints, Floats]:
@@ -75,14 +62,17 @@ def _lane_nodes(model: Model, points: Points) -> Ints:
     return np.append(model.skins.joints, 0).take(joints, mode="clip")
 
 
-def _round_weights(weights: Floats, nodes: Ints, points: Points, twins: Ints, steps: Floats) -> Influences:
+def _round_weights(
+    weights: Floats, nodes: Ints, points: Points, target: Target[Any], steps: Floats
+) -> tuple[Ints, Ints]:
+    twins = target.twins
     sizes, chosen, paired = (points.sets < NO_JOINT).sum(axis=1), points.chosen, np.flatnonzero(twins >= 0)
     wanted = np.clip(_LANE_ERRORS[sizes] / steps, _FEWEST_SHARES, _MOST_SHARES)
     # Skins number their joints differently, so two sets that meet in one place may be the same.
     neighbours = first_equal_rows([points.places, sizes[chosen]])
     paired = paired[sizes[chosen[paired]] == sizes[chosen[twins[paired]]]]
     wanted = shared_maximum(wanted, np.append(chosen, chosen[paired]), chosen[np.append(neighbours, twins[paired])])
-    totals = np.where(sizes > 1, np.minimum(steps_of(step_codes(wanted) + 1), _MOST_SHARES), 1).astype(np.int64)
+    totals = np.where(sizes > 1, target.weight_totals(wanted), 1)
     # The largest remainders are rounded up, so that the shares add up to the total exactly.
     exact = weights.astype(np.float64)
     sums = exact[:, 0] + exact[:, 1] + exact[:, 2] + exact[:, 3]
@@ -91,4 +81,4 @@ def _round_weights(weights: Floats, nodes: Ints, points: Points, twins: Ints, st
     missing = np.where(sums > 0, totals[chosen] - shares.sum(axis=1), 0)
     # Ties go by node, since the skins on the two sides of a seam may list their joints in different orders.
     ranks = np.lexsort((nodes, np.where(weights > 0, shares - exact, 1)), axis=1).argsort(axis=1)
-    return Influences(points.sets, totals, chosen, shares + (ranks < missing[:, None]))
+    return shares + (ranks < missing[:, None]), totals

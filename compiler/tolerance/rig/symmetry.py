@@ -6,11 +6,11 @@ A match only chooses a prediction. A wrong one costs bytes, and never accuracy.
 import meshopt
 import numpy as np
 
-from ...formats.arrays import Bools, Floats, Ints
-from ...formats.model import Geometry
-from ...formats.writer.codecs.topology import HalfMesh
-from ...native.compiler.equal_rows import first_equal_rows
-from .points import Points
+from ....formats.arrays import Bools, Floats, Ints
+from ....formats.model import Geometry
+from ....formats.writer.codecs.topology import HalfMesh
+from ....native.compiler.equal_rows import first_equal_rows
+from ..points import Points
 
 _CELLS = (2**-17, 2**-13, 2**-10, 3 * 2**-11)  # Shares of a primitive's extent within which points are matched.
 _MOST_AROUND_A_POINT = 2_048  # The optimiser's time grows with the square of this.

@@ -5,21 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...formats import accuracy
-from ...formats.arrays import Array, Floats, Ints
-from ...formats.layout import Codec
-from ...formats.materials import texture_slots
-from ...formats.model import Geometry, Model
-from ...formats.writer.codecs.exact import Encoded
-from ...formats.writer.codecs.grids import encode_grid, encode_morphs
-from ...formats.writer.codecs.influences import NO_JOINT, encode_influences
-from ...formats.writer.codecs.normals import encode_normals
-from ...formats.writer.codecs.topology import Layout, encode_mesh
-from ...native.compiler.equal_rows import first_equal_rows
-from ..vectors import normalized
-from .points import Points, morph_names, targets_of
+from ....formats import accuracy
+from ....formats.arrays import Array, Floats, Ints
+from ....formats.layout import Codec
+from ....formats.materials import texture_slots
+from ....formats.model import Geometry, Model
+from ....formats.writer.codecs.exact import Encoded
+from ....formats.writer.codecs.grids import encode_grid, encode_morphs
+from ....formats.writer.codecs.influences import NO_JOINT, Influences, encode_influences
+from ....formats.writer.codecs.normals import encode_normals
+from ....formats.writer.codecs.topology import Layout, encode_mesh
+from ....native.compiler.equal_rows import first_equal_rows
+from ...vectors import normalized
+from ..points import Points, morph_names, targets_of
+from ..target import RoundedVertices
+from ..vertices import on_grid
 from .symmetry import Symmetry
-from .vertices import RoundedVertices, on_grid
 
 _SAME_NORMAL = 2**-12  # Normals of a point that agree this closely in each component become one.
 _TANGENT_DIVISOR = 64  # A cell of the octahedron spans up to 4.3 / 64 radians from corner to corner.
@@ -76,10 +77,11 @@ def pack_geometry(
     for tag, cells, divisors in morphs:
         if cells.size >= count:  # Else the list of divisors would outweigh the deltas, and a reader refuse it.
             encoded[tag] = encode_morphs(layout, _lists(geometry, layout, cells), divisors, by_point=tag == "MPOS")
-    if rounded.influences is not None:
-        encoded["JNTS"] = encode_influences(layout.points, rounded.influences)
+    if rounded.shares is not None and rounded.totals is not None:
+        influences = Influences(points.sets, rounded.totals, points.chosen, rounded.shares)
+        encoded["JNTS"] = encode_influences(layout.points, influences)
         encoded["WGTS"] = Encoded(Codec.INFLUENCES, b"")
-        joints, arrays["weights"] = rounded.influences.lanes(order)
+        joints, arrays["weights"] = influences.lanes(order)
         arrays["joints"] = (joints % NO_JOINT).astype(np.uint16)
     primitives = replace(geometry.primitives, vertex_counts=layout.vertex_counts)
     return Geometry(primitives, layout.triangles, **arrays), encoded

@@ -1,0 +1,56 @@
+"""What rounding needs of an output format. Rounding decides how far a value may move, and the format where it lands."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol, TypeVar
+
+from ...formats.arrays import Floats, Ints
+from ...formats.model import Geometry, Model
+from .points import Points
+
+Part = TypeVar("Part")  # A stored piece of a model, such as a section's payload. Rounding only collects them by name.
+
+
+class SkeletonSteps(NamedTuple):
+    """The coarsest step for each value. A step of 0 keeps it exact."""
+
+    translations: Floats  # (nodes,)
+    rotations: Floats  # (nodes,) radians.
+    scales: Floats  # (nodes,)
+    bind_axes: Floats  # (joints,): the first three columns of an inverse bind.
+    bind_origins: Floats  # (joints,): the last column.
+    alike: Ints  # (joints,): the first joint, of any skin, with the same node and inverse bind. They must round alike.
+
+
+class RoundedVertices(NamedTuple):
+    """What moves a vertex, as whole numbers. A value is its cell over its divisor; a weight its share of its total."""
+
+    geometry: Geometry  # Those values, in the order of the exact vertices and lanes.
+    cells: Ints  # (vertices, 3)
+    divisors: Floats  # float32 (primitives,)
+    morph_cells: Ints | None  # (deltas, 3)
+    morph_divisors: Floats  # float32 (primitives,)
+    shares: Ints | None  # (vertices, 4)
+    totals: Ints | None  # For each of Points.sets.
+
+
+class Target(Protocol[Part]):
+    """An output format, for one exact model. What a `store_` method returns is what a reader will see, to the bit."""
+
+    @property
+    def twins(self) -> Ints:
+        """For the first vertex of each point, that of the point which is stored as its mirror image; else -1."""
+
+    def grid_divisors(self, wanted: Floats, largest: Floats) -> Floats:
+        """float32 cells to a unit, for grids that hold values up to `largest`: at least `wanted` where that fits."""
+
+    def weight_totals(self, wanted: Floats) -> Ints:
+        """Whole numbers for the shares of a vertex to add up to: at least `wanted` where that fits."""
+
+    def store_skeleton(self, steps: SkeletonSteps) -> tuple[Model, dict[str, Part]]:
+        """The exact model, with its rest transforms and inverse binds rounded."""
+
+    def store_geometry(self, vertices: RoundedVertices) -> tuple[Geometry, dict[str, Part]]:
+        """May weld and reorder, and round what only shades a vertex within formats/accuracy.py. Moves no vertex."""
+
+
+TargetFor = Callable[[Model, Points], Target[Part]]
