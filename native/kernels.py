@@ -39,8 +39,13 @@ _TYPES: dict[str, Any] = {
     "f32": ctypes.c_float,
     "f64": ctypes.c_double,
 }
+_RESULTS = {**_TYPES, "void": None, "status": ctypes.c_int, "fault": ctypes.c_char_p}
 _ROLES = ("out", "inout", "optional")
+_INTEGERS = (int, np.integer)
+_borrow = (ctypes.c_char * 0).from_buffer
 
+# A "fault" comes back as the name of the first check that failed, or as None.
+Result = Literal["void", "status", "fault", "bool", "size", "i64", "f64"]
 Sizes = dict[str, int]
 Extent = tuple[str, int]  # A size's name, or "" for none, and a number that is added to it.
 
@@ -92,6 +97,10 @@ class Struct:
         return [_parse(each) for each in self._declarations]
 
     @cached_property
+    def _signature(self) -> "_Signature":
+        return _Signature(self.name, self.parameters)
+
+    @cached_property
     def _layout(self) -> type[ctypes.Structure]:
         return type(self.name, (ctypes.Structure,), {"_fields_": [(each.name, each.ctype) for each in self.parameters]})
 
@@ -99,16 +108,14 @@ class Struct:
         for each in self.parameters:
             if (each.bounds or each.total) and members[each.name] is not None:
                 members[each.name] = np.array(members[each.name])  # A later write must not undo the check.
-        values, sizes, _ = _prepare(self.name, self.parameters, members)
+        values, sizes, _ = self._signature.prepare(members)
         return Filled(self.name, self._layout(*values), sizes, members)
 
 
 class Kernel:
     """The C function `rig_<name>`. A call returns its outputs, then its result: one alone, or several as a tuple."""
 
-    def __init__(
-        self, name: str, *parameters: str, returns: Literal["void", "status", "bool", "size", "i64", "f64"] = "void"
-    ) -> None:
+    def __init__(self, name: str, *parameters: str, returns: Result = "void") -> None:
         self.name, self._declarations, self.returns = name, parameters, returns
 
     @cached_property
@@ -116,19 +123,25 @@ class Kernel:
         return [_parse(each) for each in self._declarations]
 
     @cached_property
+    def _signature(self) -> "_Signature":
+        return _Signature(self.name, self.parameters)
+
+    @cached_property
     def unchecked(self) -> Callable[..., Any]:
         """The function itself, which takes addresses. Only for a caller that makes every buffer that it passes."""
         function = library()[f"rig_{self.name}"]
         function.argtypes = [each.ctype for each in self.parameters]
-        function.restype = ctypes.c_int if self.returns == "status" else _TYPES.get(self.returns)
+        function.restype = _RESULTS[self.returns]
         return function
 
     def __call__(self, **arguments: Any) -> Any:
-        values, _, results = _prepare(self.name, self.parameters, arguments)
+        values, _, results = self._signature.prepare(arguments)
         result = self.unchecked(*values)
         if self.returns == "status":
             if result:
                 raise MemoryError(f"the kernel {self.name} could not allocate")
+        elif self.returns == "fault":
+            results.append(result and result.decode())
         elif self.returns != "void":
             results.append(result)
         return results[0] if len(results) == 1 else tuple(results)
@@ -155,59 +168,72 @@ def _extent(text: str) -> Extent:
     return (name, int(added or 0)) if name.isidentifier() else ("", int(name))
 
 
-def _prepare(owner: str, parameters: list[Parameter], arguments: dict[str, Any]) -> tuple[list[Any], Sizes, list[Any]]:
-    """The C arguments, the sizes and the new outputs. `arguments` takes the converted arrays, and keeps them alive."""
-    sizes = _sizes(owner, parameters, arguments)
-    values: list[Any] = []
-    outputs = []
-    for each in parameters:
-        name, kind, role, axes, dtype, bounds, total = each
-        if kind == "size":
-            values.append(sizes.setdefault(name, 0))  # No array names it if all that would are absent.
-        elif role == "out":
-            assert axes is not None
-            outputs.append(np.empty([sizes[size] + added for size, added in axes], dtype))
-            values.append(outputs[-1].ctypes.data)
-        elif (value := arguments[name]) is None:
-            require(role == "optional", f"{owner}: {name} is missing")
-            values.append(None)
-        elif axes is None:
-            values.append(value if kind in _TYPES else value.address)
-        else:
+class _Signature:
+    """Parameters sorted by kind, each with its place among the C arguments. A small model makes dozens of calls."""
+
+    def __init__(self, owner: str, parameters: list[Parameter]) -> None:
+        self._owner, self._count = owner, len(parameters)
+        placed = list(enumerate(parameters))
+        arrays = [(at, each.name, each.dtype, each.axes, each) for at, each in placed if each.axes is not None]
+        self._inputs = [row for row in arrays if row[-1].role != "out"]
+        self._outputs = [row for row in arrays if row[-1].role == "out"]
+        self._indices = [(at, each) for at, each in placed if each.role != "out" and (each.bounds or each.total)]
+        self._sizes = [(at, each.name) for at, each in placed if each.axes is None and each.type == "size"]
+        self._others = [(at, each) for at, each in placed if each.axes is None and each.type != "size"]
+
+    def prepare(self, arguments: dict[str, Any]) -> tuple[list[Any], Sizes, list[Any]]:
+        """The C arguments, the sizes and the new outputs. `arguments` takes converted arrays, to keep them alive."""
+        values: list[Any] = [None] * self._count
+        sizes = {name: int(value) for name, value in arguments.items() if isinstance(value, _INTEGERS)}
+        sizes[""] = 0
+        for at, each in self._others:
+            value = arguments[each.name]
+            values[at] = value if value is not None and each.type in _TYPES else self._struct(each, value, sizes)
+        for at, name, dtype, axes, each in self._inputs:
+            value = arguments[name]
+            if not isinstance(value, np.ndarray) or len(shape := value.shape) != len(axes):
+                if value is None and each.role == "optional":
+                    continue
+                fault = "is missing" if value is None else f"must be an array with {len(axes)} axes"
+                raise KernelError(f"{self._owner}: {name} {fault}")
+            for axis, (size, added) in enumerate(axes):
+                length = shape[axis] - added
+                if length < 0 or sizes.setdefault(size, length) != length:
+                    raise KernelError(f"{self._owner}: the shape of {name}, {shape}, does not fit the others")
             flags = value.flags
-            if value.dtype != dtype or not (flags.c_contiguous and flags.aligned):
-                value = arguments[name] = _converted(owner, each, value)
-            elif role == "inout":
-                require(flags.writeable, f"{owner}: {name} is read-only")
-            values.append(value.ctypes.data)
-            if bounds or total:
-                _check_indices(owner, each, values[-1], value.size, sizes)
-    return values, sizes, outputs
+            if not (flags.c_contiguous and flags.aligned and (value.dtype is dtype or value.dtype == dtype)):
+                value = arguments[name] = _converted(self._owner, each, value)
+            elif each.role == "inout" and not flags.writeable:
+                raise KernelError(f"{self._owner}: {name} is read-only")
+            values[at] = _address(value)
+        for at, name in self._sizes:
+            values[at] = sizes.setdefault(name, 0)  # No array names it if all that would are absent.
+            if values[at] < 0:
+                raise KernelError(f"{self._owner}: {name} is negative")
+        for at, each in self._indices:
+            if (value := arguments[each.name]) is not None:
+                _check_indices(self._owner, each, values[at], value.size, sizes)
+        outputs = []
+        for at, _, dtype, axes, _ in self._outputs:
+            outputs.append(np.empty([sizes[size] + added for size, added in axes], dtype))
+            values[at] = _address(outputs[-1])
+        return values, sizes, outputs
+
+    def _struct(self, parameter: Parameter, value: object, sizes: Sizes) -> int | None:
+        if value is None:
+            require(parameter.role == "optional", f"{self._owner}: {parameter.name} is missing")
+            return None
+        if not isinstance(value, Filled) or value.kind != parameter.type:
+            raise KernelError(f"{self._owner}: {parameter.name} must be a {parameter.type}")
+        for size, length in value.sizes.items():
+            if sizes.setdefault(size, length) != length:
+                raise KernelError(f"{self._owner}: {parameter.name} has {length} {size}, and the others {sizes[size]}")
+        return value.address
 
 
-def _sizes(owner: str, parameters: list[Parameter], arguments: dict[str, Any]) -> Sizes:
-    """Every size that is given or that an argument implies. They must agree."""
-    sizes = {name: int(value) for name, value in arguments.items() if isinstance(value, int | np.integer)}
-    sizes[""] = 0
-    for name, kind, role, axes, _, _, _ in parameters:
-        if kind == "size":
-            if sizes.get(name, 0) < 0:
-                raise KernelError(f"{owner}: {name} is negative")
-        elif role == "out" or (value := arguments[name]) is None:
-            continue
-        elif axes is not None:
-            if not isinstance(value, np.ndarray) or value.ndim != len(axes):
-                raise KernelError(f"{owner}: {name} must be an array with {len(axes)} axes")
-            for (size, added), length in zip(axes, value.shape, strict=False):
-                if length < added or sizes.setdefault(size, length - added) != length - added:
-                    raise KernelError(f"{owner}: the shape of {name}, {value.shape}, does not fit the others")
-        elif kind not in _TYPES:
-            if not isinstance(value, Filled) or value.kind != kind:
-                raise KernelError(f"{owner}: {name} must be a {kind}")
-            for size, length in value.sizes.items():
-                if sizes.setdefault(size, length) != length:
-                    raise KernelError(f"{owner}: {name} has {length} {size}, and the others {sizes[size]}")
-    return sizes
+def _address(array: NDArray[Any]) -> int:
+    """The buffer protocol is five times as quick as `ctypes.data`, but ctypes only borrows what may be written."""
+    return ctypes.addressof(_borrow(array)) if array.flags.writeable else array.ctypes.data
 
 
 def _converted(owner: str, parameter: Parameter, array: NDArray[Any]) -> NDArray[Any]:

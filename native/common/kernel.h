@@ -15,6 +15,9 @@
 // The result of a kernel that allocates. It has freed everything when it returns.
 typedef enum { RIG_DONE = 0, RIG_NO_MEMORY = 1 } RigStatus;
 
+// The result of a kernel that checks: the name of the first check that failed, or NULL. The caller has the words.
+typedef const char* RigFault;
+
 enum { RIG_INFLUENCES = 4 }; // Joints and weights on a vertex.
 
 #endif

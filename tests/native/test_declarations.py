@@ -11,6 +11,7 @@ from support.outside import ROOT
 NATIVE = ROOT / "native"
 HEADERS = re.sub(r"//.*", "", "".join(path.read_text(encoding="utf-8") for path in NATIVE.rglob("*.h")))
 C_TYPES = {"size": "size_t", "f32": "float", "f64": "double", "status": "RigStatus", "bool": "bool", "void": "void"}
+C_TYPES |= {"fault": "RigFault"}
 C_TYPES |= {f"{sign}{bits}": f"{'u' * (sign == 'u')}int{bits}_t" for sign in "iu" for bits in (8, 16, 32, 64)}
 MODULES = [import_module(f"rigc.native.{path.parent.name}.{path.stem}") for path in NATIVE.glob("*/[a-z]*.py")]
 

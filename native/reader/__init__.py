@@ -1,0 +1,1 @@
+"""Kernels of the artifact reader, which shares none with the compiler."""
