@@ -1,7 +1,7 @@
 """A model as it was read, before the skin rules have passed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +38,16 @@ class Draft:
     weight_slacks: Floats  # (p,) How far from 1 the weights may sum.
     bind_rows: Floats  # (j, 4) The last row of each inverse bind.
     unit_root: int | None  # The node added for --unit-scale, which does not count as a common root.
+
+    def following(self, model: Model, primitives: Ints, vertices: Ints) -> "Draft":
+        """The draft of an edited model, whose primitives and vertices were the given rows of this one's."""
+        return replace(
+            self,
+            model=model,
+            source_vertices=self.source_vertices[vertices],
+            influence_sets=self.influence_sets[primitives],
+            weight_slacks=self.weight_slacks[primitives],
+        )
 
     def primitive_pointer(self, primitive: int) -> str:
         primitives = self.model.geometry.primitives

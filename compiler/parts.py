@@ -6,22 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..formats.arrays import Array, Ints
-from ..formats.model import Attribute, Geometry, Primitives
+from ..formats.edit import primitive_table
+from ..formats.model import MORPH_ARRAYS, VERTEX_ARRAYS, Geometry, Primitives
 from ..native.compiler.equal_rows import first_equal_rows
 from .passes.vertex_order import order_for_cache
 
-# Each vertex array of a Geometry, and the bit that says a primitive uses it.
-_VERTEX_ARRAYS = {
-    "positions": 0,
-    "normals": 0,
-    "tangents": Attribute.TANGENTS,
-    "uv0": Attribute.UV0,
-    "uv1": Attribute.UV1,
-    "colors": Attribute.COLORS,
-    "joints": Attribute.INFLUENCES,
-    "weights": Attribute.INFLUENCES,
-}
-_MORPH_ARRAYS = ("morph_positions", "morph_normals", "morph_tangents")
+_MORPH_NAMES = [array.name for array in MORPH_ARRAYS]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +46,11 @@ def part_of(geometry: Geometry, primitive: int) -> Part:
     primitives = geometry.primitives
     span, bits, targets = (
         primitives.vertices(primitive),
-        primitives.attributes[primitive],
+        int(primitives.attributes[primitive]),
         primitives.target_counts[primitive],
     )
-    arrays = {name: getattr(geometry, name)[span] for name, bit in _VERTEX_ARRAYS.items() if not bit or bits & bit}
-    for name in _MORPH_ARRAYS:
+    arrays = {array.name: getattr(geometry, array.name)[span] for array in VERTEX_ARRAYS if array.is_in(bits)}
+    for name in _MORPH_NAMES:
         if targets and (deltas := getattr(geometry, name)) is not None:
             arrays[name] = deltas[primitives.morphs(primitive)].reshape(targets, -1, 3).transpose(1, 0, 2)
     return Part(geometry.triangles[primitives.triangles(primitive)], arrays)
@@ -68,22 +58,15 @@ def part_of(geometry: Geometry, primitive: int) -> Part:
 
 def join_parts(primitives: Primitives, origins: Sequence[int] | Ints, parts: Sequence[Part]) -> Geometry:
     """Geometry with one primitive for each part, which takes its mesh, material and extras from its origin."""
-    rows = np.asarray(origins, np.intp)
-    bits = [sum({bit for name, bit in _VERTEX_ARRAYS.items() if name in part.arrays}) for part in parts]
-    table = Primitives(
-        meshes=primitives.meshes[rows],
-        materials=primitives.materials[rows],
-        attributes=np.array(bits, np.int32),
-        vertex_counts=np.array([len(part) for part in parts], np.int32),
-        triangle_counts=np.array([len(part.triangles) for part in parts], np.int32),
-        target_counts=primitives.target_counts[rows],
-        source_indices=primitives.source_indices[rows],
-        extras={at: primitives.extras[row] for at, row in enumerate(rows.tolist()) if row in primitives.extras},
-    )
+    vertex_counts = np.array([len(part) for part in parts])
+    triangle_counts = np.array([len(part.triangles) for part in parts])
+    bits = [sum({array.bit for array in VERTEX_ARRAYS if array.name in part.arrays}) for part in parts]
+    table = primitive_table(primitives, np.asarray(origins, np.intp), vertex_counts, triangle_counts)
+    table = replace(table, attributes=np.array(bits, np.int32))
     pools: dict[str, Array] = {}
     for at, part in enumerate(parts):
         for name, values in part.arrays.items():
-            morph = name in _MORPH_ARRAYS
+            morph = name in _MORPH_NAMES
             if name not in pools:
                 length = (table.morph_offsets if morph else table.vertex_offsets)[-1]
                 pools[name] = np.zeros((length, values.shape[-1]), values.dtype)

@@ -6,6 +6,7 @@ COMPILER_NAME = "glb-compiler.6"
 SOURCE_SUFFIXES = (".glb", ".gltf", ".vrm")
 
 MIB = 1 << 20
+INFLUENCES = 4  # Lanes of a vertex, each a joint and its weight. RIG_INFLUENCES in C.
 
 
 class Profile(NamedTuple):

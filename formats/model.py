@@ -29,6 +29,35 @@ class Attribute(IntEnum):
     INFLUENCES = 16
 
 
+class VertexArray(NamedTuple):
+    """One array of a Geometry. `layout.SECTIONS` has its type and width."""
+
+    name: str  # The field of Geometry.
+    section: str
+    semantic: str  # The attribute in glTF.
+    bit: int = 0  # The Attribute of the primitives that use it; 0 if all do.
+
+    def is_in(self, attributes: int) -> bool:
+        return attributes & self.bit == self.bit
+
+
+VERTEX_ARRAYS = (
+    VertexArray("positions", "POSN", "POSITION"),
+    VertexArray("normals", "NORM", "NORMAL"),
+    VertexArray("tangents", "TANG", "TANGENT", Attribute.TANGENTS.value),
+    VertexArray("uv0", "UV_0", "TEXCOORD_0", Attribute.UV0.value),
+    VertexArray("uv1", "UV_1", "TEXCOORD_1", Attribute.UV1.value),
+    VertexArray("colors", "COLR", "COLOR_0", Attribute.COLORS.value),
+    VertexArray("joints", "JNTS", "JOINTS_0", Attribute.INFLUENCES.value),
+    VertexArray("weights", "WGTS", "WEIGHTS_0", Attribute.INFLUENCES.value),
+)
+MORPH_ARRAYS = (
+    VertexArray("morph_positions", "MPOS", "POSITION"),
+    VertexArray("morph_normals", "MNRM", "NORMAL"),
+    VertexArray("morph_tangents", "MTAN", "TANGENT"),
+)
+
+
 class TrackPath(IntEnum):
     TRANSLATION = 0
     ROTATION = 1

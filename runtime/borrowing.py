@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-import msgspec
 import numpy as np
 
-from ..formats.arrays import Ints, run_indices
-from ..formats.model import Clips, Model, Nodes, TrackPath
+from ..formats.arrays import Ints
+from ..formats.edit import select_tracks
+from ..formats.model import Model, Nodes, TrackPath
 from .errors import RigMismatchError
 from .names import Names
 
@@ -77,11 +77,4 @@ def borrow_clips(rig: Model, donor: Model) -> Model:
     nodes = match_nodes(rig.nodes, donor.nodes)[clips.nodes]
     same_targets = np.append(rig.target_counts, 0)[nodes] == donor.target_counts[clips.nodes]
     kept = np.flatnonzero((nodes >= 0) & ((clips.paths != TrackPath.WEIGHTS) | same_targets))
-    counts = np.diff(np.searchsorted(kept, clips.track_offsets)).tolist()
-    records = [msgspec.structs.replace(clip, track_count=n) for clip, n in zip(clips.records, counts, strict=True)]
-    values = []
-    for path in TrackPath:
-        tracks = kept[clips.paths[kept] == path]
-        values.append(clips.values(path)[run_indices(donor.value_offsets[tracks], donor.value_counts[tracks])])
-    tables = (nodes[kept], clips.paths[kept], clips.interpolations[kept], clips.timelines[kept])
-    return replace(rig, clips=Clips(records, *tables, clips.timeline_lengths, clips.times, *values))
+    return replace(rig, clips=replace(select_tracks(donor, kept).model.clips, nodes=nodes[kept]))

@@ -53,7 +53,7 @@ def trial_poses(
     animator = Animator(model)
     yield _timeless("rest", animator, animator.rest(), lambda _: "the rest pose")
     yield from _clip_poses(model, animator, *key_instants(animator.tables, len(model.clips), between, limit), "clip")
-    yield from _probe_poses(model, animator)
+    yield from _probe_poses(model, animator, model.skins.joints)
     for donor in borrowed:
         lent = borrow_clips(model, donor)
         animator = Animator(lent)
@@ -71,9 +71,12 @@ def clip_poses(model: Model, clips: Ints, seconds: Floats) -> Iterator[PoseBatch
     return _clip_poses(model, Animator(model), clips, np.asarray(seconds, np.float64), "clip")
 
 
-def probe_poses(model: Model) -> Iterator[PoseBatch]:
-    """Each joint alone turned each way about each of its own axes; then each morph target at 1, on every mesh."""
-    return _probe_poses(model, Animator(model))
+def probe_poses(model: Model, joints: Ints | None = None) -> Iterator[PoseBatch]:
+    """Each joint alone turned each way about each of its own axes; then each morph target at 1, on every mesh.
+
+    `joints` are the nodes to turn, if not the skins' joints.
+    """
+    return _probe_poses(model, Animator(model), model.skins.joints if joints is None else joints)
 
 
 def key_instants(
@@ -110,8 +113,8 @@ def _clip_poses(model: Model, animator: Animator, clips: Ints, seconds: Floats, 
         yield PoseBatch(kind, worlds, state.weights[0], clips[part], seconds[part], partial(label, start))
 
 
-def _probe_poses(model: Model, animator: Animator) -> Iterator[PoseBatch]:
-    joints = np.flatnonzero(np.bincount(model.skins.joints))
+def _probe_poses(model: Model, animator: Animator, nodes: Ints) -> Iterator[PoseBatch]:
+    joints = np.flatnonzero(np.bincount(nodes))
     groups = np.arange(len(joints)) % _MOST_PROBED_ALONE
     turn_count = min(len(joints), _MOST_PROBED_ALONE) * len(_TURNS)
     targets = run_indices(np.zeros_like(model.target_counts), model.target_counts)

@@ -1,19 +1,18 @@
 """Gives a model other skins, and keeps its meshes and draws pointing at the same matrices."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache
 
 import msgspec
 import numpy as np
 
-from ...formats.arrays import Array, Ints, run_indices
-from ...formats.model import Draws, Geometry, Primitives, Skins
+from ...formats.arrays import Ints, run_indices
+from ...formats.edit import select_meshes
+from ...formats.model import Skins
 from ...formats.records import Skin
 from ..draft import Draft
 from .drafts import influences, with_influences, with_model
-
-_POOLS = [field.name for field in fields(Geometry) if field.name not in ("primitives", "triangles")]
 
 
 def with_skins(draft: Draft, records: Sequence[Skin], rows: Sequence[Ints], draw_skins: Ints) -> Draft:
@@ -74,62 +73,6 @@ def separate_meshes(draft: Draft, kind_of: Callable[[int, int], Hashable]) -> Dr
     if len(origins) == len(model.meshes):
         return draft
     table = model.geometry.primitives
-    firsts, counts = table.meshes.searchsorted(origins), np.bincount(table.meshes)[origins]
-    taken = run_indices(firsts, counts)
-    draft = with_primitives(
-        draft,
-        taken,
-        meshes=np.arange(len(origins)).repeat(counts),
-        vertices=run_indices(table.vertex_offsets[taken], table.vertex_counts[taken]),
-        vertex_counts=table.vertex_counts[taken],
-        triangles=model.geometry.triangles[run_indices(table.triangle_offsets[taken], table.triangle_counts[taken])],
-        triangle_counts=table.triangle_counts[taken],
-    )
-    shifts = counts.cumsum() - counts - firsts
-    return with_model(
-        draft,
-        nodes=replace(model.nodes, meshes=node_meshes),
-        meshes=[model.meshes[mesh] for mesh in origins],
-        draws=Draws(draws.nodes, (draws.primitives + shifts[node_meshes[draws.nodes]]).astype(np.int32), draws.skins),
-    )
-
-
-def with_primitives(
-    draft: Draft,
-    origins: Ints,
-    *,
-    meshes: Ints,
-    vertices: Ints,
-    vertex_counts: Ints,
-    triangles: Ints,
-    triangle_counts: Ints,
-) -> Draft:
-    """New primitives, each made of some vertices of its origin. The draws are the caller's to bring in step."""
-    geometry, old = draft.model.geometry, draft.model.geometry.primitives
-    table = Primitives(
-        meshes.astype(np.int32),
-        old.materials[origins],
-        old.attributes[origins],
-        vertex_counts.astype(np.int32),
-        triangle_counts.astype(np.int32),
-        old.target_counts[origins],
-        old.source_indices[origins],
-        {at: old.extras[origin] for at, origin in enumerate(origins.tolist()) if origin in old.extras},
-    )
-    deltas = [np.zeros(0, np.intp)]
-    for at in np.flatnonzero(table.target_counts).tolist():
-        origin = origins[at]
-        firsts = old.morph_offsets[origin] + np.arange(old.target_counts[origin]) * old.vertex_counts[origin]
-        deltas.append((firsts[:, None] + vertices[table.vertices(at)] - old.vertex_offsets[origin]).ravel())
-    morph_rows = np.concatenate(deltas)
-    arrays: dict[str, Array] = {
-        name: values.take(morph_rows if name.startswith("morph_") else vertices, axis=0)
-        for name in _POOLS
-        if (values := getattr(geometry, name)) is not None
-    }
-    return replace(
-        with_model(draft, geometry=replace(geometry, primitives=table, triangles=triangles, **arrays)),
-        source_vertices=draft.source_vertices[vertices],
-        influence_sets=draft.influence_sets[origins],
-        weight_slacks=draft.weight_slacks[origins],
-    )
+    taken = run_indices(table.meshes.searchsorted(origins), np.bincount(table.meshes)[origins])
+    vertices = run_indices(table.vertex_offsets[taken], table.vertex_counts[taken])
+    return draft.following(select_meshes(model, np.array(origins), node_meshes).model, taken, vertices)

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...formats.arrays import Ints, offsets_of, run_indices
-from ...formats.model import Draws, Geometry, Model
+from ...formats.edit import Pieces, cut_primitives
+from ...formats.model import Geometry, Model
 from ...formats.records import Skin
 from ..draft import Draft
 from ..passes.vertex_order import order_for_cache
-from .drafts import influences, with_model
+from .drafts import influences
 from .partition import Partition, partition_triangles
-from .rebind import separate_meshes, with_primitives, with_skins
+from .rebind import separate_meshes, with_skins
 
 
 class _Piece(NamedTuple):
@@ -88,15 +89,13 @@ def _assemble(draft: Draft, cut: dict[int, list[_Piece]], partitions: dict[int, 
     ]
     pieces, counts = [piece for group in grouped for piece in group], np.array([len(group) for group in grouped])
     origins = np.arange(len(table)).repeat(counts)
-    draft = with_primitives(
-        draft,
-        origins,
-        meshes=table.meshes[origins],
+    joined = Pieces(
         vertices=np.concatenate([piece.vertices for piece in pieces]),
         vertex_counts=np.array([len(piece.vertices) for piece in pieces]),
         triangles=np.concatenate([piece.triangles for piece in pieces]),
         triangle_counts=np.array([len(piece.triangles) for piece in pieces]),
     )
+    draft = draft.following(cut_primitives(model, origins, joined).model, origins, joined.vertices)
     joints, new_table = influences(draft.model)[0], draft.model.geometry.primitives
     for at, piece in enumerate(pieces):
         if piece.places is not None:
@@ -110,8 +109,6 @@ def _assemble(draft: Draft, cut: dict[int, list[_Piece]], partitions: dict[int, 
         firsts.append(len(records))
         records += [skin] * len(palettes)
         joint_rows += [model.skins.offsets[number] + np.flatnonzero(palette) for palette in palettes]
-    repeats = counts[model.draws.primitives]
-    drawn, skins = run_indices(offsets_of(counts)[model.draws.primitives], repeats), model.draws.skins.repeat(repeats)
-    draft = with_model(draft, draws=Draws(model.draws.nodes.repeat(repeats), drawn.astype(np.int32), skins))
+    drawn, skins = draft.model.draws.primitives, draft.model.draws.skins
     new_skins = np.array(firsts)[skins] + np.array([piece.palette for piece in pieces])[drawn]
     return with_skins(draft, records, joint_rows, np.where(skins >= 0, new_skins, -1))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -94,7 +93,7 @@ def _instant(clip: str, seconds: Floats, pose: int) -> str:
 
 
 def _probes(model: Model, joints: Ints) -> tuple[Posed, list[str]]:
-    batches = list(probe_poses(replace(model, skins=replace(model.skins, joints=joints))))
+    batches = list(probe_poses(model, joints))
     posed = Posed(np.concatenate([b.worlds for b in batches]), np.concatenate([b.morph_weights for b in batches]))
     return posed, [f"a probe pose, {batch.label(pose)}" for batch in batches for pose in range(len(batch))]
 
