@@ -42,7 +42,7 @@ _TYPES: dict[str, Any] = {
 _RESULTS = {**_TYPES, "void": None, "status": ctypes.c_int, "fault": ctypes.c_char_p}
 _ROLES = ("out", "inout", "optional")
 _INTEGERS = (int, np.integer)
-_borrow = (ctypes.c_char * 0).from_buffer
+_borrow: Callable[[Any], Any] = (ctypes.c_char * 0).from_buffer
 
 # A "fault" comes back as the name of the first check that failed, or as None.
 Result = Literal["void", "status", "fault", "bool", "size", "i64", "f64"]
