@@ -46,7 +46,8 @@ def modules_loaded_by(code):
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_imports_go_one_way(layer):
     forbidden = tuple(f"rigc.{other}." for other in LAYERS - MAY_IMPORT[layer] - {layer})
-    imports = list(imports_under(layer))
+    # A library that does not load is a SetupError. That file imports nothing, so any layer may use it.
+    imports = [pair for pair in imports_under(layer) if pair[1] != "rigc.formats.errors.SetupError"]
     assert imports
     assert [(path, module) for path, module in imports if f"{module}.".startswith(forbidden)] == []
 

@@ -1,6 +1,12 @@
 // Intel 64 and IA-32 Architectures Software Developer's Manual, volume 1, "Detection of Intel AVX2".
 #include "processor.h"
 
+#include <float.h>
+
+#if defined(__FAST_MATH__) || FLT_EVAL_METHOD != 0
+#error "The kernels need IEEE 754 arithmetic, with each operation rounded to its own type."
+#endif
+
 #ifdef __x86_64__
 #include <cpuid.h>
 
