@@ -5,7 +5,7 @@ export OPENBLAS_NUM_THREADS := 1
 # Runs an npm command in web/. Without Node it is skipped, but never under CI.
 web = $(if $(or $(CI),$(shell command -v npm)),$(MAKE) -s web/node_modules/installed && npm --prefix web $1,@echo "Skipping npm $1: Node is not installed.")
 
-.PHONY: demo test lint types generated
+.PHONY: demo test lint lint-c sanitize types generated
 
 demo: .venv/installed
 	$(BIN)/rigc compile examples -o out
@@ -16,11 +16,17 @@ test: .venv/installed
 	$(BIN)/pytest -q -n 2 --dist loadfile
 	$(call web,test)
 
-lint: types
+lint: types lint-c
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(call web,run lint)
 	$(call web,run typecheck)
+
+lint-c: .venv/installed
+	.ci/check-kernels lint $(FILES)
+
+sanitize: .venv/installed
+	.ci/check-kernels sanitize $(TESTS)
 
 # mypy takes a package's name from its folder, so it is shown this one through a link named rigc.
 types: .venv/installed
