@@ -11,7 +11,6 @@ from functools import cache
 from typing import Any
 
 from ...formats.errors import SetupError
-from .c_types import shorten_type_parsing
 
 Gpu = Any  # An object of wgpu's.
 
@@ -71,9 +70,7 @@ def find_adapter() -> Gpu:
     try:
         with _quiet_drivers():
             import wgpu
-            from wgpu.backends.wgpu_native import ffi
 
-            shorten_type_parsing(ffi)
             if not os.environ.get("RIGC_GPU_DEBUG"):
                 logging.getLogger("wgpu").setLevel(logging.CRITICAL)  # What matters is raised as well as logged.
             return wgpu.gpu.request_adapter_sync(power_preference="high-performance")
