@@ -9,6 +9,7 @@ from ...formats.model import Model
 from ...formats.records import Repair
 from ...formats.units import format_distance, parse_distance
 from ...runtime.rest import with_rest_data
+from ...runtime.size import working_size
 from ..draft import Draft
 from ..rules.skins import check_skins
 from .drafts import with_model
@@ -75,7 +76,7 @@ class RepairLog:
 
 def _metres(text: str, model: Model) -> float:
     distance = parse_distance(text)
-    return distance.metres(with_rest_data(model, collision=False).size if distance.relative else 0.0)
+    return distance.metres(working_size(with_rest_data(model, collision=False)) if distance.relative else 0.0)
 
 
 def _judged(finding: Finding, allowed: float) -> Finding:

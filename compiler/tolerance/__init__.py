@@ -9,6 +9,7 @@ from ...formats.findings import Finding, info
 from ...formats.model import Model
 from ...formats.records import Accuracy
 from ...formats.units import format_distance, parse_distance
+from ...runtime.size import working_size
 from .instants import TooFastError
 from .rig import Encoded, RigTarget, with_tables
 from .rounding import round_model
@@ -18,7 +19,7 @@ def compress(
     model: Model, tolerance: str, clips: Sequence[Model], findings: list[Finding]
 ) -> tuple[Model, dict[str, Encoded]]:
     """Return the lossy model, and payloads that decode to exactly its arrays. `model` must have its rest data."""
-    metres = parse_distance(tolerance).metres(model.size)
+    metres = parse_distance(tolerance).metres(working_size(model))
     cause, hint = "no rounding keeps this model", "A larger --tolerance gives a smaller artifact."
     try:
         found = round_model(model, metres, clips, RigTarget) if metres > 0 and len(model.nodes) else None

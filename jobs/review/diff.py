@@ -16,6 +16,7 @@ from ...formats.units import Distance, format_distance
 from ...reports.census.totals import FIGURES, figure, totals
 from ...reports.diff.changes import compare_artifacts
 from ...reports.diff.output import AssetDiff, Diff, Figures, motion_text
+from ...runtime.size import working_size
 from ..project.config import Config
 from .loading import load, run_all
 from .targets import Kind, Survey, Target, kind_of, survey
@@ -80,7 +81,7 @@ def compare_targets(
     if before.content_id == after.content_id:
         return result, (AssetDiff(name, "unchanged", figures), (was, now))
     changes, motion = compare_artifacts(before, after)
-    limit = max_move.metres(before.model.size) if max_move else math.inf
+    limit = max_move.metres(working_size(before.model)) if max_move else math.inf
     findings = []
     if motion.distance > limit:
         message = f"the surface moved {motion_text(motion)}; the limit is {format_distance(limit)}"

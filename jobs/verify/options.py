@@ -9,6 +9,7 @@ from ...formats.findings import Finding, error
 from ...formats.model import Model
 from ...formats.records import Accuracy
 from ...formats.units import format_distance, parse_distance
+from ...runtime.size import working_size
 
 _GROWTH = 4  # Tolerances by which rounding can change a model's size: 2√3, and a little.
 
@@ -17,10 +18,10 @@ def _accuracy(model: Model, tolerance: str | None) -> Accuracy | None:
     """What the artifact declares, cut down to what was asked for."""
     if (declared := model.provenance.accuracy) is None or tolerance is None:
         return None
-    asked = parse_distance(tolerance)
-    if declared.tolerance <= asked.metres(model.size + _GROWTH * declared.tolerance):
+    asked, size = parse_distance(tolerance), working_size(model)
+    if declared.tolerance <= asked.metres(size + _GROWTH * declared.tolerance):
         return declared
-    return msgspec.structs.replace(declared, tolerance=asked.metres(model.size))
+    return msgspec.structs.replace(declared, tolerance=asked.metres(size))
 
 
 def as_asked(model: Model, options: CompileOptions) -> tuple[Model, list[Finding]]:
