@@ -62,6 +62,7 @@ class Accuracy(Record, frozen=True):
     measured: Metres
     clip: Count | None = None  # Where the worst error is; None for the rest pose or a probe pose.
     seconds: float = 0.0
+    holds_axes: bool = False  # The tolerance covers each node's axes too: see AXIS_LEVER.
 
 
 class Provenance(Record, frozen=True):

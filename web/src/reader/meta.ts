@@ -51,6 +51,7 @@ const accuracy = is.record({
   measured: is.amount,
   clip: is.nullable(is.count),
   seconds: is.optional(is.number, 0),
+  holds_axes: is.optional(is.flag, false),
 });
 const provenance = is.record({
   source_nodes: is.count,
