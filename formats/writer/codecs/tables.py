@@ -5,15 +5,19 @@ import numpy as np
 from ...arrays import Array, Ints, offsets_of
 from ...layout import COMPACT_SECTIONS, Codec
 from .exact import Encoded
-from .numbers import Numbers, fold, squeeze
+from .frames import squeeze
+from .numbers import Numbers, fold
 
 
 def encode_smallest(tag: str, sections: dict[str, Array]) -> Encoded:
     rows, numbers = sections[tag], Numbers()
     raw = rows.view(np.uint8)
-    candidates = [Encoded(Codec.RAW, raw.tobytes()), Encoded(Codec.ZSTD, squeeze([raw.tobytes()]))]
+    candidates = [
+        Encoded(Codec.RAW, raw.tobytes()),
+        Encoded(Codec.ZSTD, squeeze(raw.reshape(-1), np.array([0, raw.size]))),
+    ]
     if raw.shape[1] > 1:
-        candidates.append(Encoded(Codec.PLANES, squeeze([plane.tobytes() for plane in raw.T])))
+        candidates.append(Encoded(Codec.PLANES, squeeze(raw.T.reshape(-1), np.arange(raw.shape[1] + 1) * len(raw))))
     if tag in COMPACT_SECTIONS[Codec.COLUMNS]:
         for stream, column in enumerate(rows.T):
             numbers.running(stream, column)

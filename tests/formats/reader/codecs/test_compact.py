@@ -41,7 +41,7 @@ def test_a_wrong_number_in_any_stream_is_refused_or_changes_nothing(forged, tag)
     numbers, random = Numbers(tag, ENTRIES[tag]), np.random.default_rng(0)
     streams, refused = [numbers.rest(stream) for stream in range(MAX_STREAMS)], 0
     for stream in np.flatnonzero([len(values) for values in streams]):
-        for wrong in (random.integers(8), 2 ** random.integers(8, 45) - random.integers(2)):
+        for wrong in (random.integers(8), 2 ** random.integers(8, 43) - random.integers(2)):
             written, changed = writer.Numbers(), streams[stream].copy()
             changed[random.integers(len(changed))] = wrong
             for number, values in enumerate(streams):

@@ -1,0 +1,1 @@
+"""Kernels of the artifact writer: the encoders of docs/codecs.md."""

@@ -1,0 +1,28 @@
+// Chooses where the blocks of a zstd frame end. Each block has a Huffman table of its own, which costs bytes too.
+#ifndef RIG_BLOCKS_H
+#define RIG_BLOCKS_H
+
+#include "byte_costs.h"
+
+enum { MOST_PIECES = 64 };
+
+// One way to write a run of bytes that no block ends in.
+typedef struct {
+    ByteCounts bytes;
+    int64_t extra_bits; // What this way costs elsewhere.
+} Way;
+
+typedef struct {
+    size_t style;
+    bool ends_block;
+} Choice;
+
+// Cuts `pieces` pieces into blocks, and gives all pieces of a block one of `styles` styles, for the fewest bits.
+// `ways[piece * styles + style]` is a piece in a style.
+void choose_blocks(Choice* choices, const Way* const* ways, size_t pieces, size_t styles);
+
+// Whether a block should end with each of `pieces` runs of `content`, at most MOST_PIECES. `size` is below 2^31.
+RIG_API RigStatus rig_plan_blocks(bool* ends_block, const uint8_t* content, const int64_t* starts, size_t size,
+                                  size_t pieces);
+
+#endif
