@@ -11,18 +11,17 @@ import numpy as np
 
 from ..formats.census import Census
 from ..formats.errors import ArtifactError, OptionError
-from ..formats.findings import Finding, Severity, error, has_error
+from ..formats.findings import Finding, Severity, error
 from ..formats.layout import IMAGE_SUFFIXES
 from ..formats.model import Model
 from ..formats.reader import read_artifact
 from ..formats.records import Accuracy
-from .errors import Refusal
+from .context import Context
+from .errors import Refusal, Stop
 from .files import FileProblem, Files, FolderFiles, no_files, read_source
-from .gltf.buffers import Unreadable
 from .gltf.container import pack_glb
-from .gltf.read import read_draft
 from .options import CompileOptions
-from .pipeline import build_artifact
+from .pipeline import CHECK_DATA, build_artifact, run_stages
 from .rescue import rescuing_flags, with_rescue_hints
 
 if TYPE_CHECKING:
@@ -81,11 +80,11 @@ def compile_bytes(
     with np.errstate(all="ignore"):  # The checks look for NaN and overflow themselves.
         try:
             clip_models = [_clip_model(number, *each, options) for number, each in enumerate(clips)]
-            artifact, images = build_artifact(data, options, files, clip_models, findings)
+            artifact, images = build_artifact(data, files, Context(options, clip_models, findings))
             checked = read_artifact(artifact)
         except Refusal as refusal:
             findings.append(refusal.finding)
-        except Unreadable:
+        except Stop:
             pass
         except MemoryError:
             hint = "Run fewer jobs at once with -j, or split the model."
@@ -131,12 +130,10 @@ def _clip_model(number: int, data: bytes, files: Files, options: CompileOptions)
     """Only the nodes and clips of such a file are used, so its skins need not pass the rules."""
     findings: list[Finding] = []
     try:
-        model = read_draft(data, CompileOptions(fit=options.fit), files, findings).model
-        if not has_error(findings):
-            return model
+        return run_stages(data, files, Context(CompileOptions(fit=options.fit), (), findings), last=CHECK_DATA).model
     except Refusal as refusal:
         findings.append(refusal.finding)
-    except Unreadable:
+    except Stop:
         pass
     first = _ordered(findings)[0]
     raise Refusal("CLIPS_UNREADABLE", "", f"file {number + 1} of --clips cannot be read: {first.message}", first.hint)

@@ -1,14 +1,19 @@
-"""A model as it was read, before the skin rules have passed."""
+"""A model on its way through the passes, with what they need to know of its source."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ..formats.arrays import Bools, Floats, Ints
 from ..formats.model import Model
 from .errors import label
+
+if TYPE_CHECKING:
+    from ..formats.writer.codecs.exact import Encoded
+    from .gltf.clips import KeyTimes
+    from .gltf.geometry import SourceVertices
 
 
 class Culprits(NamedTuple):
@@ -29,15 +34,25 @@ class Culprits(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Draft:
-    """`model` may break any rule. Its influences have four lanes for each set, a normal that is still to be made is
-    zero, and its rest data is not yet computed."""
+    """Until it is checked, `model` may break any rule, and its influences have four lanes for each set. Until it is
+    completed, a normal that is still to be made is zero and there is no rest data; the columns hold only that long."""
 
     model: Model
     source_vertices: Ints  # (v,) Each vertex's index in its source primitive.
     influence_sets: Ints  # (p,)
     weight_slacks: Floats  # (p,) How far from 1 the weights may sum.
+    given_normals: Bools  # (p,)
     bind_rows: Floats  # (j, 4) The last row of each inverse bind.
-    unit_root: int | None  # The node added for --unit-scale, which does not count as a common root.
+    unit_root: int | None = None  # The node added for --unit-scale, which does not count as a common root.
+    # From the reader, each for the one pass that takes it up.
+    unordered: "SourceVertices | None" = None  # The vertices, still in the file. The model's primitives are empty.
+    key_times: "KeyTimes | None" = None
+    # From rounding, for the writer: payloads that decode to exactly the model's arrays.
+    encoded: "dict[str, Encoded] | None" = None
+
+    def with_model(self, **changes: Any) -> "Draft":
+        """For changes that leave the rows of primitives, vertices and joints where they are."""
+        return replace(self, model=replace(self.model, **changes))
 
     def following(self, model: Model, primitives: Ints, vertices: Ints) -> "Draft":
         """The draft of an edited model, whose primitives and vertices were the given rows of this one's."""
@@ -47,6 +62,7 @@ class Draft:
             source_vertices=self.source_vertices[vertices],
             influence_sets=self.influence_sets[primitives],
             weight_slacks=self.weight_slacks[primitives],
+            given_normals=self.given_normals[primitives],
         )
 
     def primitive_pointer(self, primitive: int) -> str:

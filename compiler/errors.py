@@ -21,6 +21,10 @@ class OverLimit(Refusal):
         super().__init__("RESOURCE_LIMIT", pointer, f"{amount:,} {what}; the limit is {limit:,}", hint)
 
 
+class Stop(Exception):
+    """The findings so far include errors after which nothing more can be learnt."""
+
+
 class noting:  # A class, since a generator-based manager costs five times as much, once for each attribute.
     """Note a refusal and carry on after the block, so that one run reports every fault."""
 

@@ -1,66 +1,74 @@
-"""The order of the passes, from a source's bytes to an artifact's."""
+"""The order of the passes, from a source's bytes to an artifact's: decode, then each stage below, then encode."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from importlib import import_module
+from typing import NamedTuple
 
-from ..formats.arrays import Floats
-from ..formats.findings import Finding, has_error
+from ..formats.findings import has_error
 from ..formats.limits import PROFILES
-from ..formats.model import Image, Model
+from ..formats.model import Image
 from ..formats.writer import write_artifact
 from ..formats.writer.census import take_census
-from ..runtime.rest import with_rest_data
-from ..runtime.transforms import rest_worlds
+from .context import Context, Pass
+from .draft import Draft
+from .errors import Stop
 from .files import Files
-from .gltf.buffers import Unreadable
-from .gltf.meshes import check_drawn_size
 from .gltf.read import read_draft
 from .options import CompileOptions
+from .passes.directions import mend_directions
+from .passes.ordering import order_vertices
+from .passes.rest_data import add_rest_data
 from .passes.shading import complete_vertices
-from .rules.poses import check_borrowed_clips, check_budgets, check_rest_pose, check_scale_keys
-from .rules.skins import check_skins
-from .rules.weights import check_weights, normalize_influences
+from .passes.skinning import check_and_fit_skins, normalize_influences
+from .rules.key_times import check_key_times
+from .rules.poses import check_borrowed_clips, check_rest_pose, check_scale_keys
+from .rules.sizes import check_budgets, check_drawn_size
+from .rules.vertices import check_vertices
+
+_DEFAULTS = CompileOptions()
 
 
-def valid_model(
-    data: bytes, options: CompileOptions, files: Files, clips: Sequence[Model], findings: list[Finding]
-) -> tuple[Model, Floats]:
-    """Return a model that passes every rule, and its rest world matrices. Raises Refusal or Unreadable."""
-    draft = read_draft(data, options, files, findings)
-    findings += check_borrowed_clips(draft.model, clips)
-    faults = [*check_skins(draft), *check_weights(draft)]
-    if faults and options.fit:
-        from .fit import repair
+def _given(option: str, module: str, name: str) -> Pass:
+    """A pass of passes/ that runs, and is imported, only if its option is not at the default."""
 
-        draft = repair(draft, faults, options, clips, findings)
-        faults = [*check_skins(draft), *check_weights(draft)]  # What no repair mends is still an error.
-    worlds = rest_worlds(draft.model.nodes)
-    findings += [*faults, *check_rest_pose(draft, worlds)]
-    if has_error(findings):
-        raise Unreadable
-    return replace(draft.model, geometry=normalize_influences(draft.model.geometry)), worlds
+    def run(draft: Draft, context: Context) -> Draft:
+        if getattr(context.options, option) == getattr(_DEFAULTS, option):
+            return draft
+        chosen: Pass = getattr(import_module(f".passes.{module}", __package__), name)
+        return chosen(draft, context)
+
+    return run
 
 
-def build_artifact(
-    data: bytes, options: CompileOptions, files: Files, clips: Sequence[Model], findings: list[Finding]
-) -> tuple[bytes, list[Image]]:
-    model, worlds = valid_model(data, options, files, clips, findings)
-    model = complete_vertices(model)
-    check_drawn_size(model.geometry, model.draws)
-    if options.max_texture is not None:
-        from .passes.textures import downsize_images
+class Stage(NamedTuple):
+    passes: tuple[Pass, ...]
+    stops_on_error: bool = True  # The first stages go on, so that one run reports every fault.
 
-        model = downsize_images(model, options.max_texture, findings)
-    model = with_rest_data(model, collision=options.collision, worlds=worlds)
-    findings += check_scale_keys(model)
-    encoded = None
-    if options.tolerance is not None:
-        from .tolerance import compress
 
-        model, encoded = compress(model, options.tolerance, clips, findings)
-    if has_error(findings):
-        raise Unreadable
-    census = take_census(model)
-    findings += check_budgets(census, PROFILES[options.profile])
-    artifact = write_artifact(model, census=census, encoded=encoded, external_images=options.external_images)
+# Ordering comes first, so that the vertices are copied only once. A later pass that makes vertices orders them itself.
+READ = Stage((order_vertices, check_drawn_size, _given("unit_scale", "units", "scale_to_metres")), stops_on_error=False)
+CHECK_DATA = Stage((check_key_times, check_vertices, mend_directions), stops_on_error=False)
+CHECK_RIG = Stage((check_borrowed_clips, check_and_fit_skins, check_rest_pose))
+EDIT = Stage((_given("max_texture", "textures", "downsize_images"),))
+COMPLETE = Stage((normalize_influences, complete_vertices, check_drawn_size, add_rest_data, check_scale_keys))
+ROUND = Stage((_given("tolerance", "lossy", "round_to_tolerance"),))
+STAGES = (READ, CHECK_DATA, CHECK_RIG, EDIT, COMPLETE, ROUND)
+
+
+def run_stages(data: bytes, files: Files, context: Context, *, last: Stage = ROUND) -> Draft:
+    """Decode the source and take it through the stages up to `last`. Raises Refusal or Stop if there is an error."""
+    draft = read_draft(data, context.options.scene, files, context.findings)
+    for stage in STAGES[: STAGES.index(last) + 1]:
+        for each in stage.passes:
+            draft = each(draft, context)
+        if (stage.stops_on_error or stage is last) and has_error(context.findings):
+            raise Stop
+    return draft
+
+
+def build_artifact(data: bytes, files: Files, context: Context) -> tuple[bytes, Sequence[Image]]:
+    draft, options = run_stages(data, files, context), context.options
+    model, census = draft.model, take_census(draft.model)
+    context.findings += check_budgets(census, PROFILES[options.profile])
+    artifact = write_artifact(model, census=census, encoded=draft.encoded, external_images=options.external_images)
     return artifact, model.surfaces.images

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from ..formats.findings import Finding, Severity
 from ..formats.model import Model
-from .errors import Refusal
+from .context import Context
+from .errors import Refusal, Stop
 from .files import Files
-from .gltf.buffers import Unreadable
 from .options import CompileOptions
-from .pipeline import valid_model
+from .pipeline import CHECK_RIG, run_stages
 
 _LIMITS = frozenset({"SKIN_JOINT_LIMIT", "MODEL_SKIN_LIMIT", "MODEL_JOINT_LIMIT"})
 _WIDE_MAY_MEND = _LIMITS | {"POSE_SINGULAR", "SKIN_MIXED_ORIENTATION"}
@@ -39,8 +39,8 @@ def rescuing_flags(
 
     def compiles(**changes: object) -> bool:
         try:
-            valid_model(data, replace(options, **changes), files, clips, [])
-        except (Refusal, Unreadable, MemoryError):
+            run_stages(data, files, Context(replace(options, **changes), clips, []), last=CHECK_RIG)
+        except (Refusal, Stop, MemoryError):
             return False
         return True
 

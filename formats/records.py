@@ -72,7 +72,8 @@ class Provenance(Record, frozen=True):
     scene: Count | None = None  # The selected scene's index; None if the source has no scene.
     scene_name: str | None = None
     scene_extras: Json = None
-    unit_scale: float = 1.0  # Already applied, as the scale of an added root node.
+    # Already applied, as the scale of an added root node. A factory has it written even where it is 1, as ids need.
+    unit_scale: float = msgspec.field(default_factory=lambda: 1.0)
     copyright: str | None = None
     asset_extras: Json = None
     extras: Json = None

@@ -76,6 +76,13 @@ def test_reader_and_writer_share_no_code(side, other):
     assert [module for _, module in imports_under(f"formats/{side}") if f"formats.{other}" in module] == []
 
 
+def test_the_gltf_decoder_knows_no_pass_rule_or_option():
+    later = ("passes", "rules", "fit", "tolerance", "options", "context", "pipeline")
+    used = {module.split(".")[2] for _, module in imports_under("compiler/gltf") if module.startswith("rigc.compiler.")}
+    assert "draft" in used
+    assert used.isdisjoint(later)
+
+
 def test_rounding_knows_the_writer_only_through_a_target():
     folder, imports = ROOT / "compiler" / "tolerance", list(imports_under("compiler/tolerance"))
     writing = {path.relative_to(folder).parts[0] for path, module in imports if "formats.writer" in module}

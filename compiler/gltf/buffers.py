@@ -10,14 +10,10 @@ import numpy as np
 from ...formats.arrays import Ints
 from ...formats.findings import Finding, has_error
 from ...formats.limits import MAX_DECODED_BYTES
-from ..errors import OverLimit, Refusal, check_reference, noting
+from ..errors import OverLimit, Refusal, Stop, check_reference, noting
 from ..files import FileProblem, Files, is_data_uri, uri_path
 from .container import FETCH_AGAIN, refuse_lfs_pointer
 from .schema import Document
-
-
-class Unreadable(Exception):
-    """The findings so far include errors after which nothing more can be learnt."""
 
 
 def column(values: list[int]) -> Ints:
@@ -83,7 +79,7 @@ class Views:
                     self.owners[index], self.offsets[index] = len(self.buffers) - 1, 0
         findings += faults
         if has_error(faults):
-            raise Unreadable
+            raise Stop
         self._declared_buffers = len(document.buffers)
         known = self.owners < self._declared_buffers
         known[list(compressed)] = True

@@ -1,7 +1,10 @@
 """Key times and values, gathered for all tracks at once. Constant tracks are folded to one key."""
 
+from copy import copy
+from dataclasses import replace
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
@@ -17,29 +20,52 @@ from .document import carried
 from .nodes import NOTICEABLE, ROUNDING
 from .schema import Document
 
-REPEATED_TIMES = "ACCESSOR_ANIMATION_INPUT_NON_INCREASING"
 _NON_UNIT = "ACCESSOR_ANIMATION_SAMPLER_OUTPUT_NON_NORMALIZED_QUATERNION"
 
 
-class _Timelines(NamedTuple):
-    of_accessor: Ints
+class KeyTimes(NamedTuple):
+    """Every timeline of the source, unchecked. A track that is folded or left out still gives its clip its length."""
+
+    channels: Channels  # Those that name a timeline.
+    of_channel: Ints
     offsets: Ints
     times: Floats
+    stored: Bools  # For each timeline, whether the model has it.
+
+    def report(self, bad: Bools, code: str, words: str, severity: Severity = Severity.ERROR) -> None:
+        """A finding for each clip that uses a marked time."""
+
+        def first(row: int) -> str:
+            start, stop = self.offsets[self.of_channel[row] : self.of_channel[row] + 2]
+            key = int(bad[start:stop].argmax())
+            return f"{words}: key {key} is at {self.times[start + key]:g} s"
+
+        if np.count_nonzero(bad):
+            self.channels.report(_runs_with(bad, self.offsets)[self.of_channel], code, first, severity)
+
+    def durations(self, clip_count: int) -> list[float]:
+        ends = np.zeros(clip_count, np.float32)
+        np.maximum.at(ends, self.channels.clips, self.times[self.offsets[self.of_channel + 1] - 1])
+        return [end + 0.0 for end in ends.tolist()]
+
+    def retime(self, clips: Clips) -> Clips:
+        """The clips as they were read, with these times instead."""
+        own = self.times[self.stored.repeat(np.diff(self.offsets))]
+        records = [
+            msgspec.structs.replace(clip, duration=duration)
+            for clip, duration in zip(clips.records, self.durations(len(clips)), strict=True)
+        ]
+        return replace(clips, records=records, times=np.concatenate([own, clips.times[len(own) :]]))
 
 
 def read_clips(
-    document: Document, accessors: Accessors, target_counts: Ints, findings: list[Finding], *, part_repeated_times: bool
-) -> Clips:
+    document: Document, accessors: Accessors, target_counts: Ints, findings: list[Finding]
+) -> tuple[Clips, KeyTimes]:
     channels = Channels(document, findings)
     channels.check_samplers(accessors)
     if (keys := sum(accessors.counts[channels.inputs].tolist())) > MAX_KEYS:
         raise OverLimit("/animations", "keys", keys, MAX_KEYS)
-    timelines = _read_timelines(channels, accessors, part_repeated_times)
-    # A channel that is left out still gives its clip its length.
-    durations = np.zeros(len(document.animations), np.float32)
-    np.maximum.at(
-        durations, channels.clips, timelines.times[timelines.offsets[timelines.of_accessor[channels.inputs] + 1] - 1]
-    )
+    key_times, of_accessor = _read_timelines(channels, accessors)
     channels.check_targets(accessors, target_counts)
 
     interpolations = channels.interpolations.astype(np.int32)
@@ -52,15 +78,16 @@ def read_clips(
     values = [_read_values(channels, accessors, path, target_counts, cubic, lone, constant) for path in TrackPath]
 
     # Constant tracks share one more timeline, with a single key at 0.
-    lengths, times = np.append(np.diff(timelines.offsets), 1), np.append(timelines.times, np.float32(0))
-    chosen = np.where(constant, len(lengths) - 1, timelines.of_accessor[channels.inputs])
+    lengths, times = np.append(np.diff(key_times.offsets), 1), np.append(key_times.times, np.float32(0))
+    chosen = np.where(constant, len(lengths) - 1, of_accessor[channels.inputs])
     kept = np.bincount(chosen, minlength=len(lengths)) > 0
+    durations = key_times.durations(len(document.animations))
     track_counts = np.bincount(channels.clips, minlength=len(durations)).tolist()
-    return Clips(
+    clips = Clips(
         records=[
-            Clip(duration + 0.0, count, clip.name, carried(clip.extras, f"/animations/{index}/extras"))
+            Clip(duration, count, clip.name, carried(clip.extras, f"/animations/{index}/extras"))
             for index, (clip, duration, count) in enumerate(
-                zip(document.animations, durations.tolist(), track_counts, strict=True)
+                zip(document.animations, durations, track_counts, strict=True)
             )
         ],
         nodes=channels.nodes.astype(np.int32),
@@ -74,6 +101,7 @@ def read_clips(
         scales=values[2],
         weights=values[3][:, 0],
     )
+    return clips, key_times._replace(stored=kept[:-1])
 
 
 def _runs_with(bad: Bools, offsets: Ints) -> Bools:
@@ -82,42 +110,21 @@ def _runs_with(bad: Bools, offsets: Ints) -> Bools:
     return runs
 
 
-def _read_timelines(channels: Channels, accessors: Accessors, part_repeated_times: bool) -> _Timelines:
+def _read_timelines(channels: Channels, accessors: Accessors) -> tuple[KeyTimes, Ints]:
+    """Also returns the timeline of each accessor that is one."""
     used = np.zeros(len(accessors), np.bool_)
     track_inputs = channels.inputs
     used[track_inputs] = True
     inputs, of_accessor = np.flatnonzero(used), used.cumsum() - 1
     offsets = offsets_of(accessors.counts[inputs])
     times = accessors.gather(inputs, 1, "/animations")[:, 0]
-    of_track = of_accessor[track_inputs]
-    steps = np.ones(len(times), np.float32)
-    np.subtract(times[1:], times[:-1], out=steps[1:])
-    steps[offsets[:-1]] = 1
-
-    def report(bad: Bools, code: str, words: str, severity: Severity = Severity.ERROR) -> None:
-        def first(row: int) -> str:
-            start, stop = offsets[of_track[row] : of_track[row] + 2]
-            key = int(bad[start:stop].argmax())
-            return f"{words}: key {key} is at {times[start + key]:g} s"
-
-        if np.count_nonzero(bad):
-            channels.report(_runs_with(bad, offsets)[of_track], code, first, severity)
-
-    report(~np.isfinite(times), "ACCESSOR_INVALID_FLOAT", "has a time that is not finite")
-    report(times < 0, "ACCESSOR_ANIMATION_INPUT_NEGATIVE", "starts before 0")
-    report(steps < 0 if part_repeated_times else steps <= 0, REPEATED_TIMES, "has times that do not rise")
-    if part_repeated_times and (steps == 0).any() and steps.min() >= 0 and times.min() >= 0:
-        report(steps == 0, REPEATED_TIMES, "repeats a time, which is moved on by the least step", Severity.WARNING)
-        # The bits of positive floats count up as the floats do; the timeline's number keeps timelines apart.
-        ramp = np.arange(len(times)) - (np.arange(len(inputs)) << 32).repeat(np.diff(offsets))
-        times = (np.maximum.accumulate(np.abs(times).view(np.int32) - ramp) + ramp).astype(np.int32).view(np.float32)
     unbounded = [
         at for at in inputs.tolist() if not (len(accessors.records[at].min) and len(accessors.records[at].max))
     ]
     if unbounded:
         code, words = "ANIMATION_SAMPLER_INPUT_ACCESSOR_WITHOUT_BOUNDS", "has times without a min and max"
         channels.report(np.isin(channels.inputs, unbounded), code, words, Severity.WARNING)
-    return _Timelines(of_accessor, offsets, times)
+    return KeyTimes(copy(channels), of_accessor[track_inputs], offsets, times, used[inputs]), of_accessor
 
 
 def _read_values(

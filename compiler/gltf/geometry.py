@@ -1,103 +1,98 @@
-"""Copies the vertices of all primitives, once, into the model's arrays."""
+"""The table of primitives, and the one copy of their vertices from the file into the model's arrays."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ...formats.arrays import Array, Floats
-from ...formats.model import Attribute, Geometry, Primitives
+from ...formats.arrays import Array, Floats, Ints
+from ...formats.layout import SECTIONS
+from ...formats.model import MORPH_ARRAYS, VERTEX_ARRAYS, Attribute, Geometry, Primitives, VertexArray
 from .accessors import as_floats, take_rows
 from .buffers import Views
 from .document import carried
 from .primitives import SourcePrimitive, Stream
 
-_BITS = {
-    "TANGENT": Attribute.TANGENTS,
-    "TEXCOORD_0": Attribute.UV0,
-    "TEXCOORD_1": Attribute.UV1,
-    "COLOR_0": Attribute.COLORS,
-    "JOINTS_0": Attribute.INFLUENCES,
-}
+
+class Layout(NamedTuple):
+    """Which vertices of a primitive to copy, and in what order."""
+
+    triangles: Ints  # uint32 (t, 3), numbered as `order` is.
+    order: Ints  # The source vertex behind each vertex that is kept.
 
 
-def build_geometry(meshes: dict[int, list[SourcePrimitive]], target_counts: list[int], views: Views) -> Geometry:
-    """`meshes` is keyed by source index. Normals that are missing are zero, and there are four lanes for each set."""
-    sources = [primitive for mesh in meshes.values() for primitive in mesh]
-    owners = [number for number, mesh in enumerate(meshes.values()) for _ in mesh]
-    source_meshes = list(meshes)
-    table = [
-        (
-            owner,
-            each.record.material,
-            sum(bit for key, bit in _BITS.items() if key in each.streams),
-            len(each.order),
-            len(each.triangles),
-            target_counts[owner],
-            each.index,
+class SourceVertices(NamedTuple):
+    """The vertices where they lie in the file. They are copied once their order is known, and so only once."""
+
+    primitives: list[SourcePrimitive]
+    views: Views
+
+    def gather(self, table: Primitives, layouts: Sequence[Layout]) -> Geometry:
+        """Normals that are missing are zero, and there are four lanes for each influence set."""
+        table = replace(
+            table,
+            vertex_counts=np.array([len(layout.order) for layout in layouts], np.int32),
+            triangle_counts=np.array([len(layout.triangles) for layout in layouts], np.int32),
         )
-        for owner, each in zip(owners, sources, strict=True)
-    ]
-    extras = {
-        at: carried(each.record.extras, f"/meshes/{source_meshes[owners[at]]}/primitives/{each.index}/extras")
-        for at, each in enumerate(sources)
-        if each.record.extras is not None
-    }
-    columns = np.ascontiguousarray(np.array(table, np.int32).reshape(-1, 7).T)
-    primitives = Primitives(columns[0], columns[1], columns[2], columns[3], columns[4], columns[5], columns[6], extras)
-    vertices, deltas = int(primitives.vertex_offsets[-1]), int(primitives.morph_offsets[-1])
-    starts, morph_starts = primitives.vertex_offsets.tolist(), primitives.morph_offsets.tolist()
-    sets = max((each.influence_sets for each in sources), default=0)
+        orders, bits = [layout.order for layout in layouts], int(np.bitwise_or.reduce(table.attributes))
+        arrays = {array.name: self._pool(array, table, orders) for array in VERTEX_ARRAYS if array.is_in(bits)}
+        if table.morph_offsets[-1]:
+            morphed = {"POSITION"}.union(*(target for each in self.primitives for target in each.targets))
+            for array in MORPH_ARRAYS:
+                if array.semantic in morphed:
+                    arrays[array.name] = self._deltas(array.semantic, table, orders)
+        triangles = [layout.triangles for layout in layouts] or [np.zeros((0, 3), np.uint32)]
+        return Geometry(table, np.concatenate(triangles) if len(triangles) > 1 else triangles[0], **arrays)
 
-    def allocate(rows: int, width: int, dtype: type = np.float32) -> Array:
-        views.spend(rows * width * np.dtype(dtype).itemsize, "/meshes")
-        return np.zeros((rows, width), dtype)
-
-    def pool(keys: list[str], width: int, dtype: type = np.float32) -> Array:
-        values = allocate(vertices, width * len(keys), dtype)
-        for each, start in zip(sources, starts, strict=False):
-            for lane, key in enumerate(keys):
+    def _pool(self, array: VertexArray, table: Primitives, orders: list[Ints]) -> Array:
+        keys, section = [array.semantic], SECTIONS[array.section]
+        if array.bit == Attribute.INFLUENCES:
+            sets = max(each.influence_sets for each in self.primitives)
+            keys = [array.semantic.replace("0", str(number)) for number in range(sets)]
+        starts, width = table.vertex_offsets.tolist(), section.width
+        values = self._allocate(starts[-1], width * len(keys), section.dtype)
+        for each, order, start in zip(self.primitives, orders, starts, strict=False):
+            for at, key in enumerate(keys):
                 if key in each.streams:
-                    _copy(
-                        each.streams[key],
-                        each,
-                        values[start : start + len(each.order), lane * width : (lane + 1) * width],
-                    )
+                    _copy(each.streams[key], order, values[start : start + len(order), at * width : (at + 1) * width])
         return values
 
-    def optional(key: str, width: int) -> Floats | None:
-        return pool([key], width) if any(key in each.streams for each in sources) else None
-
-    def morphs(key: str) -> Floats | None:
-        if not deltas or not (key == "POSITION" or any(key in target for each in sources for target in each.targets)):
-            return None
-        values = allocate(deltas, 3)
-        for each, start in zip(sources, morph_starts, strict=False):
+    def _deltas(self, key: str, table: Primitives, orders: list[Ints]) -> Floats:
+        starts = table.morph_offsets.tolist()
+        values = self._allocate(starts[-1], 3, "<f4")
+        for each, order, start in zip(self.primitives, orders, starts, strict=False):
             for number, target in enumerate(each.targets):
                 if key in target:
-                    _copy(target[key], each, values[start + number * len(each.order) :][: len(each.order)])
+                    _copy(target[key], order, values[start + number * len(order) :][: len(order)])
         return values
 
-    triangles = [each.triangles for each in sources] or [np.zeros((0, 3), np.uint32)]
-    return Geometry(
-        primitives,
-        triangles=np.concatenate(triangles) if len(triangles) > 1 else triangles[0],
-        positions=pool(["POSITION"], 3),
-        normals=pool(["NORMAL"], 3),
-        tangents=optional("TANGENT", 4),
-        uv0=optional("TEXCOORD_0", 2),
-        uv1=optional("TEXCOORD_1", 2),
-        colors=optional("COLOR_0", 4),
-        joints=pool([f"JOINTS_{number}" for number in range(sets)], 4, np.uint16) if sets else None,
-        weights=pool([f"WEIGHTS_{number}" for number in range(sets)], 4) if sets else None,
-        morph_positions=morphs("POSITION"),
-        morph_normals=morphs("NORMAL"),
-        morph_tangents=morphs("TANGENT"),
-    )
+    def _allocate(self, rows: int, width: int, dtype: str) -> Array:
+        self.views.spend(rows * width * np.dtype(dtype).itemsize, "/meshes")
+        return np.zeros((rows, width), dtype)
 
 
-def _copy(stream: Stream, primitive: SourcePrimitive, into: Array) -> None:
+def empty_geometry(meshes: dict[int, list[SourcePrimitive]], target_counts: list[int]) -> Geometry:
+    """Every primitive, as yet without a vertex. `meshes` is keyed by source index."""
+    rows: list[tuple[int, ...]] = []
+    extras = {}
+    for owner, (mesh, primitives) in enumerate(meshes.items()):
+        for each in primitives:
+            if each.record.extras is not None:
+                extras[len(rows)] = carried(each.record.extras, f"/meshes/{mesh}/primitives/{each.index}/extras")
+            bits = sum({array.bit for array in VERTEX_ARRAYS if array.semantic in each.streams})
+            rows.append((owner, each.record.material, bits, 0, 0, target_counts[owner], each.index))
+    columns = np.ascontiguousarray(np.array(rows, np.int32).reshape(-1, 7).T)
+    table = Primitives(columns[0], columns[1], columns[2], columns[3], columns[4], columns[5], columns[6], extras)
+    no_vectors = np.zeros((0, 3), np.float32)
+    return Geometry(table, np.zeros((0, 3), np.uint32), no_vectors, no_vectors)
+
+
+def _copy(stream: Stream, order: Ints, into: Array) -> None:
     values = stream.values
     if values.dtype == into.dtype and values.shape[1] == into.shape[1] and values.flags.c_contiguous:
-        values.take(primitive.order, axis=0, out=into, mode="clip")  # "clip" spares numpy a buffered copy.
+        values.take(order, axis=0, out=into, mode="clip")  # "clip" spares numpy a buffered copy.
         return
-    rows = take_rows(values, primitive.order)
+    rows = take_rows(values, order)
     into[:, : rows.shape[1]] = as_floats(rows, stream.normalized) if into.dtype.kind == "f" else rows
     into[:, rows.shape[1] :] = 1  # The alpha of a three-component colour.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...formats import limits
-from ...formats.arrays import Bools, Ints, run_indices
+from ...formats.arrays import run_indices
 from ...formats.findings import Finding, info, warning
 from ...formats.model import Attribute, Draws, Geometry, Nodes
 from ...formats.records import Mesh
@@ -16,7 +16,7 @@ from ..errors import EXPORT_AGAIN, OverLimit, check_reference, label, noting
 from .accessors import Accessors
 from .document import carried
 from .extensions import check_instancing
-from .geometry import build_geometry
+from .geometry import SourceVertices, empty_geometry
 from .primitives import PrimitiveReader, SourcePrimitive
 from .schema import Document
 from .unused import report_unused
@@ -25,12 +25,9 @@ from .unused import report_unused
 class Drawn(NamedTuple):
     nodes: Nodes
     meshes: list[Mesh]
-    geometry: Geometry  # Materials are still numbered as in the source.
+    geometry: Geometry  # Without vertices. Materials are still numbered as in the source.
     draws: Draws  # And so are skins.
-    source_vertices: Ints
-    influence_sets: Ints
-    weight_slacks: list[float]
-    given_normals: Bools
+    vertices: SourceVertices
 
 
 def read_meshes(document: Document, nodes: Nodes, accessors: Accessors, findings: list[Finding]) -> Drawn:
@@ -52,8 +49,7 @@ def read_meshes(document: Document, nodes: Nodes, accessors: Accessors, findings
             message = f"{label('mesh', mesh, document.meshes[mesh].name)} has no primitive, and is left out"
             findings.append(warning("EMPTY_ENTITY", f"/meshes/{mesh}/primitives", message, "Delete the empty mesh."))
     records = [_record(document, mesh, kept, findings) for mesh, kept in sources.items()]
-    _report_loose_vertices(document, sources, findings)
-    geometry = build_geometry(sources, [record.target_count for record in records], accessors.views)
+    geometry = empty_geometry(sources, [record.target_count for record in records])
 
     numbers = {mesh: number for number, mesh in enumerate(sources)}
     holders = [node for node in holders if document.nodes[node].mesh in numbers]
@@ -64,7 +60,6 @@ def read_meshes(document: Document, nodes: Nodes, accessors: Accessors, findings
     skins = np.array([document.nodes[node].skin for node in holders], np.int32).repeat(counts)
     skins[primitives.attributes[drawn] & Attribute.INFLUENCES.value == 0] = -1
     draws = Draws(np.array(holders, np.int32).repeat(counts), drawn, skins)
-    check_drawn_size(geometry, draws)
 
     node_meshes = nodes.meshes.copy()
     node_meshes[holders] = held
@@ -75,17 +70,9 @@ def read_meshes(document: Document, nodes: Nodes, accessors: Accessors, findings
         for node, count in zip(holders, target_counts, strict=True)
         for weight in _rest_weights(document, node, count, findings)
     ]
-    flat = [each for mesh in sources.values() for each in mesh]
-    return Drawn(
-        replace(nodes, meshes=node_meshes, morph_weights=np.array(weights, np.float32)),
-        records,
-        geometry,
-        draws,
-        source_vertices=np.concatenate([np.zeros(0, np.int32), *(each.order for each in flat)], dtype=np.int32),
-        influence_sets=np.array([each.influence_sets for each in flat], np.int32),
-        weight_slacks=[_weight_slack(each) for each in flat],
-        given_normals=np.array(["NORMAL" in each.streams for each in flat], np.bool_),
-    )
+    nodes = replace(nodes, meshes=node_meshes, morph_weights=np.array(weights, np.float32))
+    vertices = SourceVertices([each for mesh in sources.values() for each in mesh], accessors.views)
+    return Drawn(nodes, records, geometry, draws, vertices)
 
 
 def _check_declared_size(document: Document, instances: Counter[int], accessors: Accessors) -> None:
@@ -103,18 +90,6 @@ def _check_declared_size(document: Document, instances: Counter[int], accessors:
         raise OverLimit(
             "/nodes", "triangles are drawn, counting each instance", corners // 3, limits.MAX_DRAWN_TRIANGLES
         )
-
-
-def check_drawn_size(geometry: Geometry, draws: Draws) -> None:
-    primitives = geometry.primitives
-    vertices = primitives.vertex_counts[draws.primitives].astype(np.int64)
-    for what, amounts, limit in (
-        ("vertices", vertices, limits.MAX_DRAWN_VERTICES),
-        ("triangles", primitives.triangle_counts[draws.primitives], limits.MAX_DRAWN_TRIANGLES),
-        ("morph deltas", vertices * primitives.target_counts[draws.primitives], limits.MAX_DRAWN_MORPH_DELTAS),
-    ):
-        if (total := int(amounts.sum(dtype=np.int64))) > limit:
-            raise OverLimit("/nodes", f"{what} are drawn, counting each instance", total, limit)
 
 
 def _holders(document: Document, nodes: Nodes, findings: list[Finding]) -> list[int]:
@@ -165,31 +140,3 @@ def _rest_weights(document: Document, index: int, count: int, findings: list[Fin
         message = f"there are {len(weights)} rest weights for {count} morph targets; a missing one counts as 0"
         findings.append(warning(code, pointer, message, EXPORT_AGAIN))
     return (weights + (0.0,) * count)[:count]
-
-
-def _weight_slack(primitive: SourcePrimitive) -> float:
-    in_bytes = primitive.influence_sets and primitive.streams["WEIGHTS_0"].values.itemsize == 1
-    return limits.BYTE_WEIGHT_SUM_SLACK if in_bytes else limits.WEIGHT_SUM_SLACK
-
-
-def _report_loose_vertices(
-    document: Document, sources: dict[int, list[SourcePrimitive]], findings: list[Finding]
-) -> None:
-    """Primitives may share one POSITION accessor, so a vertex is loose only if none of them uses it."""
-    users: dict[int, list[tuple[int, SourcePrimitive]]] = {}
-    for mesh, primitives in sources.items():
-        for each in primitives:
-            users.setdefault(each.record.attributes["POSITION"], []).append((mesh, each))
-    for sharing in users.values():
-        mesh, first = sharing[0]
-        total = len(first.streams["POSITION"].values)
-        if (
-            len(first.order) < total
-            and (loose := total - len(np.unique(np.concatenate([each.order for _, each in sharing])))) > 0
-        ):
-            name = document.meshes[mesh].name or ""
-            message = (
-                f"vertices of {label('mesh', mesh, name)} that are in no triangle are left out: {loose:,} of {total:,}"
-            )
-            pointer, hint = f"/meshes/{mesh}/primitives/{first.index}", "Nothing to do: they were never drawn."
-            findings.append(info("VERTICES_LEFT_OUT", pointer, message, hint, count=loose, name=name))

@@ -8,10 +8,10 @@ from ...formats.arrays import Bools, Floats, Ints
 from ...formats.findings import Finding, error, info, warning
 from ...formats.limits import MAX_MAGNITUDE
 from ...formats.model import Nodes
-from ..errors import EXPORT_AGAIN, Refusal, check_reference, label, noting
+from ..errors import EXPORT_AGAIN, Refusal, Stop, check_reference, label, noting
 from ..hierarchy import add_nodes
 from ..vectors import dot, normalized
-from .buffers import Unreadable, column
+from .buffers import column
 from .document import carried
 from .matrices import rotation_and_scale, shear_of, unshear
 from .schema import Document
@@ -50,7 +50,7 @@ def read_nodes(document: Document, scene: int | None, findings: list[Finding]) -
     roots = _roots(document, scene, parents, faults, findings) if not faults else parents
     if faults:
         findings += faults
-        raise Unreadable
+        raise Stop
     records = document.nodes
     values = np.array([node.translation + node.rotation + node.scale for node in records]).reshape(-1, 10)
     _check_magnitude(document, np.arange(len(records)), values, _AT_REST, findings)

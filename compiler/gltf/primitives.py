@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ...formats.arrays import Array, Ints
 from ...formats.findings import Finding, error, info, warning
+from ...formats.limits import BYTE_WEIGHT_SUM_SLACK, WEIGHT_SUM_SLACK
 from ..errors import EXPORT_AGAIN, Refusal, check_reference, label, noting, pointer_to
-from ..passes.vertex_order import is_blended, order_for_cache
 from .accessors import BYTE, FLOAT, NORMALIZED, SHORT, UNSIGNED_BYTE, UNSIGNED_SHORT, Accessors
 from .schema import Document, Primitive
 from .topology import TRIANGLES, check_corners, read_triangles
@@ -50,11 +50,15 @@ class Stream(NamedTuple):
 class SourcePrimitive:
     index: int
     record: Primitive
-    triangles: Ints  # In cache order, numbered as `order` is.
-    order: Ints  # The source vertex behind each vertex that is kept.
+    triangles: Ints  # uint32 (t, 3), as in the source.
     streams: dict[str, Stream]
     targets: list[dict[str, Stream]]
     influence_sets: int
+
+    @property
+    def weight_slack(self) -> float:
+        in_bytes = self.influence_sets and self.streams["WEIGHTS_0"].values.itemsize == 1
+        return BYTE_WEIGHT_SUM_SLACK if in_bytes else WEIGHT_SUM_SLACK
 
 
 class PrimitiveReader:
@@ -135,13 +139,8 @@ class PrimitiveReader:
         if not (len(position.min) and len(position.max)):
             code, message = "MESH_PRIMITIVE_POSITION_ACCESSOR_WITHOUT_BOUNDS", f"{subject} has no POSITION min and max"
             self._findings.append(warning(code, f"{pointer}/attributes/POSITION", message, EXPORT_AGAIN, name=name))
-        # Corners that will be welded or given flat normals are put in order after that.
-        sortable = (
-            record.indices >= 0 and "NORMAL" in rules and not is_blended(self._document.materials, record.material)
-        )
-        triangles, order = order_for_cache(triangles, sort_triangles=sortable)
         targets = [streams.get(f"targets/{target}", {}) for target in range(len(record.targets))]
-        return SourcePrimitive(index, record, triangles, order, streams["attributes"], targets, sets)
+        return SourcePrimitive(index, record, triangles, streams["attributes"], targets, sets)
 
     def _choose_attributes(
         self, record: Primitive, pointer: str, subject: str, name: str, skinned: bool

@@ -3,17 +3,15 @@
 import numpy as np
 
 from ...formats.findings import Finding
-from ...formats.limits import PROFILES
+from ...formats.limits import PORTABLE
 from ...formats.model import Model
-from ...formats.records import Provenance, Repair
+from ...formats.records import Provenance
 from ..draft import Draft
+from ..errors import Stop
 from ..files import Files
-from ..hierarchy import add_root
-from ..options import CompileOptions
-from ..rules.vertices import check_vertices
 from .accessors import Accessors
-from .buffers import Unreadable, Views
-from .clips import REPEATED_TIMES, read_clips
+from .buffers import Views
+from .clips import read_clips
 from .container import split_container
 from .document import carried, decode_document
 from .extensions import check_required, report_left_out
@@ -23,20 +21,20 @@ from .skins import read_skins
 from .surfaces import read_surfaces
 
 
-def read_draft(data: bytes, options: CompileOptions, files: Files, findings: list[Finding]) -> Draft:
-    """A faulty part gets a finding and is left out. Raises Refusal or Unreadable if nothing can be made."""
+def read_draft(data: bytes, wanted_scene: int | str | None, files: Files, findings: list[Finding]) -> Draft:
+    """A faulty part gets a finding and is left out. Raises Refusal or Stop if nothing can be made."""
     container = split_container(data, findings)
     document = decode_document(container.text, findings)
     if unsupported := check_required(document):
         findings += unsupported
-        raise Unreadable
-    scene = select_scene(document, options.scene)
+        raise Stop
+    scene = select_scene(document, wanted_scene)
     views = Views(document, container.binary, files, findings)
     accessors = Accessors(document, views)
     drawn = read_meshes(document, read_nodes(document, scene, findings), accessors, findings)
     skins, draws, bind_rows = read_skins(document, drawn.draws, accessors, findings)
     target_counts = np.array([*(mesh.target_count for mesh in drawn.meshes), 0])[drawn.nodes.meshes]
-    clips = read_clips(document, accessors, target_counts, findings, part_repeated_times=options.fit)
+    clips, key_times = read_clips(document, accessors, target_counts, findings)
     surfaces, geometry = read_surfaces(document, drawn.geometry, views, files, findings)
     findings += report_left_out(document)
     provenance = Provenance(
@@ -44,16 +42,13 @@ def read_draft(data: bytes, options: CompileOptions, files: Files, findings: lis
         scene=scene,
         scene_name=None if scene is None else document.scenes[scene].name,
         scene_extras=None if scene is None else carried(document.scenes[scene].extras, f"/scenes/{scene}/extras"),
-        unit_scale=float(options.unit_scale),
         copyright=document.asset.copyright,
         asset_extras=carried(document.asset.extras, "/asset/extras"),
         extras=carried(document.extras, "/extras"),
-        repairs=(Repair(REPEATED_TIMES),) if any(finding.code == REPEATED_TIMES for finding in findings) else (),
     )
-    scaled = options.unit_scale != 1
     model = Model(
-        profile=PROFILES[options.profile if len(skins) else "portable"],
-        nodes=add_root(drawn.nodes, "rigc unit scale", options.unit_scale) if scaled else drawn.nodes,
+        profile=PORTABLE,
+        nodes=drawn.nodes,
         meshes=drawn.meshes,
         geometry=geometry,
         draws=draws,
@@ -64,13 +59,14 @@ def read_draft(data: bytes, options: CompileOptions, files: Files, findings: lis
         collision=None,
         provenance=provenance,
     )
-    draft = Draft(
+    primitives = drawn.vertices.primitives
+    return Draft(
         model,
-        source_vertices=drawn.source_vertices,
-        influence_sets=drawn.influence_sets,
-        weight_slacks=np.array(drawn.weight_slacks),
+        source_vertices=np.zeros(0, np.int32),
+        influence_sets=np.array([each.influence_sets for each in primitives], np.int32),
+        weight_slacks=np.array([each.weight_slack for each in primitives]),
+        given_normals=np.array(["NORMAL" in each.streams for each in primitives], np.bool_),
         bind_rows=bind_rows,
-        unit_root=len(drawn.nodes) if scaled else None,
+        unordered=drawn.vertices,
+        key_times=key_times,
     )
-    check_vertices(draft, drawn.given_normals, findings)
-    return draft

@@ -1,12 +1,12 @@
 """Completes each primitive's vertices: flat normals, tangents, and welding of whatever was stored corner by corner."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...formats.limits import MAX_DECODED_BYTES
 from ...formats.materials import uv_set_of
 from ...formats.model import Attribute, Model
+from ..context import Context
+from ..draft import Draft
 from ..errors import OverLimit
 from ..parts import Part, join_parts, part_of
 from .normals import with_flat_normals
@@ -16,10 +16,11 @@ from .vertex_order import is_blended
 _WORKING_BYTES = 256  # For each corner, besides its own data, while normals and tangents are made.
 
 
-def complete_vertices(model: Model) -> Model:
+def complete_vertices(draft: Draft, context: Context) -> Draft:
+    model = draft.model
     geometry, primitives = model.geometry, model.geometry.primitives
     if not len(primitives):
-        return model
+        return draft
     nonzero = geometry.normals != 0
     lacks_normals = ~np.logical_and.reduceat(
         nonzero[:, 0] | nonzero[:, 1] | nonzero[:, 2], primitives.vertex_offsets[:-1]
@@ -28,7 +29,7 @@ def complete_vertices(model: Model) -> Model:
     unshared = primitives.vertex_counts == 3 * primitives.triangle_counts
     changing = lacks_normals | unshared | np.array([name is not None for name in tangent_uvs])
     if not changing.any():
-        return model
+        return draft
     corner_bytes = _WORKING_BYTES + 36 * primitives.target_counts.astype(np.int64)
     if (needed := int((3 * corner_bytes * primitives.triangle_counts)[changing].sum())) > 4 * MAX_DECODED_BYTES:
         raise OverLimit("/meshes", "bytes are needed to make normals and tangents", needed, 4 * MAX_DECODED_BYTES)
@@ -39,7 +40,7 @@ def complete_vertices(model: Model) -> Model:
             part = _with_tangents(part, uvs)
         blended = is_blended(model.surfaces.materials, int(primitives.materials[primitive]))
         parts[primitive] = part.welded(sort_triangles=not blended)
-    return replace(model, geometry=join_parts(primitives, range(len(parts)), parts))
+    return draft.with_model(geometry=join_parts(primitives, range(len(parts)), parts))
 
 
 def _tangent_uvs(model: Model, primitive: int) -> str | None:

@@ -11,9 +11,11 @@ import msgspec
 import numpy as np
 
 from ...formats.arrays import Floats, Ints
-from ...formats.findings import Finding, info, warning
+from ...formats.findings import info, warning
 from ...formats.materials import image_sources, texture_slots
-from ...formats.model import Image, Model, Surfaces
+from ...formats.model import Image, Surfaces
+from ..context import Context
+from ..draft import Draft
 from ..errors import label
 from ..vectors import dot
 
@@ -41,8 +43,10 @@ class _Role(Enum):
 _IN_LINEAR_LIGHT = {_Role.COLOUR, _Role.COVERING}
 
 
-def downsize_images(model: Model, max_side: int, findings: list[Finding]) -> Model:
+def downsize_images(draft: Draft, context: Context) -> Draft:
     """Each image keeps its format and shape. One that cannot be made smaller stays as it is, with a warning."""
+    model, max_side, findings = draft.model, context.options.max_texture, context.findings
+    assert max_side is not None
     images, roles, changes = list(model.surfaces.images), _roles(model.surfaces), []
     for number, image in enumerate(images):
         width, height, name = image.info.width, image.info.height, image.info.name
@@ -62,7 +66,7 @@ def downsize_images(model: Model, max_side: int, findings: list[Finding]) -> Mod
         message = changes[0] + (f", and {len(changes) - 1} more are made smaller" if len(changes) > 1 else "")
         hint = "Nothing to do: --max-texture asks for it."
         findings.append(info("IMAGE_RESIZED", "/images", message, hint, count=len(changes)))
-    return replace(model, surfaces=replace(model.surfaces, images=images))
+    return draft.with_model(surfaces=replace(model.surfaces, images=images))
 
 
 def _roles(surfaces: Surfaces) -> list[_Role]:

@@ -1,16 +1,16 @@
-"""The rules that bind poses: errors for the rest pose, and warnings for clips and budgets."""
+"""The rules that bind poses: errors for the rest pose, and warnings for clips."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from ...formats.arrays import Bools, Floats, offsets_of, run_indices
-from ...formats.census import Census
 from ...formats.findings import Finding, error, warning
-from ...formats.limits import MAX_MAGNITUDE, MIB, Profile
+from ...formats.limits import MAX_MAGNITUDE
 from ...formats.model import Interpolation, Model, TrackPath
 from ...runtime.borrowing import match_nodes
 from ...runtime.transforms import determinants, is_singular, multiply
+from ..context import Context
 from ..draft import Draft
 from ..errors import label
 from ..hierarchy import at_or_above
@@ -31,7 +31,12 @@ def weighted_joints(model: Model) -> Bools:
     return weighted
 
 
-def check_rest_pose(draft: Draft, worlds: Floats) -> Iterator[Finding]:
+def check_rest_pose(draft: Draft, context: Context) -> Draft:
+    context.findings += _rest_faults(draft, context.rest_worlds(draft.model.nodes))
+    return draft
+
+
+def _rest_faults(draft: Draft, worlds: Floats) -> Iterator[Finding]:
     model, skins = draft.model, draft.model.skins
     if (huge := np.flatnonzero(~(np.abs(worlds).reshape(-1, 12).max(axis=1) <= MAX_MAGNITUDE))).size:
         message = f"the world matrix of {draft.node_label(huge[0])} has an entry beyond {MAX_MAGNITUDE:g} at rest"
@@ -67,8 +72,13 @@ def check_rest_pose(draft: Draft, worlds: Floats) -> Iterator[Finding]:
     yield from joint_findings(draft, weighted & mirrored & upright, "SKIN_MIXED_ORIENTATION", "joints", fault, hint)
 
 
-def check_scale_keys(model: Model) -> Iterator[Finding]:
+def check_scale_keys(draft: Draft, context: Context) -> Draft:
     """Warn of the first key in each clip that flattens or mirrors a weighted joint. Needs the rest data."""
+    context.findings += _scale_faults(draft.model)
+    return draft
+
+
+def _scale_faults(model: Model) -> Iterator[Finding]:
     clips, nodes = model.clips, model.nodes
     if model.profile.any_orientation or not len(model.skins) or not clips.scales.size:
         return
@@ -101,33 +111,15 @@ def check_scale_keys(model: Model) -> Iterator[Finding]:
             yield warning(code, f"/animations/{clip}", message, hint, count=amount, name=name or "")
 
 
-def check_borrowed_clips(model: Model, donors: Sequence[Model]) -> Iterator[Finding]:
+def check_borrowed_clips(draft: Draft, context: Context) -> Draft:
     """Warn where the clips of another file would be measured with tracks missing."""
-    for number, donor in enumerate(donors):
+    for number, donor in enumerate(context.clips):
         moved = np.unique(donor.clips.nodes)
-        if (stray := moved[match_nodes(model.nodes, donor.nodes)[moved] < 0]).size:
+        if (stray := moved[match_nodes(draft.model.nodes, donor.nodes)[moved] < 0]).size:
             message = (
                 f"{len(stray)} of the {len(moved)} nodes that file {number + 1} of --clips moves have no partner of "
                 f"the same name; the first is {label('node', stray[0], donor.nodes.names[stray[0]])}"
             )
-            yield warning("CLIPS_UNMATCHED", "", message, "Give both files the same bone names.", count=len(stray))
-
-
-def check_budgets(census: Census, profile: Profile) -> Iterator[Finding]:
-    """Warn of a model that no scene could admit."""
-    if census.palette_matrices > profile.palette_matrices:
-        message = (
-            f"the model alone needs {census.palette_matrices:,} palette matrices; a {profile.name} scene holds "
-            f"{profile.palette_matrices:,}"
-        )
-        yield warning(
-            "PALETTE_LIMIT", "/skins", message, "Each skinned primitive has a palette: merge materials and meshes."
-        )
-    if census.gpu_bytes > profile.gpu_bytes:
-        message = (
-            f"the model alone needs {census.gpu_bytes / MIB:.1f} MiB of GPU memory, {census.texture_bytes / MIB:.1f} "
-            f"of it for textures; a {profile.name} catalog holds {profile.gpu_bytes // MIB}"
-        )
-        textured = census.gpu_bytes - census.texture_bytes < profile.gpu_bytes
-        hint = "Use smaller textures; --max-texture N downsizes them." if textured else "Use fewer vertices."
-        yield warning("GPU_BUDGET", "", message, hint)
+            hint = "Give both files the same bone names."
+            context.findings.append(warning("CLIPS_UNMATCHED", "", message, hint, count=len(stray)))
+    return draft

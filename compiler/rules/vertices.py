@@ -1,34 +1,24 @@
-"""The rules for vertex data other than influences, and the mending of directions whose meaning is clear."""
+"""The rules for vertex data other than influences."""
 
 import numpy as np
 
-from ...formats.arrays import Bools, Floats, any_in_row
+from ...formats.arrays import Floats, any_in_row
 from ...formats.findings import Finding, error, warning
 from ...formats.limits import MAX_MAGNITUDE
 from ...formats.materials import texture_slots, uv_set_of
-from ...formats.model import Attribute
+from ...formats.model import MORPH_ARRAYS, VERTEX_ARRAYS, Attribute
+from ..context import Context
 from ..draft import Draft
 from ..errors import EXPORT_AGAIN, label
-from ..vectors import dot, normalized, perpendicular
 
 SHRINK_HINT = "Move the model near the origin, or export it in larger units."
 
-_ROUNDING = 1e-3  # A squared length this near 1 is left as it is.
-_NOTICEABLE = 0.03  # One further from 1 than 8-bit storage explains.
 
-
-def check_vertices(draft: Draft, given_normals: Bools, findings: list[Finding]) -> None:
-    """Also scales the draft's normals and tangents to unit length, in place."""
-    geometry = draft.model.geometry
-    for key, values in (
-        ("POSITION", geometry.positions),
-        ("NORMAL", geometry.normals),
-        ("TANGENT", geometry.tangents),
-        ("TEXCOORD_0", geometry.uv0),
-        ("TEXCOORD_1", geometry.uv1),
-        ("COLOR_0", geometry.colors),
-    ):
-        if values is not None and not np.isfinite(values).all():
+def check_vertices(draft: Draft, context: Context) -> Draft:
+    geometry, findings = draft.model.geometry, context.findings
+    for array in VERTEX_ARRAYS:
+        key, values = array.semantic, getattr(geometry, array.name)
+        if values is not None and array.bit != Attribute.INFLUENCES and not np.isfinite(values).all():
             hint = "Look for zero-area faces and broken modifiers in the mesh, and export again."
             for found in draft.culprits(any_in_row(~np.isfinite(values))):
                 pointer, message = f"{found.pointer}/attributes/{key}", found.sentence(f"NaN or infinity in {key}")
@@ -53,8 +43,8 @@ def check_vertices(draft: Draft, given_normals: Bools, findings: list[Finding]) 
                 warning("ACCESSOR_NON_CLAMPED", pointer, message, hint, count=found.amount, name=found.mesh_name)
             )
     _check_morphs(draft, findings)
-    _mend_directions(draft, given_normals, findings)
     _check_uv_sets(draft, findings)
+    return draft
 
 
 def _is_huge(values: Floats) -> bool:
@@ -68,11 +58,8 @@ def _check_morphs(draft: Draft, findings: list[Finding]) -> None:
         findings.append(
             error("NUMERIC_BUDGET", "/nodes", f"a rest morph weight is beyond {MAX_MAGNITUDE:g}", EXPORT_AGAIN)
         )
-    for key, deltas in (
-        ("POSITION", geometry.morph_positions),
-        ("NORMAL", geometry.morph_normals),
-        ("TANGENT", geometry.morph_tangents),
-    ):
+    for array in MORPH_ARRAYS:
+        key, deltas = array.semantic, getattr(geometry, array.name)
         if deltas is None or not _is_huge(deltas):
             continue
         for primitive in range(len(geometry.primitives)):
@@ -88,36 +75,6 @@ def _check_morphs(draft: Draft, findings: list[Finding]) -> None:
                 code = "NUMERIC_BUDGET" if np.isfinite(own[rows[0]]).all() else "ACCESSOR_INVALID_FLOAT"
                 pointer = f"{draft.primitive_pointer(primitive)}/targets/{target}/{key}"
                 findings.append(error(code, pointer, message, EXPORT_AGAIN, count=len(rows), name=mesh.name or ""))
-
-
-def _mend_directions(draft: Draft, given_normals: Bools, findings: list[Finding]) -> None:
-    geometry, primitives = draft.model.geometry, draft.model.geometry.primitives
-
-    def report(bad: Bools, code: str, key: str, fault: str) -> None:
-        for found in draft.culprits(bad):
-            pointer, hint = f"{found.pointer}/attributes/{key}", "Recalculate the normals, and export again."
-            findings.append(
-                warning(code, pointer, found.sentence(fault), hint, count=found.amount, name=found.mesh_name)
-            )
-
-    errors = np.abs(dot(geometry.normals, geometry.normals) - 1)
-    if (off := errors > _ROUNDING).any():
-        geometry.normals[off] = normalized(geometry.normals[off].astype(np.float64))
-        given = given_normals.repeat(primitives.vertex_counts)
-        fault = "a normal that is not of unit length (it is normalised, or if zero made flat)"
-        report(given & (errors > _NOTICEABLE), "ACCESSOR_VECTOR3_NON_UNIT", "NORMAL", fault)
-    if geometry.tangents is not None:
-        given = (primitives.attributes & Attribute.TANGENTS.value != 0).repeat(primitives.vertex_counts)
-        directions, signs = geometry.tangents[:, :3], geometry.tangents[:, 3]
-        errors = np.abs(dot(directions, directions) - 1)
-        if (off := given & (errors > _ROUNDING)).any():
-            unit = normalized(directions[off].astype(np.float64))
-            directions[off] = np.where(unit.any(axis=1, keepdims=True), unit, perpendicular(geometry.normals[off]))
-            fault = "a tangent that is not of unit length (it is normalised, or if zero replaced)"
-            report(off & (errors > _NOTICEABLE), "ACCESSOR_VECTOR3_NON_UNIT", "TANGENT", fault)
-        if (off := given & (np.abs(signs) != 1) & np.isfinite(signs)).any():
-            signs[off] = np.where(signs[off] < 0, -1, 1)
-            report(off, "ACCESSOR_INVALID_SIGN", "TANGENT", "a tangent whose w is not 1 or -1 (its sign is kept)")
 
 
 def _check_uv_sets(draft: Draft, findings: list[Finding]) -> None:

@@ -1,16 +1,14 @@
 """The skin rules that concern each vertex's joints and weights."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints, any_in_row
 from ...formats.findings import Finding, error
-from ...formats.model import Geometry
+from ...formats.limits import INFLUENCES
 from ..draft import Draft
 
-_ROUNDING = 2e-7  # A sum this near 1 is as close as float32 comes.
 _SUM_NOISE = 1e-6  # So that a sum exactly at the limit, such as 253/255, passes.
 _NO_SKIN = 1 << 16  # Above every joint index.
 
@@ -97,7 +95,7 @@ def check_weights(draft: Draft) -> list[Finding]:
         ),
     ):
         for found in draft.culprits(bad):
-            lanes = slice(4 * draft.influence_sets[found.primitive])
+            lanes = slice(INFLUENCES * draft.influence_sets[found.primitive])
             own = weights[found.vertex, lanes]
             detail = f", with weights [{', '.join(f'{weight:.4g}' for weight in own)}]"
             if bad is faults.unnormalized:
@@ -106,8 +104,8 @@ def check_weights(draft: Draft) -> list[Finding]:
                 detail += f" on joints {joints[found.vertex, lanes].tolist()} of {joint_limits(draft)[found.primitive]}"
             pointer, message = f"{found.pointer}/attributes/{key}", found.sentence(fault, detail)
             findings.append(error(code, pointer, message, hint, count=found.amount, name=found.mesh_name))
-    if weights.shape[1] > 4:
-        crowded = np.count_nonzero(weights > 0, axis=1) > 4
+    if weights.shape[1] > INFLUENCES:
+        crowded = np.count_nonzero(weights > 0, axis=1) > INFLUENCES
         for found in draft.culprits((draft.influence_sets > 1).repeat(draft.model.geometry.primitives.vertex_counts)):
             span = draft.model.geometry.primitives.vertices(found.primitive)
             here = np.zeros(len(crowded), np.bool_)
@@ -122,16 +120,3 @@ def check_weights(draft: Draft) -> list[Finding]:
             count = worst.amount if worst else 1
             findings.append(error("EXTRA_INFLUENCE_SET", pointer, message, hint, count=count, name=found.mesh_name))
     return findings
-
-
-def normalize_influences(geometry: Geometry) -> Geometry:
-    """Make valid influences canonical: weights sum to 1, and a lane without weight names joint 0."""
-    joints, weights = geometry.joints, geometry.weights
-    if joints is None or weights is None:
-        return geometry
-    sums = weight_sums(weights)
-    if (off := np.flatnonzero((np.abs(sums - 1) > _ROUNDING) & (sums > 0))).size:
-        rows = weights[off].astype(np.float64)
-        weights = weights.copy()
-        weights[off] = rows / weight_sums(rows)[:, None]
-    return replace(geometry, joints=joints * (weights > 0), weights=weights)

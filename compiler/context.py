@@ -1,0 +1,28 @@
+"""What a pass is given besides the draft, and the one signature of a pass."""
+
+from collections.abc import Callable, Sequence
+
+from ..formats.arrays import Floats
+from ..formats.findings import Finding
+from ..formats.model import Model, Nodes
+from ..runtime.transforms import rest_worlds
+from .draft import Draft
+from .options import CompileOptions
+
+
+class Context:
+    def __init__(self, options: CompileOptions, clips: Sequence[Model], findings: list[Finding]) -> None:
+        self.options = options
+        self.clips = clips  # The files of --clips, on whose clips losses are measured too.
+        self.findings = findings  # Passes add to it.
+        self._posed: tuple[Nodes, Floats] | None = None
+
+    def rest_worlds(self, nodes: Nodes) -> Floats:
+        """Worked out once for as long as no pass changes the nodes."""
+        if self._posed is None or self._posed[0] is not nodes:
+            self._posed = nodes, rest_worlds(nodes)
+        return self._posed[1]
+
+
+# A pass that only checks returns the draft that it was given. One that cannot go on raises Refusal or Stop.
+Pass = Callable[[Draft, Context], Draft]

@@ -1,0 +1,41 @@
+"""Holds skins and weights to the rules and limits of the profile, with the repairs of --fit if it is given."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...formats.limits import PROFILES
+from ..context import Context
+from ..draft import Draft
+from ..rules.skins import check_skins
+from ..rules.weights import check_weights, weight_sums
+
+_ROUNDING = 2e-7  # A sum this near 1 is as close as float32 comes.
+
+
+def check_and_fit_skins(draft: Draft, context: Context) -> Draft:
+    options = context.options
+    if len(draft.model.skins):  # Skin options never change a rigid model.
+        draft = draft.with_model(profile=PROFILES[options.profile])
+    faults = [*check_skins(draft), *check_weights(draft)]
+    if faults and options.fit:
+        from ..fit import repair
+
+        draft = repair(draft, faults, options, context.clips, context.findings)
+        faults = [*check_skins(draft), *check_weights(draft)]  # What no repair mends is still an error.
+    context.findings += faults
+    return draft
+
+
+def normalize_influences(draft: Draft, context: Context) -> Draft:
+    """Make valid influences canonical: weights sum to 1, and a lane without weight names joint 0."""
+    geometry = draft.model.geometry
+    joints, weights = geometry.joints, geometry.weights
+    if joints is None or weights is None:
+        return draft
+    sums = weight_sums(weights)
+    if (off := np.flatnonzero((np.abs(sums - 1) > _ROUNDING) & (sums > 0))).size:
+        rows = weights[off].astype(np.float64)
+        weights = weights.copy()
+        weights[off] = rows / weight_sums(rows)[:, None]
+    return draft.with_model(geometry=replace(geometry, joints=joints * (weights > 0), weights=weights))
