@@ -1,0 +1,1 @@
+"""The verifier's kernels. They share nothing with those that they check."""
