@@ -1,11 +1,12 @@
 """Compares what no pose changes: triangles and their winding, and the stored normals, tangents, UVs and colours."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from ...formats.arrays import Bools, Floats
+from ...formats.arrays import Bools, Floats, Ints
 from ...formats.findings import Finding, error
 from ...formats.materials import TextureSlot
 from ..reference.vectors import lengths
@@ -14,56 +15,70 @@ from .hints import REPORT
 from .pairs import Links, Pair
 from .sides import OPTIONAL
 
-_NAMES = {"normals": "NORMAL", "tangents": "TANGENT", "uv0": "TEXCOORD_0", "uv1": "TEXCOORD_1", "colors": "COLOR_0"}
+_NAMES = {
+    "positions": "POSITION",
+    "normals": "NORMAL",
+    "tangents": "TANGENT",
+    "uv0": "TEXCOORD_0",
+    "uv1": "TEXCOORD_1",
+    "colors": "COLOR_0",
+}
 _FLOAT32 = 2.0**-22  # Rounding, relative to the value.
 _STRAY_TANGENTS = 0.1  # The share of the area on which smoothing may turn a tangent away from its own triangle's.
 
 
 class Gap(NamedTuple):
     label: str
-    sizes: Floats  # For each link; 0 where the source has no value.
-    wrong: Bools
+    wrong: Ints  # The links that are beyond their bound.
+    largest: float  # Of their differences.
 
 
-def _gap(label: str, before: Floats, after: Floats, bound: float | Floats, *, direction: bool = False) -> Gap:
+def _gap(
+    label: str, numbers: Ints, before: Floats, after: Floats, bound: float | Floats, *, direction: bool = False
+) -> Gap:
+    """Of the links `numbers`, whose values these are. A value that the source lacks is not compared."""
     with np.errstate(invalid="ignore"):
-        sizes = lengths(before - after) if direction else np.abs(before - after).max(axis=1)
-        sizes = np.where(np.isfinite(before).all(axis=1), sizes, 0)
-        return Gap(label, sizes, sizes > bound + _FLOAT32 * np.nan_to_num(lengths(before)))
+        differences = np.abs(np.subtract(before, after, dtype=np.float64))
+        sizes = lengths(differences) if direction else reduce(np.maximum, differences.T)
+        wrong = sizes > bound + _FLOAT32 * lengths(before)  # Never, if `before` is not finite.
+    return Gap(label, numbers[wrong], float(sizes[wrong].max(initial=0)))
 
 
-def _position_gaps(links: Links) -> Iterator[Gap]:
-    """Of the vertices that a repair lets move. The poses hold the others more tightly."""
-    source = links.sides[0]
-    if source.position_bounds is None:
-        return
-    bounds = source.position_bounds[links.source]
-    labels = ["POSITION", *(f"POSITION of morph target {target}" for target in range(len(source.deltas["positions"])))]
-    stored = ([side.positions, *side.deltas["positions"]] for side in links.sides)
-    for label, before, after in zip(labels, *stored, strict=False):
-        held = np.where(np.isfinite(bounds)[:, None], before[links.source], np.nan)
-        yield _gap(label, held, after[links.artifact], bounds)
-
-
-def gaps(links: Links, allowance: Allowance) -> Iterator[Gap]:
+def _morph_gaps(links: Links, name: str, bounds: Floats) -> Iterator[Gap]:
+    """`bounds` has one for each link."""
     source, artifact = links.sides
-    yield from _position_gaps(links)
+    for target, moves in enumerate(zip(source.moves(name), artifact.moves(name), strict=False)):
+        if any(len(deltas) for _, deltas in moves):
+            moved = [np.zeros(len(side.positions), bool) for side in links.sides]
+            for marks, (rows, _) in zip(moved, moves, strict=True):
+                marks[rows] = True
+            numbers = np.flatnonzero(moved[0].take(links.source) | moved[1].take(links.artifact))
+            before = source.deltas[name][target].take(links.source[numbers], axis=0)
+            after = artifact.deltas[name][target].take(links.artifact[numbers], axis=0)
+            yield _gap(f"{_NAMES[name]} of morph target {target}", numbers, before, after, bounds[numbers])
+
+
+def _gaps(links: Links, allowance: Allowance) -> Iterator[Gap]:
+    (source, artifact), numbers = links.sides, np.arange(len(links))
+
+    def ends(name: str) -> tuple[Floats, Floats]:
+        return source.arrays[name].take(links.source, axis=0), artifact.arrays[name].take(links.artifact, axis=0)
+
+    if source.position_bounds is not None:  # Of the vertices that a repair lets move. The poses hold the others.
+        bounds = source.position_bounds[links.source]
+        yield _gap("POSITION", numbers, *ends("positions"), bounds)
+        yield from _morph_gaps(links, "positions", bounds)
     for name, bound in allowance.arrays.items():
-        if name not in source.arrays or name not in artifact.arrays:
-            continue
-        before, after = source.arrays[name][links.source], artifact.arrays[name][links.artifact]
-        yield _gap(_NAMES[name], before, after, bound, direction=name in source.deltas)
-        if name in source.deltas:
-            for target, (before, after) in enumerate(zip(source.deltas[name], artifact.deltas[name], strict=False)):
-                if before.any() or after.any():
-                    label = f"{_NAMES[name]} of morph target {target}"
-                    yield _gap(label, before[links.source], after[links.artifact], allowance.morph_direction)
+        if name in source.arrays and name in artifact.arrays:
+            yield _gap(_NAMES[name], numbers, *ends(name), bound, direction=name in source.deltas)
+            if name in source.deltas:
+                yield from _morph_gaps(links, name, np.full(len(links), allowance.morph_direction))
 
 
 def wrong_links(links: Links, allowance: Allowance) -> Bools:
     wrong = np.zeros(len(links), bool)
-    for gap in gaps(links, allowance):
-        wrong |= gap.wrong
+    for gap in _gaps(links, allowance):
+        wrong[gap.wrong] = True
     return wrong
 
 
@@ -105,12 +120,12 @@ def check_attributes(pair: Pair, allowance: Allowance, normal_map: TextureSlot |
         elif name == "colors" and name not in source.arrays and (artifact.arrays.get(name, np.ones(1)) != 1).any():
             yield fault("VERIFY_ATTRIBUTE", "the artifact has vertex colours, and the source has none")
     reported = set()
-    for gap in gaps(links, allowance):
+    for gap in _gaps(links, allowance):
         kind = gap.label.rstrip("0123456789") if "morph" in gap.label else gap.label
-        if gap.wrong.any() and kind not in reported:
+        if len(gap.wrong) and kind not in reported:
             reported.add(kind)
             count, total = links.count(gap.wrong), len(source.positions)
-            message = f"{gap.label} differs at {count:,} of {total:,} vertices, by up to {gap.sizes.max():.3g}"
+            message = f"{gap.label} differs at {count:,} of {total:,} vertices, by up to {gap.largest:.3g}"
             yield fault("VERIFY_ATTRIBUTE", message, count)
 
     if normal_map and "tangents" not in source.arrays and (uv_set := f"uv{normal_map.uv_set}") in source.arrays:

@@ -47,13 +47,11 @@ def _scatter(numbers: Ints) -> Floats:
 
 def _geometry_features(side: Side, position_unit: float, extent: float) -> Floats:
     """Position, then digests of the joints and of the morphs that move the vertex."""
-    nodes = np.zeros_like(side.slots) if side.joints is None else side.joints[side.slots]
-    joints = np.einsum("vl,vlk->vk", side.weights, _scatter(nodes))
+    nodes = np.zeros(1, np.int64) if side.joints is None else side.joints
+    joints = np.einsum("vl,vlk->vk", side.weights, _scatter(nodes)[side.slots])
     morphs = np.zeros_like(side.positions)
-    for share, deltas in zip(
-        _scatter(np.arange(1, len(side.deltas["positions"]) + 1)), side.deltas["positions"], strict=True
-    ):
-        morphs += share * deltas
+    for target, (rows, deltas) in enumerate(side.moves(), 1):
+        morphs[rows] += _scatter(np.array(target)) * deltas
     return np.hstack([side.positions / position_unit, joints / _MOTION_UNIT, morphs / (extent * _MOTION_UNIT**2)])
 
 

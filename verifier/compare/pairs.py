@@ -31,7 +31,7 @@ class Links:
         """Which matches have one of the chosen links at a corner."""
         return np.asarray(chosen[self.corners].any(axis=1))
 
-    def count(self, chosen: Bools) -> int:
+    def count(self, chosen: Bools | Ints) -> int:
         """How many of the source's vertices the chosen links have."""
         return len(np.unique(self.source[chosen]))
 

@@ -1,16 +1,20 @@
 """One source primitive and what the artifact made of it, in a common shape."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ...formats.arrays import Floats, Ints, offsets_of, run_indices
+from ...formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
 from ...formats.model import Attribute, Model
+from ...native.verifier.affine import bind_matrices
+from ..reference.primitives import is_stored, no_deltas
 from ..reference.source import Draw
 
 OPTIONAL = {"tangents": Attribute.TANGENTS, "uv0": Attribute.UV0, "uv1": Attribute.UV1, "colors": Attribute.COLORS}
 MORPHED = ("positions", "normals", "tangents")
+_FEW = 0.2  # Up to this share of the vertices, picking them out costs less than going through all.
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +23,7 @@ class Side:
 
     triangles: Ints  # (t, 3)
     arrays: dict[str, Floats]  # "positions", "normals", and those of OPTIONAL that it has.
-    deltas: dict[str, Floats]  # (targets, v, 3) for each of MORPHED.
+    deltas: dict[str, Floats]  # float32 (targets, v, 3) for each of MORPHED.
     slots: Ints  # (v, lanes): places in the palette.
     weights: Floats  # (v, lanes)
     joints: Ints | None  # The node of each slot; None if rigid.
@@ -31,10 +35,26 @@ class Side:
         return self.arrays["positions"]
 
     @cached_property
+    def _moved(self) -> dict[str, list[Ints | slice]]:
+        return {name: _moved_vertices(deltas) for name, deltas in self.deltas.items()}
+
+    def moves(self, name: str = "positions") -> Iterator[tuple[Ints | slice, Floats]]:
+        """For each morph target, vertices outside which its deltas are zero, and their deltas."""
+        return ((rows, deltas[rows]) for rows, deltas in zip(self._moved[name], self.deltas[name], strict=True))
+
+    @cached_property
+    def morphed(self) -> Bools:
+        """Whether some morph target moves each vertex."""
+        moved = np.zeros(self.positions.shape, bool)
+        for rows, deltas in self.moves():
+            moved[rows] |= deltas != 0
+        return np.asarray(moved.any(axis=1))
+
+    @cached_property
     def _reach(self) -> Floats:
         """(1 + targets, 4): the largest coordinates that a palette entry multiplies, then those of each target."""
-        rows = [np.append(np.abs(deltas).max(axis=0), 0) for deltas in self.deltas["positions"]]
-        return np.array([np.append(np.abs(self.positions).max(axis=0), 1), *rows])
+        targets = ([*_largest(deltas), 0] for _, deltas in self.moves())
+        return np.array([[*_largest(self.positions), 1], *targets])
 
     def magnitudes(self, palettes: Floats, morph_weights: Floats | None) -> Floats:
         """For each pose, the largest term that goes into a position. Rounding is in proportion to it."""
@@ -44,7 +64,18 @@ class Side:
 
     def palettes(self, worlds: Floats, node: int) -> Floats:
         """(poses, slots, 3, 4) from (poses, nodes, 3 or 4, 4)."""
-        return worlds[:, [node] if self.joints is None else self.joints, :3] @ self.inverse_binds
+        return bind_matrices(worlds, np.array([node]) if self.joints is None else self.joints, self.inverse_binds)
+
+
+def _moved_vertices(deltas: Floats) -> list[Ints | slice]:
+    if not is_stored(deltas):
+        return [slice(0)] * len(deltas)
+    moved = ((x != 0) | (y != 0) | (z != 0) for x, y, z in deltas.transpose(0, 2, 1))
+    return [np.flatnonzero(each) if np.count_nonzero(each) < _FEW * len(each) else slice(None) for each in moved]
+
+
+def _largest(points: Floats) -> list[float]:
+    return [np.abs(column).max(initial=0) for column in points.T]
 
 
 def _rigid(count: int) -> tuple[Ints, Floats, None, Floats]:
@@ -81,10 +112,11 @@ def artifact_side(model: Model, draws: Ints) -> Side:
     shared = np.bitwise_and.reduce(table.attributes[parts])
     names = ("positions", "normals", *(name for name, bit in OPTIONAL.items() if shared & bit))
     arrays = {name: getattr(geometry, name)[rows].astype(np.float64) for name in names}
-    deltas = {name: np.broadcast_to(np.float32(0), (targets, len(rows), 3)) for name in MORPHED}
+    deltas = {name: no_deltas(targets, len(rows)) for name in MORPHED}
     for name in MORPHED:
         if targets and (stored := getattr(geometry, f"morph_{name}")) is not None:
-            deltas[name] = np.hstack([stored[table.morphs(part)].reshape(targets, -1, 3) for part in parts])
+            pieces = [stored[table.morphs(part)].reshape(targets, -1, 3) for part in parts]
+            deltas[name] = np.hstack(pieces) if pieces[1:] else pieces[0]
     if geometry.joints is None or geometry.weights is None or skins[0] < 0:
         return Side(triangles, arrays, deltas, *_rigid(len(rows)))
 

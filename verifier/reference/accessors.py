@@ -19,9 +19,9 @@ def _rows(document: Document, place: Object, count: int, width: int, component: 
     start = whole(place.get("byteOffset", 0))
     if count == 0:
         return np.zeros((0, width), component)
-    if start + (count - 1) * stride + row > len(data):
+    if (end := start + (count - 1) * stride + row) > len(data):
         raise SourceError("the accessor runs past the end of its view")
-    return np.ndarray((count, width), component, data, start, (stride, component.itemsize))
+    return np.ndarray((count, width), component, bytes(data[start:end]), 0, (stride, component.itemsize))
 
 
 def _as_numbers(values: Array, accessor: Object) -> Floats:
@@ -34,8 +34,11 @@ def _as_numbers(values: Array, accessor: Object) -> Floats:
     return numbers
 
 
-def read_accessor(document: Document, index: object, *widths: int) -> Floats:
-    """(count, width) in float64, which also holds every integer exactly. The width must be one of those given."""
+def read_accessor(document: Document, index: object, *widths: int, keep: bool = True) -> Floats:
+    """(count, width) in float64, which also holds every integer exactly. The width must be one of those given.
+
+    The values are kept for the next user of the accessor, unless `keep` is false.
+    """
     accessor = document.item("accessors", index)
     with reading(f"/accessors/{index}"):
         count, width = whole(accessor["count"]), _WIDTHS[accessor["type"]]
@@ -56,7 +59,10 @@ def read_accessor(document: Document, index: object, *widths: int) -> Floats:
                 document, sparse["indices"], changed, 1, np.dtype(_COMPONENTS[sparse["indices"]["componentType"]])
             )
             values[places[:, 0]] = _as_numbers(_rows(document, sparse["values"], changed, width, component), accessor)
-        document.decoded[number] = values
+        if keep:
+            document.decoded[number] = values
+        else:
+            document.reserve(-values.nbytes)
         return values
 
 

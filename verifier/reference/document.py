@@ -9,7 +9,7 @@ from typing import Any
 from ...formats.arrays import Floats
 from ...formats.limits import MAX_DECODED_BYTES
 from .errors import SourceError, reading
-from .files import read_file, read_uri
+from .files import Span, read_file, read_uri
 
 Object = dict[str, Any]
 
@@ -40,17 +40,18 @@ def _tidied(item: Object) -> Object:
     return {key: value for key, value in item.items() if not is_absent(key, value)}
 
 
-def _split_glb(data: bytes) -> tuple[bytes, memoryview | None]:
-    if len(data) < 20 or struct.unpack_from("<I", data, 4)[0] != 2:
+def _split_glb(data: Span) -> tuple[bytes, Span | None]:
+    version, declared = struct.unpack("<II", bytes(data[4:12])) if len(data) >= 20 else (0, 0)
+    if version != 2:
         raise SourceError("the GLB header is cut short, or its version is not 2")
-    end = min(len(data), struct.unpack_from("<I", data, 8)[0])
-    chunks: dict[bytes, memoryview] = {}
+    end = min(len(data), declared)
+    chunks: dict[bytes, Span] = {}
     offset = 12
     while offset + 8 <= end and len(chunks) < 8:
-        length, kind = struct.unpack_from("<I4s", data, offset)
+        length, kind = struct.unpack("<I4s", bytes(data[offset : offset + 8]))
         if offset + 8 + length > len(data):
             raise SourceError("a GLB chunk runs past the end of the file")
-        chunks.setdefault(kind, memoryview(data)[offset + 8 : offset + 8 + length])
+        chunks.setdefault(kind, data[offset + 8 : offset + 8 + length])
         offset += 8 + length
     if b"JSON" not in chunks:
         raise SourceError("the GLB has no JSON chunk")
@@ -61,7 +62,7 @@ class Document:
     def __init__(self, path: Path, roots: Sequence[Path] = ()) -> None:
         """`roots` are the folders that URIs must stay inside; by default, the file's own."""
         data = read_file(path)
-        text, self._binary = _split_glb(data) if data[:4] == b"glTF" else (data, None)
+        text, self._binary = _split_glb(data) if bytes(data[:4]) == b"glTF" else (bytes(data), None)
         try:
             self.json: Object = json.loads(text, object_hook=_tidied)
         except (ValueError, RecursionError) as error:
@@ -74,8 +75,8 @@ class Document:
                 if name not in _UNDERSTOOD and not name.startswith(_SURFACE_PREFIXES):
                     raise SourceError(f"the required extension {name} is unknown", code="EXTENSION_UNSUPPORTED")
         self._folder, self._roots = path.parent, roots or [path.parent]
-        self._buffers: dict[int, memoryview] = {}
-        self._views: dict[int, memoryview] = {}
+        self._buffers: dict[int, Span] = {}
+        self._views: dict[int, Span] = {}
         self.decoded: dict[int, Floats] = {}  # Accessors, which many primitives may share.
         self._allowance = MAX_DECODED_BYTES * _WIDENING
 
@@ -99,12 +100,12 @@ class Document:
         if self._allowance < 0:
             raise SourceError("the file's arrays are too large once decoded")
 
-    def read(self, uri: str) -> bytes:
+    def read(self, uri: str) -> Span:
         data = read_uri(uri, self._folder, self._roots)
         self.reserve(len(data))
         return data
 
-    def view(self, value: Any) -> memoryview:
+    def view(self, value: Any) -> Span:
         """A buffer view's bytes, decompressed."""
         index = self.index("bufferViews", value)
         if index not in self._views:
@@ -114,21 +115,21 @@ class Document:
                 self._views[index] = self._unpack(packed[0]) if packed else self._span(view)
         return self._views[index]
 
-    def _span(self, view: Object) -> memoryview:
+    def _span(self, view: Object) -> Span:
         buffer = self._buffer(self.index("buffers", view["buffer"]))
         start, length = whole(view.get("byteOffset", 0)), whole(view["byteLength"])
         if start + length > len(buffer):
             raise SourceError("the view runs past the end of its buffer")
         return buffer[start : start + length]
 
-    def _buffer(self, index: int) -> memoryview:
+    def _buffer(self, index: int) -> Span:
         if index not in self._buffers:
             with reading(f"/buffers/{index}"):
                 uri = self.item("buffers", index).get("uri")
                 data = self._binary if uri is None else self.read(uri)
                 if data is None:
                     raise SourceError("the buffer has no data")
-                self._buffers[index] = memoryview(data)
+                self._buffers[index] = data
         return self._buffers[index]
 
     def _unpack(self, packed: Object) -> memoryview:

@@ -4,7 +4,9 @@ import base64
 import os
 import re
 import stat
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import unquote, unquote_to_bytes
@@ -13,19 +15,48 @@ from ...formats.limits import MAX_SOURCE_BYTES
 from .errors import SourceError
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+_HELD_BYTES = 32 << 20  # A larger file is read piece by piece.
 
 
-def read_file(path: Path) -> bytes:
+@contextmanager
+def _reading_file(path: Path) -> Iterator[None]:
     try:
+        yield
+    except (OSError, ValueError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise SourceError(f"{path.name} cannot be read: {reason}", code="VERIFY_SOURCE_MISSING") from error
+
+
+@dataclass(frozen=True)
+class FileSpan:
+    """Bytes of a large file that are read only when asked for, so that it is never held beside its decoded arrays."""
+
+    path: Path
+    places: range
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def __getitem__(self, part: slice) -> "FileSpan":
+        return FileSpan(self.path, self.places[part])
+
+    def __bytes__(self) -> bytes:
+        with _reading_file(self.path), self.path.open("rb") as file:
+            file.seek(self.places.start)
+            return file.read(len(self))
+
+
+Span = memoryview | FileSpan
+
+
+def read_file(path: Path) -> Span:
+    with _reading_file(path):
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):  # A pipe or a device would never end.
             raise SourceError(f"{path.name} is not a regular file", code="VERIFY_SOURCE_MISSING")
         if status.st_size > MAX_SOURCE_BYTES:
             raise SourceError(f"{path.name} is larger than {MAX_SOURCE_BYTES:,} bytes")
-        return path.read_bytes()
-    except (OSError, ValueError) as error:
-        reason = error.strerror if isinstance(error, OSError) else error
-        raise SourceError(f"{path.name} cannot be read: {reason}", code="VERIFY_SOURCE_MISSING") from error
+        return FileSpan(path, range(status.st_size)) if status.st_size > _HELD_BYTES else memoryview(path.read_bytes())
 
 
 def locate(uri: str, folder: Path, roots: Sequence[Path]) -> Path:
@@ -41,9 +72,9 @@ def locate(uri: str, folder: Path, roots: Sequence[Path]) -> Path:
     return path
 
 
-def read_uri(uri: str, folder: Path, roots: Sequence[Path]) -> bytes:
+def read_uri(uri: str, folder: Path, roots: Sequence[Path]) -> Span:
     if uri[:5].lower() != "data:":
         return read_file(locate(uri, folder, roots))
     header, _, payload = uri.partition(",")
     data = unquote_to_bytes(payload)
-    return base64.b64decode(data + b"==") if header.lower().endswith(";base64") else data
+    return memoryview(base64.b64decode(data + b"==") if header.lower().endswith(";base64") else data)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints
 from ...formats.limits import MAX_NODES
+from ...native.verifier.affine import chain_matrices
 from .clips import Clip
 from .document import Document
 from .errors import SourceError, reading
@@ -55,8 +56,8 @@ class Hierarchy:
         matrices[..., :3, 3] = parts["translation"]
         matrices[..., 3, 3] = 1
         matrices[:, self.parents < 0, :3] *= unit_scale
-        for level in self.levels[1:]:
-            matrices[:, level] = matrices[:, self.parents[level]] @ matrices[:, level]
+        children = np.concatenate([np.zeros(0, np.int64), *self.levels[1:]])
+        chain_matrices(matrices, children, self.parents[children])
         return matrices
 
 

@@ -1,13 +1,14 @@
 """Poses a source: morph first, then skin. A skinned node's own transform does not move its mesh."""
 
 from dataclasses import dataclass
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ...formats.arrays import Floats, Ints
 from .clips import Clip
+from .primitives import is_stored
 from .source import Draw, Source
 from .vectors import cofactors, lengths, unit
 
@@ -58,6 +59,22 @@ def _unless_cancelled(directions: Floats) -> Floats:
     return np.where(lengths(directions)[:, None] > _CANCELLED, directions, np.nan)
 
 
+def _morphed(deltas: Floats, weights: Floats) -> Floats:
+    """(v, 3): the weighted sum of (targets, v, 3) deltas."""
+    total = np.zeros(deltas.shape[1:])
+    for target in np.flatnonzero(weights) if is_stored(deltas) else ():
+        total += np.multiply(deltas[target], weights[target], dtype=np.float64)
+    return total
+
+
+def _blended(matrices: Floats, joints: Ints, weights: Floats) -> Floats:
+    """(v, 3, 4): each vertex's weighted sum of (j, 3, 4) matrices."""
+    count, lanes = weights.shape
+    shares = csr_array((weights.ravel(), joints.ravel(), np.arange(count + 1) * lanes), (count, len(matrices)))
+    blends: Floats = shares @ matrices.reshape(-1, 12)
+    return blends.reshape(-1, 3, 4)
+
+
 def pose_draw(draw: Draw, pose: Poses, rows: Ints | slice = _ALL, tangents: Floats | None = None) -> Surface:
     """The vertices `rows` in a single pose. One without a defined position lands on the origin.
 
@@ -67,18 +84,17 @@ def pose_draw(draw: Draw, pose: Poses, rows: Ints | slice = _ALL, tangents: Floa
     positions, normals = primitive.positions[rows], primitive.normals[rows]
     tangents = tangents if primitive.tangents is None else primitive.tangents[rows]
     directions = None if tangents is None else tangents[:, :3]
-    for target, weight in enumerate(pose.morph_weights[draw.node][0] if draw.node in pose.morph_weights else ()):
-        if weight:
-            positions = positions + weight * primitive.morph_positions[target, rows]
-            normals = normals + weight * primitive.morph_normals[target, rows]
-            directions = None if directions is None else directions + weight * primitive.morph_tangents[target, rows]
+    if draw.node in pose.morph_weights:
+        weights = pose.morph_weights[draw.node][0]
+        positions = positions + _morphed(primitive.morph_positions, weights)[rows]
+        normals = normals + _morphed(primitive.morph_normals, weights)[rows]
+        directions = None if directions is None else directions + _morphed(primitive.morph_tangents, weights)[rows]
     normals = _unless_cancelled(normals)
     directions = None if directions is None else _unless_cancelled(directions)
 
     matrices = palettes(draw, pose.worlds[0])[:, :3]
     if (influences := primitive.influences) is not None:
-        lanes = zip(influences.weights[rows].T, influences.joints[rows].T, strict=True)
-        matrices = reduce(np.add, (weights[:, None, None] * matrices[joints] for weights, joints in lanes))
+        matrices = _blended(matrices, influences.joints[rows], influences.weights[rows])
     linear = matrices[:, :, :3]
     positions = (linear @ positions[:, :, None])[:, :, 0] + matrices[:, :, 3]
 

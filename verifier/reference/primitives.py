@@ -31,7 +31,7 @@ class Primitive:
     uv1: Floats | None
     colors: Floats | None  # (v, 4)
     influences: Influences | None
-    morph_positions: Floats  # (targets, v, 3)
+    morph_positions: Floats  # float32 (targets, v, 3), as the file has them: they can be most of its bytes.
     morph_normals: Floats
     morph_tangents: Floats
     material: int | None
@@ -80,14 +80,26 @@ def _attributes(document: Document, primitive: Object, skinned: bool) -> tuple[d
     return wanted, triangles
 
 
+def no_deltas(targets: int, vertices: int) -> Floats:
+    """Zeros that take no memory."""
+    return np.broadcast_to(np.float32(0), (targets, vertices, 3))
+
+
+def is_stored(deltas: Floats) -> bool:
+    """False for what `no_deltas` makes, which need not be looked through."""
+    return any(deltas.strides)
+
+
 def _deltas(document: Document, targets: list[Object], name: str, rows: Ints) -> Floats:
     if not any(name in target for target in targets):
-        return np.broadcast_to(0.0, (len(targets), len(rows), 3))
-    document.reserve(len(targets) * len(rows) * 24)
-    deltas = np.zeros((len(targets), len(rows), 3))
+        return no_deltas(len(targets), len(rows))
+    document.reserve(len(targets) * len(rows) * 12)
+    deltas = np.zeros((len(targets), len(rows), 3), np.float32)
     for number, target in enumerate(targets):
         if name in target:
-            deltas[number] = read_accessor(document, target[name], 3, 4)[rows, :3]
+            # Primitives that each use a part of an accessor share its decoding. A whole one is not held twice.
+            shared = document.item("accessors", target[name])["count"] > 2 * len(rows)
+            deltas[number] = read_accessor(document, target[name], 3, 4, keep=shared).take(rows, axis=0)[:, :3]
     return deltas
 
 

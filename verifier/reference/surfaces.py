@@ -54,7 +54,7 @@ def _sampler(written: Object) -> Object:
 def _image(document: Document, index: int) -> bytes:
     with reading(f"/images/{index}"):
         image = document.item("images", index)
-        return document.read(image["uri"]) if image.get("uri") else bytes(document.view(image["bufferView"]))
+        return bytes(document.read(image["uri"]) if image.get("uri") else document.view(image["bufferView"]))
 
 
 def read_surfaces(document: Document, used: set[int | None]) -> Surfaces:

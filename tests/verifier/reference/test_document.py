@@ -52,6 +52,12 @@ def test_a_colon_in_a_file_name(tmp_path):
     assert verdict_of(rigs.crate().save(tmp_path / "rig:Body.gltf")).findings == ()
 
 
+@pytest.mark.parametrize("name", ["crate.glb", "crate.gltf"])
+def test_a_large_file_is_read_in_pieces_to_the_same_meaning(tmp_path, monkeypatch, name):
+    monkeypatch.setattr("rigc.verifier.reference.files._HELD_BYTES", 0)
+    assert verdict_of(rigs.crate().save(tmp_path / name)).findings == ()
+
+
 def test_an_accessor_that_many_primitives_share_counts_once(monkeypatch):
     gltf = rigs.triangle(positions=np.zeros((10_000, 3)), indices=[0, 1, 2])
     primitives(gltf).extend(primitives(gltf) * 20)
