@@ -12,6 +12,7 @@ enum {
     CHUNK = 64,  // Links that go through the poses together, so that their data stays in the processor's cache.
     SPAN = 64,   // Poses at once: the bits of a PoseSet.
     MATRIX = 12, // Numbers in a palette entry.
+    WORD = 64,   // Targets in a word of `movers`.
     SIDES = 2,
 };
 enum { SOUND, REPAIRED, FAULTY, KINDS };
@@ -23,11 +24,12 @@ typedef double Row __attribute__((vector_size(4 * sizeof(double))));
 
 typedef struct {
     const int32_t* ends;
-    size_t vertices, lanes, entries, targets;
+    size_t vertices, lanes, entries, targets, words;
     const double* positions;
     const int32_t* slots;
     const double* weights;
     const float* deltas;
+    const uint64_t* movers;
     const double* palettes; // From the span's first pose on, like `morphs`.
     const double* morphs;
     PoseSet* entry_changes;  // [entries]: the poses in which each differs from the pose before.
@@ -78,21 +80,24 @@ static void find_changes(Side* side, size_t poses) {
     }
 }
 
+static uint64_t movers_of(const Side* side, size_t first, size_t count, size_t word) {
+    uint64_t movers = 0;
+    for (size_t i = 0; i < count; i++) movers |= side->movers[(size_t)side->ends[first + i] * side->words + word];
+    return movers;
+}
+
 static void gather_moves(Side* side, size_t first, size_t count) {
     side->moving_count = 0;
     side->morph_changes = 1;
+    uint64_t movers = 0;
     for (size_t target = 0; side->deltas && target < side->targets; target++) {
-        if (!side->target_uses[target]) continue;
+        if (target % WORD == 0) movers = movers_of(side, first, count, target / WORD);
+        if (!side->target_uses[target] || !(movers >> target % WORD & 1)) continue;
         double* moves = side->moves + side->moving_count * CHUNK * 3;
-        bool any = false;
         for (size_t i = 0; i < count; i++) {
             const float* delta = side->deltas + (target * side->vertices + (size_t)side->ends[first + i]) * 3;
-            for (size_t axis = 0; axis < 3; axis++) {
-                moves[i * 3 + axis] = delta[axis];
-                any |= delta[axis] != 0;
-            }
+            for (size_t axis = 0; axis < 3; axis++) moves[i * 3 + axis] = delta[axis];
         }
-        if (!any) continue;
         side->moving[side->moving_count++] = target;
         side->morph_changes |= side->target_changes[target];
     }
@@ -224,6 +229,8 @@ static Side source_side(const RigLinks* linked) {
         .slots = linked->source_slots,
         .weights = linked->source_weights,
         .deltas = linked->source_deltas,
+        .words = linked->source_words,
+        .movers = linked->source_movers,
     };
 }
 
@@ -238,6 +245,8 @@ static Side artifact_side(const RigLinks* linked) {
         .slots = linked->artifact_slots,
         .weights = linked->artifact_weights,
         .deltas = linked->artifact_deltas,
+        .words = linked->artifact_words,
+        .movers = linked->artifact_movers,
     };
 }
 

@@ -5,6 +5,8 @@
 
 // Pairs of a source's vertex and an artifact's. Each side has positions[vertices][3], slots[vertices][lanes] into its
 // palette, weights[vertices][lanes], and deltas[targets][vertices][3], which is NULL if no target moves a vertex.
+// movers[vertices][words] has a bit for each target, lowest first, which is set if it moves the vertex. `words` is
+// at least targets / 64, rounded up.
 typedef struct {
     size_t links;
     const int32_t* source_ends; // [links]: the vertex on each side.
@@ -15,18 +17,22 @@ typedef struct {
     size_t source_lanes;
     size_t source_entries; // Of the palette.
     size_t source_targets;
+    size_t source_words;
     const double* source_positions;
     const int32_t* source_slots;
     const double* source_weights;
     const float* source_deltas;
+    const uint64_t* source_movers;
     size_t artifact_vertices;
     size_t artifact_lanes;
     size_t artifact_entries;
     size_t artifact_targets;
+    size_t artifact_words;
     const double* artifact_positions;
     const int32_t* artifact_slots;
     const double* artifact_weights;
     const float* artifact_deltas;
+    const uint64_t* artifact_movers;
 } RigLinks;
 
 // Morphs and skins both ends of every link in each of `poses` poses, and finds the widest gap of three kinds: of the

@@ -6,18 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernels import Filled, Kernel, Struct
+from ..kernels import Filled, Kernel, Struct, require
 
 Array = NDArray[Any]
 
 
 def _side_members(side: str) -> tuple[str, ...]:
     return (
-        *(f"size {side}_{size}" for size in ("vertices", "lanes", "entries", "targets")),
+        *(f"size {side}_{size}" for size in ("vertices", "lanes", "entries", "targets", "words")),
         f"f64 {side}_positions[{side}_vertices, 3]",
         f"i32 {side}_slots[{side}_vertices, {side}_lanes] in 0..{side}_entries",
         f"f64 {side}_weights[{side}_vertices, {side}_lanes]",
         f"optional f32 {side}_deltas[{side}_targets, {side}_vertices, 3]",
+        f"u64 {side}_movers[{side}_vertices, {side}_words]",
     )
 
 
@@ -57,6 +58,7 @@ class LinkEnds(NamedTuple):
     entries: int  # Of the palette.
     targets: int
     deltas: Array | None  # float32 (targets, v, 3); None if all are zero.
+    movers: Array  # uint64 (v, words): bit t % 64 of word t // 64 says that target t moves the vertex.
 
 
 class Gap(NamedTuple):
@@ -67,6 +69,7 @@ class Gap(NamedTuple):
 
 def linked(source: LinkEnds, artifact: LinkEnds, declared: Array, tolerance: float) -> Filled:
     sides = {"source": source, "artifact": artifact}
+    require(all(64 * ends.movers.shape[1] >= ends.targets for ends in sides.values()), "a target has no bit")
     members = {f"{side}_{name}": value for side, ends in sides.items() for name, value in ends._asdict().items()}
     return _Links(declared=declared, tolerance=tolerance, **members)
 

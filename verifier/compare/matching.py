@@ -55,26 +55,36 @@ def _geometry_features(side: Side, position_unit: float, extent: float) -> Float
     return np.hstack([side.positions / position_unit, joints / _MOTION_UNIT, morphs / (extent * _MOTION_UNIT**2)])
 
 
+def _centres(features: Floats, triangles: Ints) -> Floats:
+    centres = np.empty((len(triangles), features.shape[1]))
+    for start in range(0, len(triangles), _BLOCK):
+        first, second, third = features.take(triangles[start : start + _BLOCK].T, axis=0)
+        centres[start : start + _BLOCK] = (first + second + third) / 3
+    return centres
+
+
 class _Search:
     """Nearest triangles under one weighting of the vertices' features. Side 0 is the source, and 1 the artifact."""
 
     def __init__(self, features: list[Floats], triangles: list[Ints], radius: float) -> None:
-        varies = np.ptp(np.vstack(features), axis=0) > 0
+        varies = np.any([(values != features[0][0]).any(axis=0) for values in features], axis=0)
         varies[0] = True
-        self._features = [values[:, varies] for values in features]
+        self._features = features if varies.all() else [values.compress(varies, axis=1) for values in features]
         self._triangles, self._radius = triangles, radius
-        self._centres = [
-            (values[corners[:, 0]] + values[corners[:, 1]] + values[corners[:, 2]]) / 3
-            for values, corners in zip(self._features, triangles, strict=True)
-        ]
         self._trees: dict[int, cKDTree] = {}
 
     def nearest(self, side: int, rows: Ints, count: int) -> tuple[Floats, Ints]:
         """Distances between centres, inf beyond the radius, and triangles of the other side: both (rows, count)."""
         if side not in self._trees:
-            self._trees[side] = cKDTree(self._centres[1 - side], balanced_tree=False)
-        distances, found = self._trees[side].query(self._centres[side][rows], count, distance_upper_bound=self._radius)
-        return np.reshape(distances, (-1, count)), np.reshape(found, (-1, count))
+            self._trees[side] = cKDTree(
+                _centres(self._features[1 - side], self._triangles[1 - side]), balanced_tree=False
+            )
+        distances, found = np.empty((len(rows), count)), np.empty((len(rows), count), np.int64)
+        for start in range(0, len(rows), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            centres, ranks = _centres(self._features[side], self._triangles[side][rows[block]]), range(1, count + 1)
+            distances[block], found[block] = self._trees[side].query(centres, ranks, distance_upper_bound=self._radius)
+        return distances, found
 
     def lay(self, side: int, rows: Ints, others: Ints) -> tuple[Matches, Floats]:
         """Lay each triangle on its candidate the best way round. The cost sums its corners' squared distances."""
@@ -139,8 +149,11 @@ class Matcher:
     @cached_property
     def has_area(self) -> Bools:
         """False for a source triangle with two corners that no pose can part. Nothing is lost with it."""
-        corners = self._geometry[0][self._triangles[0]]
-        distinct: Bools = (corners != np.roll(corners, 1, axis=1)).any(axis=2).all(axis=1)
+        features, (first, second, third) = self._geometry[0], self._triangles[0].T
+        distinct = np.ones(len(first), bool)
+        for start, end in ((first, second), (second, third), (third, first)):
+            doubted = np.flatnonzero(features[start, 0] == features[end, 0])
+            distinct[doubted] &= (features[start[doubted]] != features[end[doubted]]).any(axis=1)
         return distinct
 
     def _best(self, side: int, rows: Ints) -> Matches:

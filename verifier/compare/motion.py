@@ -60,7 +60,8 @@ def _leaders(links: Links, declared: Floats) -> Ints:
 def _ends(side: Side, vertices: Ints) -> LinkEnds:
     deltas = side.deltas["positions"]
     moving = deltas if side.morphed.any() else None
-    return LinkEnds(vertices, side.positions, side.slots, side.weights, len(side.inverse_binds), len(deltas), moving)
+    entries = len(side.inverse_binds)
+    return LinkEnds(vertices, side.positions, side.slots, side.weights, entries, len(deltas), moving, side.movers)
 
 
 class _Rows:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
+from ...formats.arrays import Array, Bools, Floats, Ints, offsets_of, run_indices
 from ...formats.model import Attribute, Model
 from ...native.verifier.affine import bind_matrices
 from ..reference.primitives import is_stored, no_deltas
@@ -43,12 +43,17 @@ class Side:
         return ((rows, deltas[rows]) for rows, deltas in zip(self._moved[name], self.deltas[name], strict=True))
 
     @cached_property
+    def movers(self) -> Array:
+        """uint64 (v, words): a bit for each morph target, set where it moves the vertex."""
+        bits = np.zeros((len(self.positions), -(-len(self.deltas["positions"]) // 64)), np.uint64)
+        for target, (rows, deltas) in enumerate(self.moves()):
+            bits[rows, target // 64] |= _is_move(deltas) * np.uint64(1 << target % 64)
+        return bits
+
+    @cached_property
     def morphed(self) -> Bools:
         """Whether some morph target moves each vertex."""
-        moved = np.zeros(self.positions.shape, bool)
-        for rows, deltas in self.moves():
-            moved[rows] |= deltas != 0
-        return np.asarray(moved.any(axis=1))
+        return np.asarray(self.movers.any(axis=1))
 
     @cached_property
     def _reach(self) -> Floats:
@@ -67,10 +72,16 @@ class Side:
         return bind_matrices(worlds, np.array([node]) if self.joints is None else self.joints, self.inverse_binds)
 
 
+def _is_move(deltas: Floats) -> Bools:
+    x, y, z = (deltas != 0).T
+    moves: Bools = x | y | z
+    return moves
+
+
 def _moved_vertices(deltas: Floats) -> list[Ints | slice]:
     if not is_stored(deltas):
         return [slice(0)] * len(deltas)
-    moved = ((x != 0) | (y != 0) | (z != 0) for x, y, z in deltas.transpose(0, 2, 1))
+    moved = map(_is_move, deltas)
     return [np.flatnonzero(each) if np.count_nonzero(each) < _FEW * len(each) else slice(None) for each in moved]
 
 

@@ -15,6 +15,7 @@ from .vectors import cofactors, lengths, unit
 _CRUSHED = 1e-2  # Rounding can swing a normal that its matrix shortens this much more than it does others.
 _CANCELLED = 0.1
 _ALL = slice(None)
+_BLOCK = 4_096  # Vertices skinned at once, whose matrices then stay in the processor's cache.
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,36 +81,47 @@ def pose_draw(draw: Draw, pose: Poses, rows: Ints | slice = _ALL, tangents: Floa
 
     `tangents`, one for each row, are for a primitive that has none.
     """
-    primitive = draw.primitive
+    primitive, influences = draw.primitive, draw.primitive.influences
+    rows = np.arange(len(primitive.positions))[rows]
     positions, normals = primitive.positions[rows], primitive.normals[rows]
     tangents = tangents if primitive.tangents is None else primitive.tangents[rows]
-    directions = None if tangents is None else tangents[:, :3]
+    tangents = None if tangents is None else tangents.astype(np.float64)
     if draw.node in pose.morph_weights:
         weights = pose.morph_weights[draw.node][0]
-        positions = positions + _morphed(primitive.morph_positions, weights)[rows]
-        normals = normals + _morphed(primitive.morph_normals, weights)[rows]
-        directions = None if directions is None else directions + _morphed(primitive.morph_tangents, weights)[rows]
-    normals = _unless_cancelled(normals)
-    directions = None if directions is None else _unless_cancelled(directions)
+        positions += _morphed(primitive.morph_positions, weights)[rows]
+        normals += _morphed(primitive.morph_normals, weights)[rows]
+        if tangents is not None:
+            tangents[:, :3] += _morphed(primitive.morph_tangents, weights)[rows]
 
-    matrices = palettes(draw, pose.worlds[0])[:, :3]
-    if (influences := primitive.influences) is not None:
-        matrices = _blended(matrices, influences.joints[rows], influences.weights[rows])
-    linear = matrices[:, :, :3]
-    positions = (linear @ positions[:, :, None])[:, :, 0] + matrices[:, :, 3]
+    entries = palettes(draw, pose.worlds[0])[:, :3]
+    for start in range(0, len(rows), _BLOCK):
+        block, own = slice(start, start + _BLOCK), rows[start : start + _BLOCK]
+        matrices = entries if influences is None else _blended(entries, influences.joints[own], influences.weights[own])
+        positions[block] = _times(matrices[:, :, :3], positions[block]) + matrices[:, :, 3]
+        normals[block], sides = _turned_normals(matrices[:, :, :3], normals[block])
+        if tangents is not None:
+            tangents[block, :3] = _turned_tangents(matrices[:, :, :3], tangents[block, :3], normals[block])
+            tangents[block, 3] *= sides
+    return Surface(positions, normals, tangents)
 
+
+def _times(matrices: Floats, vectors: Floats) -> Floats:
+    products: Floats = np.einsum("...ij,...j->...i", matrices, vectors)
+    return products
+
+
+def _turned_normals(linear: Floats, normals: Floats) -> tuple[Floats, Floats]:
+    """With the sign of each matrix's determinant."""
     crosses = cofactors(linear)
     determinants = np.einsum("vi,vi->v", crosses[:, 0], linear[:, 0])
-    sides = np.sign(determinants)[:, None]
-    normals = (crosses @ normals[:, :, None])[:, :, 0] * sides
-    stretch = lengths(linear.reshape(-1, 9))
-    crushed = (lengths(normals) <= _CRUSHED * lengths(crosses.reshape(-1, 9))) | (
-        np.abs(determinants) <= 1e-6 * stretch**3
-    )
-    normals = np.where(crushed[:, None], np.nan, unit(normals))
-    if tangents is None or directions is None:
-        return Surface(positions, normals, None)
-    directions = (linear @ directions[:, :, None])[:, :, 0]
+    sides = np.sign(determinants)
+    normals = _times(crosses, _unless_cancelled(normals)) * sides[:, None]
+    crushed = lengths(normals) <= _CRUSHED * lengths(crosses.reshape(-1, 9))
+    crushed |= np.abs(determinants) <= 1e-6 * lengths(linear.reshape(-1, 9)) ** 3
+    return np.where(crushed[:, None], np.nan, unit(normals)), sides
+
+
+def _turned_tangents(linear: Floats, directions: Floats, normals: Floats) -> Floats:
+    directions = _times(linear, _unless_cancelled(directions))
     across = directions - normals * (directions * normals).sum(axis=1, keepdims=True)
-    directions = np.where((lengths(across) > _CRUSHED * lengths(directions))[:, None], unit(across), np.nan)
-    return Surface(positions, normals, np.hstack([directions, tangents[:, 3:] * sides]))
+    return np.where((lengths(across) > _CRUSHED * lengths(directions))[:, None], unit(across), np.nan)

@@ -12,6 +12,7 @@ def random_side(random, links, poses, lanes, targets):
     vertices, entries = 90, 30
     weights = random.random((vertices, lanes)) * (random.random((vertices, lanes)) < 0.7)
     deltas = random.normal(size=(targets, vertices, 3)) * (random.random((targets, vertices, 1)) < 0.02)
+    moved = np.pad(deltas.any(axis=2).T, ((0, 0), (0, -targets % 64)))
     ends = LinkEnds(
         random.integers(vertices, size=links),
         random.normal(size=(vertices, 3)),
@@ -20,6 +21,7 @@ def random_side(random, links, poses, lanes, targets):
         entries,
         targets,
         deltas.astype(np.float32) if targets else None,
+        np.packbits(moved, axis=1, bitorder="little").copy().view(np.uint64),
     )
     palettes = (random.normal(size=(poses, entries, 3, 4)) * (random.random((poses, entries, 1, 1)) < 0.01)).cumsum(0)
     morphs = random.normal(size=(poses, targets)) * (random.random((poses, targets)) < 0.05)
@@ -34,7 +36,7 @@ def plain_positions(side, palettes, morphs):
 
 
 @pytest.mark.parametrize(
-    ("links", "poses", "lanes", "targets"), [(1, 1, 1, 0), (64, 64, 4, 3), (65, 65, 12, 0), (300, 150, 5, 7)]
+    ("links", "poses", "lanes", "targets"), [(1, 1, 1, 0), (64, 64, 4, 3), (65, 65, 12, 0), (300, 150, 5, 70)]
 )
 def test_the_widest_gaps_and_the_wrong_links_are_those_of_plain_skinning(links, poses, lanes, targets):
     random = np.random.default_rng(links)
@@ -53,7 +55,7 @@ def test_the_widest_gaps_and_the_wrong_links_are_those_of_plain_skinning(links, 
 
 
 def one_link(slot=0):
-    side = LinkEnds(np.array([0]), np.ones((1, 3)), np.array([[slot]]), np.ones((1, 1)), 1, 0, None)
+    side = LinkEnds(np.array([0]), np.ones((1, 3)), np.array([[slot]]), np.ones((1, 1)), 1, 0, None, np.zeros((1, 0), np.uint64))
     return linked(side, side, np.zeros(1), 0)
 
 
