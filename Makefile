@@ -5,7 +5,7 @@ export OPENBLAS_NUM_THREADS := 1
 # Runs an npm command in web/. Without Node it is skipped, but never under CI.
 web = $(if $(or $(CI),$(shell command -v npm)),$(MAKE) -s web/node_modules/installed && npm --prefix web $1,@echo "Skipping npm $1: Node is not installed.")
 
-.PHONY: demo test lint lint-c sanitize types generated
+.PHONY: demo test lint lint-c sanitize types wheels generated
 
 demo: .venv/installed
 	$(BIN)/rigc compile examples -o out
@@ -32,6 +32,9 @@ sanitize: .venv/installed
 types: .venv/installed
 	mkdir -p .venv/types && ln -sfn "$(CURDIR)" .venv/types/rigc
 	cd .venv/types && MYPYPATH=. ../bin/mypy --config-file rigc/pyproject.toml -p rigc
+
+wheels: .venv/installed
+	.ci/build-wheels dist
 
 generated: .venv/installed
 	$(BIN)/python -m examples.generate

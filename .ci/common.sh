@@ -19,3 +19,33 @@ need() {
     if [ ${#missing[@]} -gt 0 ]; then debian_install "${missing[@]}"; fi
     for each; do has "${each%=*}" || { echo "This check needs ${each%=*}." >&2; return 1; }; done
 }
+
+# Downloads and tool chains that outlive a checkout. It is safe to delete.
+cache=${RIGC_CHECK_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rigc-checks}
+
+# Copies the checkout without what git ignores, so that no earlier build's files get into a package.
+copy_checkout() {
+    mkdir "$2"
+    git -C "$1" ls-files -z --cached --others --exclude-standard |
+        tar -C "$1" --null --ignore-failed-read -cf - -T - | tar -xf - -C "$2"
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || { echo "$output" >&2; return 1; }
+}
+
+# usage: cached FOLDER COMMAND...   Runs the command that fills the folder, unless it has done so to its end before.
+cached() {
+    local folder=$1
+    shift
+    if [ ! -e "$folder/.complete" ]; then
+        rm -rf "$folder"
+        mkdir -p "$(dirname "$folder")"
+        quietly "$@"
+        touch "$folder/.complete"
+    fi
+}
+
+short_hash() { sha256sum | cut -c1-12; }
