@@ -41,6 +41,7 @@ generated: .venv/installed
 	$(BIN)/python -m golden.regenerate
 	WGPUPY_WGPU_ADAPTER_NAME=llvmpipe $(BIN)/rigc selftest -o golden/frames
 	$(BIN)/python -m docs.generate_codes
+	$(BIN)/python -m docs.generate_options
 	$(BIN)/python -m docs.generate_report_image
 	$(BIN)/python -m docs.generate_verify_image
 

@@ -6,29 +6,8 @@ from typing import Any
 
 import click
 
-_NONE = "none"  # Lifts a value that rigc.toml gives.
-
-_OPTIONS = {
-    "fit": click.option("--fit/--no-fit", default=None, help="Repair what breaks a skin rule, and say what changed."),
-    "profile": click.option(
-        "--profile", type=click.Choice(["portable", "wide"]), help="The limits for skins.  [default: portable]"
-    ),
-    "tolerance": click.option(
-        "--tolerance", metavar="DISTANCE", help="Compress, moving no vertex further than this: 0.5mm, 0.05% or none."
-    ),
-    "unit_scale": click.option("--unit-scale", type=float, metavar="X", help="Metres per source unit."),
-    "collision": click.option("--collision/--no-collision", default=None, help="Store collision triangles."),
-    "scene": click.option("--scene", metavar="INDEX|NAME", help="The scene to take, instead of the file's choice."),
-    "max_repair_error": click.option(
-        "--max-repair-error", metavar="DISTANCE", help="Refuse a repair that moves a vertex further than this."
-    ),
-    "max_texture": click.option(
-        "--max-texture", metavar="PIXELS", help="Downsize images to this many pixels along the longest side."
-    ),
-    "external_images": click.option(
-        "--external-images/--no-external-images", default=None, help="Store each image once, beside the artifacts."
-    ),
-}
+from ..compiler.option_kinds import NONE
+from ..compiler.option_table import OPTIONS, Option
 
 
 def compile_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -36,22 +15,33 @@ def compile_flags(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def with_flags(**arguments: Any) -> None:
-        from ..compiler.options import CompileOptions
+        from ..compiler.options import DEFAULT_OPTIONS, CompileOptions
 
-        flags = {name: _value(name, typed) for name in _OPTIONS if (typed := arguments.pop(name)) is not None}
+        flags = {}
+        for option in OPTIONS:
+            if (typed := arguments.pop(option.name)) not in (None, ()):
+                lifted = option.kind.liftable and typed in (NONE, (NONE,))
+                flags[option.name] = DEFAULT_OPTIONS[option.name] if lifted else _value(option, typed)
         CompileOptions(**flags)  # A bad value is wrong usage even if no source is found.
         command(flags=flags, **arguments)
 
-    for option in reversed(_OPTIONS.values()):
-        option(with_flags)
+    for option in reversed(OPTIONS):
+        _flag(option)(with_flags)
     return with_flags
 
 
-def _value(name: str, typed: Any) -> Any:
-    if name in ("scene", "max_texture") and typed.isdecimal():
-        return int(typed)
-    if name != "scene" and typed == _NONE:
-        return None
-    if name == "max_texture":
-        raise click.BadParameter(f"{typed!r} is not a number of pixels", param_hint="--max-texture")
-    return typed
+def _flag(option: Option) -> Callable[[Callable[..., None]], object]:
+    kind = option.kind
+    if kind.choices:
+        return click.option(option.flag, type=click.Choice(kind.choices), help=option.help)
+    if not kind.metavar:
+        return click.option(f"{option.flag}/--no{option.flag[1:]}", default=None, help=option.help)
+    text = f"{option.help} May be repeated." if kind.repeats else option.help
+    return click.option(option.flag, metavar=kind.metavar, multiple=kind.repeats, help=text)
+
+
+def _value(option: Option, typed: Any) -> Any:
+    try:
+        return option.kind.from_flag(typed)
+    except ValueError as problem:
+        raise click.BadParameter(str(problem), param_hint=option.flag) from None

@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ...compiler.options import CompileOptions
+from ...compiler.options import CompileOptions, changed_options
 from ...formats.errors import OptionError
 from ...formats.findings import Finding, error
 from ...formats.manifest import Entry, artifact_name, relative
 from ..files.discovery import Discovery, Source, is_inside
 from ..files.hashes import signature
-from ..single.job import changed_options
 from .output_folder import OutputFolder
 from .removal import folded
 from .stale import Freshness

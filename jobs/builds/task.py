@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from ...compiler.files import FileProblem
-from ...compiler.options import CompileOptions
+from ...compiler.options import CompileOptions, changed_options
 from ...formats.errors import SetupError
 from ...formats.findings import Finding, error
 from ...formats.layout import IMAGE_FOLDER
@@ -14,7 +14,7 @@ from ...formats.manifest import Content, Entry, artifact_name
 from ..files.atomic import FULL_OR_READ_ONLY, write_atomically
 from ..files.hashes import WORK_FOLDER, Known, signature
 from ..files.inputs import InputReader
-from ..single.job import Blobs, Job, Product, as_input, changed_options, run_job
+from ..single.job import Blobs, Job, Product, as_input, run_job
 from . import journal
 from .cache import Cache
 from .removal import stays_inside

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from msgspec.structs import asdict
-
-from ...compiler.options import CompileOptions
+from ...compiler.option_kinds import NONE
+from ...compiler.option_table import OPTIONS
+from ...compiler.options import DEFAULT_OPTIONS, CompileOptions
 from ...formats.errors import OptionError
 from ...formats.units import Distance, parse_distance
 from ...reports.budgets import MEASURES
@@ -15,9 +15,7 @@ from ...reports.output.sizes import parse_size
 from .globs import Globs, Names, SourceFolders
 
 CONFIG_NAME = "rigc.toml"
-NONE = "none"  # Lifts a setting that an earlier table made.
 DEFAULT_SKELETON_TOLERANCE = "0.1mm"
-DEFAULT_OPTIONS = asdict(CompileOptions())
 
 Table = Mapping[str, Any]
 
@@ -173,12 +171,8 @@ def _distance(text: str) -> Distance | None:
 
 
 def _options(table: Table) -> Table:
-    options = {key: value for key, value in table.items() if value != NONE or key == "scene"}
-    # JSON Schema does not tell 2 from 2.0, but a job's bytes do.
-    for key, kind in (("unit_scale", float), ("max_texture", int), ("scene", int)):
-        if isinstance(options.get(key), int | float):
-            options[key] = kind(options[key])
-    return options
+    given = [(option.name, option.kind, table[option.name]) for option in OPTIONS if option.name in table]
+    return {name: kind.from_config(value) for name, kind, value in given if not (kind.liftable and value == NONE)}
 
 
 def _limits(budget: Table) -> dict[str, float]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
+from ...compiler.option_table import OPTIONS
 from ...formats.errors import OptionError
 from ...formats.text import printable
 from ..files.discovery import discover
@@ -23,6 +24,7 @@ def config_text(sources: Sequence[str], output: str) -> str:
     return template.substitute(
         sources=json.dumps([_portable(source) for source in sources], ensure_ascii=False),
         output=json.dumps(_portable(output), ensure_ascii=False),
+        options="\n".join(f"#{f'{option.name} = {option.example}':<26} # {option.help}" for option in OPTIONS),
     )
 
 

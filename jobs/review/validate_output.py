@@ -8,12 +8,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from ...compiler.options import DEFAULT_OPTIONS, as_stored
 from ...formats.findings import Finding, Severity, error, warning
 from ...formats.manifest import Entry
 from ...formats.results import AssetResult
 from ..builds.stale import Freshness
 from ..files.discovery import Source, discover, is_inside
-from ..project.config import DEFAULT_OPTIONS, Config
+from ..project.config import Config
 from .targets import Output, shown_path
 
 _RECOMPILE = "Run `rigc compile` again."
@@ -100,7 +101,7 @@ class OutputCheck:
         in_file |= self.config.settings_for(entry.source, path).options
         asked = {**(in_file if self.takes_options else {}), **self.flags}
         built = {name: entry.options.get(name, DEFAULT_OPTIONS[name]) for name in asked}
-        if differing := [name for name in asked if asked[name] != built[name]]:
+        if differing := [name for name in asked if as_stored(asked[name]) != as_stored(built[name])]:
             was, now = (", ".join(f"{name} = {_toml(side[name])}" for name in differing) for side in (built, asked))
             hint = "Run `rigc compile` again, or give `rigc validate` the flags that the build had."
             yield error("OUTPUT_STALE", "", f"it was compiled with {was}, not {now}", hint, name="options")

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 import msgspec
 
 from ...compiler.files import FileProblem
-from ...compiler.options import CompileOptions
+from ...compiler.options import DEFAULT_OPTIONS, CompileOptions, changed_options
 from ...formats.limits import COMPILER_NAME
 from ...formats.manifest import Content, Input, Outcome
 from ...formats.results import AssetResult
 
 JOB_FORMAT = "asset-job.6"
+# The first options are in every job. A later one is there only if it is set, so that earlier releases run the rest.
+_ALWAYS_WRITTEN = dict(list(DEFAULT_OPTIONS.items())[: list(DEFAULT_OPTIONS).index("external_images") + 1])
 
 Blobs = Mapping[str, bytes]  # A job's inputs, by SHA-256.
 
@@ -27,8 +29,16 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     def key(self, build: str) -> str:
         """Names the result. Paths are left out, so a renamed model or another checkout has the same key."""
         inputs = [(model.sha256, model.files, model.unreadable) for model in (self.source, *self.clips)]
-        text = msgspec.json.encode([self.format, self.compiler, build, inputs, self.options], order="sorted")
+        text = msgspec.json.encode([self.format, self.compiler, build, inputs, self._options()], order="sorted")
         return hashlib.sha256(text).hexdigest()
+
+    def text(self) -> bytes:
+        """The job's file. Raises UnicodeError for a path that JSON cannot hold."""
+        fields = msgspec.structs.asdict(self) | {"options": self._options()}
+        return msgspec.json.format(msgspec.json.encode(fields)) + b"\n"
+
+    def _options(self) -> dict[str, Any]:
+        return _ALWAYS_WRITTEN | changed_options(self.options)
 
 
 class Product(NamedTuple):
@@ -39,12 +49,6 @@ class Product(NamedTuple):
 
 def as_input(content: Content, path: str) -> Input:
     return Input(path, **msgspec.structs.asdict(content))
-
-
-def changed_options(options: CompileOptions) -> dict[str, Any]:
-    """Only what differs from the defaults, so that a new option leaves stored manifests as they are."""
-    defaults = CompileOptions()
-    return {name: value for name, value in msgspec.structs.asdict(options).items() if value != getattr(defaults, name)}
 
 
 def run_job(job: Job, blobs: Blobs) -> Product:

@@ -42,11 +42,11 @@ def write_job(
         except FileProblem as problem:
             raise JobError(f"{path}: {problem.message}") from None
     try:
-        text = msgspec.json.encode(Job(source=inputs[0], clips=tuple(inputs[1:]), options=options))
+        text = Job(source=inputs[0], clips=tuple(inputs[1:]), options=options).text()
     except UnicodeError:
         raise JobError(f"{source}: a job cannot hold a path that is not valid Unicode") from None
     _prepare_outputs(job_file, depfile, _dependencies(paths, inputs, asset_root))
-    write_atomically(job_file, msgspec.json.format(text) + b"\n")
+    write_atomically(job_file, text)
 
 
 def read_job(job_file: str) -> Job:

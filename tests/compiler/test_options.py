@@ -1,8 +1,12 @@
 """Options are checked when they are made, wherever they come from."""
 
+import runpy
+
 import pytest
 
 import rigc
+from rigc.compiler.option_table import OPTIONS
+from support.outside import ROOT
 
 
 @pytest.mark.parametrize(
@@ -20,3 +24,13 @@ import rigc
 def test_an_unusable_value_is_refused_by_name(fields, words):
     with pytest.raises(rigc.OptionError, match=words):
         rigc.CompileOptions(**fields)
+
+
+def test_every_field_has_a_row():
+    assert tuple(option.name for option in OPTIONS) == rigc.CompileOptions.__struct_fields__
+
+
+def test_the_schemas_and_the_docs_have_the_table():
+    """Run `python -m docs.generate_options`."""
+    for path, page in runpy.run_path(str(ROOT / "docs" / "generate_options.py"))["pages"]().items():
+        assert path.read_text(encoding="utf-8") == page

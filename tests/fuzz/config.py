@@ -10,13 +10,13 @@ from pathlib import Path
 import msgspec
 from jsonschema import Draft202012Validator
 
+from rigc.compiler.options import changed_options
 from rigc.formats.census import Census
 from rigc.formats.errors import OptionError
 from rigc.formats.findings import error, warning
 from rigc.formats.results import AssetResult, Report
 from rigc.jobs.project.config import load_config
 from rigc.jobs.review.gate import check_budgets, grade
-from rigc.jobs.single.job import changed_options
 from rigc.reports.baseline import baseline_text, read_baseline
 from rigc.reports.output.ci import report_github, report_junit, report_sarif
 from rigc.reports.output.json_output import report_json

@@ -1,0 +1,154 @@
+"""The kinds of value that an option takes: how each is typed as a flag, written in a file, and checked."""
+
+from typing import Any
+
+from ..formats.errors import OptionError
+from ..formats.limits import MAX_MAGNITUDE
+from ..formats.units import parse_distance
+
+NONE = "none"  # As a flag's value or in an override, it lifts what rigc.toml has set.
+
+Schema = dict[str, Any]
+
+
+class Kind:
+    metavar = ""  # Stands for the value in --help. A switch has none.
+    choices: tuple[str, ...] = ()
+    repeats = False  # Whether the flag may be given several times, which `from_flag` then gets as a tuple.
+    liftable = True  # Whether NONE stands for the default.
+    in_config: Schema
+    in_job: Schema
+
+    def from_flag(self, typed: Any) -> Any:
+        """Raises ValueError, with words that follow the flag's name."""
+        return typed
+
+    def from_config(self, value: Any) -> Any:
+        """For a value that has passed `in_config`. JSON Schema does not tell 2 from 2.0, but a job's bytes do."""
+        return value
+
+    def checked(self, value: Any, subject: str) -> Any:
+        """The value as it is kept. Raises OptionError."""
+        return value
+
+
+class Switch(Kind):
+    def __init__(self) -> None:
+        self.in_config = self.in_job = {"type": "boolean"}
+
+
+class Choice(Kind):
+    def __init__(self, *choices: str) -> None:
+        self.choices, self.in_config, self.in_job = choices, {"enum": list(choices)}, {"enum": list(choices)}
+
+    def checked(self, value: str, subject: str) -> str:
+        if value not in self.choices:
+            raise OptionError(f"{subject} must be one of {', '.join(self.choices)}, not {value!r}")
+        return value
+
+
+class Distance(Kind):
+    """Such as "0.5mm" or "0.05%"."""
+
+    metavar = "DISTANCE"
+
+    def __init__(self, *, instead_of_zero: str = "") -> None:
+        self.in_config, self.in_job = {"$ref": "#/$defs/distance"}, {"type": ["string", "null"]}
+        self._instead_of_zero = instead_of_zero  # Advice, where zero is refused.
+
+    def checked(self, value: str, subject: str) -> str:
+        if parse_distance(value).value == 0 and self._instead_of_zero:
+            raise OptionError(f"{subject} must be above zero; {self._instead_of_zero}")
+        return value
+
+
+class Factor(Kind):
+    metavar, liftable = "X", False
+
+    def __init__(self) -> None:
+        self.in_config = self.in_job = {"type": "number", "minimum": 1 / MAX_MAGNITUDE, "maximum": MAX_MAGNITUDE}
+
+    def from_flag(self, typed: str) -> float:
+        try:
+            return float(typed)
+        except ValueError:
+            raise ValueError(f"{typed!r} is not a valid float.") from None
+
+    def from_config(self, value: float) -> float:
+        return float(value)
+
+    def checked(self, value: float, subject: str) -> float:
+        if not 1 / MAX_MAGNITUDE <= value <= MAX_MAGNITUDE:
+            raise OptionError(f"{subject} must be from 1e-6 to 1e6, not {value}")
+        return value
+
+
+class Count(Kind):
+    def __init__(self, unit: str) -> None:
+        self.metavar = unit.upper()
+        self.in_config, self.in_job = {"$ref": "#/$defs/count"}, {"type": ["integer", "null"], "minimum": 1}
+
+    def from_flag(self, typed: str) -> int:
+        if not typed.isdecimal():
+            raise ValueError(f"{typed!r} is not a number of {self.metavar.lower()}")
+        return int(typed)
+
+    def from_config(self, value: float) -> int:
+        return int(value)
+
+    def checked(self, value: int, subject: str) -> int:
+        if value < 1:
+            raise OptionError(f"{subject} must be at least 1, not {value}")
+        return value
+
+
+class IndexOrName(Kind):
+    metavar, liftable = "INDEX|NAME", False
+
+    def __init__(self) -> None:
+        self.in_config = {"type": ["integer", "string"], "minimum": 0}
+        self.in_job = {"type": ["integer", "string", "null"], "minimum": 0}
+
+    def from_flag(self, typed: str) -> int | str:
+        return int(typed) if typed.isdecimal() else typed
+
+    def from_config(self, value: float | str) -> int | str:
+        return value if isinstance(value, str) else int(value)
+
+    def checked(self, value: int | str, subject: str) -> int | str:
+        if isinstance(value, str):
+            _require_unicode(value, f"{subject} name")
+        elif value < 0:
+            raise OptionError(f"{subject} index cannot be negative, as {value} is")
+        return value
+
+
+class Globs(Kind):
+    """Patterns for names within a model."""
+
+    metavar, repeats = "GLOB", True
+
+    def __init__(self) -> None:
+        self.in_job = {"type": "array", "items": {"type": "string"}}
+        self.in_config = {
+            **self.in_job,
+            "type": ["string", "array"],
+            "x-expected": "a glob in quotes, or a list of them",
+        }
+
+    def from_config(self, value: str | list[str]) -> tuple[str, ...]:
+        return (value,) if isinstance(value, str) else tuple(value)
+
+    def checked(self, value: object, subject: str) -> tuple[str, ...]:
+        globs = (value,) if isinstance(value, str) else value
+        if not isinstance(globs, list | tuple) or not all(isinstance(glob, str) for glob in globs):
+            raise OptionError(f"{subject} must be a glob or a list of globs, not {value!r}")
+        for glob in globs:
+            _require_unicode(glob, "the glob")
+        return tuple(globs)
+
+
+def _require_unicode(text: str, subject: str) -> None:
+    """No job could store any other text."""
+    if text.encode(errors="replace").decode() != text:
+        raise OptionError(f"{subject} {text!r} is not valid Unicode")

@@ -1,0 +1,61 @@
+"""One row for each option that shapes an artifact. Flags, rigc.toml, jobs, their schemas and the docs come from it.
+
+Every command loads this before it can print its help, so it imports next to nothing. That is why the Python type and
+the default of an option stand apart, as its field of `options.CompileOptions`.
+"""
+
+from typing import NamedTuple
+
+from ..formats.limits import PROFILES
+from . import option_kinds as kinds
+
+
+class Option(NamedTuple):
+    name: str  # The field of CompileOptions, and the key in rigc.toml, jobs and manifests.
+    kind: kinds.Kind
+    subject: str  # What a message calls it.
+    example: str  # A value in TOML.
+    help: str
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+
+OPTIONS = (
+    Option("fit", kinds.Switch(), "repairing", "true", "Repair what breaks a skin rule, and say what changed."),
+    Option(
+        "profile",
+        kinds.Choice(*PROFILES),
+        "the profile",
+        '"wide"',
+        "The limits for skins: 64 joints if portable, the default, and 1,024 if wide.",
+    ),
+    Option(
+        "tolerance",
+        kinds.Distance(instead_of_zero="leave it out for an exact artifact"),
+        "the tolerance",
+        '"0.5mm"',
+        "Compress, moving no vertex further than this: 0.5mm, 0.05% or none.",
+    ),
+    Option("unit_scale", kinds.Factor(), "the unit scale", "0.01", "Metres per source unit."),
+    Option("collision", kinds.Switch(), "collision", "true", "Store collision triangles."),
+    Option("scene", kinds.IndexOrName(), "the scene", "0", "The scene to take, instead of the file's choice."),
+    Option(
+        "max_repair_error",
+        kinds.Distance(),
+        "the limit on repairs",
+        '"2mm"',
+        "Refuse a repair that moves a vertex further than this.",
+    ),
+    Option(
+        "max_texture",
+        kinds.Count("pixels"),
+        "the largest texture side",
+        "2048",
+        "Downsize images to this many pixels along the longest side.",
+    ),
+    Option(
+        "external_images", kinds.Switch(), "external images", "true", "Store each image once, beside the artifacts."
+    ),
+)
