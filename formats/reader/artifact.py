@@ -12,12 +12,13 @@ from ..limits import MAX_SOURCE_BYTES
 from ..model import Artifact, Collision, Draws, Model, Primitives, SectionInfo
 from .checks.census import check_census
 from .checks.clips import read_clips
-from .checks.geometry import read_draws, read_geometry, read_primitives
+from .checks.geometry import read_geometry
 from .checks.metadata import read_metadata
 from .checks.nodes import read_nodes
 from .checks.rest import check_rest_pose
 from .checks.skins import check_skin_limits, read_skins
 from .checks.surfaces import read_surfaces
+from .checks.tables import layout_of, read_tables
 from .container import open_container
 from .faults import require
 from .sections import Sections
@@ -61,17 +62,17 @@ def _read(data: bytes, image_folders: list[Path]) -> Artifact:
     meta = read_metadata(sections)
     check_skin_limits(meta, container.format)
     nodes, hierarchy = read_nodes(sections, meta)
-    primitives = read_primitives(sections, meta)
-    draws = read_draws(sections, meta, nodes, primitives)
-    geometry = read_geometry(sections, primitives)
+    primitives, draws = read_tables(sections, meta, nodes)
+    layout = layout_of(meta, primitives, draws)
+    geometry = read_geometry(sections, primitives, layout)
     model = Model(
         profile=container.format.profile,
         nodes=nodes,
         meshes=meta.meshes,
         geometry=geometry,
         draws=draws,
-        skins=read_skins(sections, meta, hierarchy, geometry, draws),
-        clips=read_clips(sections, meta, nodes),
+        skins=read_skins(sections, meta, hierarchy, geometry, layout),
+        clips=read_clips(sections, meta, hierarchy.target_counts),
         rest_bounds=sections.take("BNDS", 2),
         collision=_read_collision(sections, primitives, draws),
         surfaces=read_surfaces(sections, meta, image_folders),
@@ -79,10 +80,10 @@ def _read(data: bytes, image_folders: list[Path]) -> Artifact:
     )
     check_content_id = in_background(sections.check_content_id, geometry.positions.nbytes)
     try:
-        check_rest_pose(model, hierarchy)
+        check_rest_pose(model, hierarchy, layout)
     finally:
         check_content_id()  # A false id is the fault to name, since it explains any other.
-    check_census(model, meta.census)
+    check_census(model, layout, meta.census)
     listed = container.entries.items()
     return Artifact(
         format=container.format,

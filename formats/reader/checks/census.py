@@ -2,67 +2,59 @@
 
 import numpy as np
 
+from ....native.kernels import Filled
+from ....native.reader.stored_census import count_stored
 from ... import limits
 from ...census import Census
 from ...errors import ArtifactError
-from ...model import Attribute, Model
+from ...model import Model
 
 
-def check_census(model: Model, stored: Census) -> None:
-    for name, actual in _count(model).items():
+def check_census(model: Model, layout: Filled, stored: Census) -> None:
+    for name, actual in _count(model, layout).items():
         if getattr(stored, name) != actual:
             raise ArtifactError("ARTIFACT_CENSUS", f"the census gives {getattr(stored, name)} {name}, not {actual}")
 
 
-def _count(model: Model) -> dict[str, int]:
-    primitives, weights = model.geometry.primitives, model.geometry.weights
-    vertices, triangles = primitives.vertex_counts.astype(np.int64), primitives.triangle_counts.astype(np.int64)
-    instances = np.bincount(model.draws.primitives, minlength=len(primitives))
-    skin_sizes = np.diff(model.skins.offsets)
+def _count(model: Model, layout: Filled) -> dict[str, int]:
+    sizes, counts = layout.sizes, count_stored(layout=layout, weights=model.geometry.weights).tolist()
+    drawn_vertices, drawn_triangles, morphing, skinned, extended, palette_matrices, largest_skin, influences = counts
     sides = [(image.info.width, image.info.height) for image in model.surfaces.images]
     texture_bytes = sum(4 * _texels_with_mips(width, height) for width, height in sides)
-
-    gpu_bytes = 0
-    if len(primitives):
-        per_vertex = (
-            limits.VERTEX_BYTES * (2 + instances * (primitives.target_counts > 0))
-            + limits.INFLUENCE_BYTES * (primitives.attributes & Attribute.INFLUENCES.value > 0)
-            + limits.EXTRA_VERTEX_BYTES * (primitives.attributes & (Attribute.COLORS | Attribute.UV1) > 0)
-        )
-        gpu_bytes = int(per_vertex @ vertices + 2 * 3 * limits.INDEX_BYTES * triangles.sum()) + texture_bytes
-        gpu_bytes += (
-            len(model.draws) * limits.INSTANCE_BYTES + (len(model.surfaces.materials) + 1) * limits.MATERIAL_BYTES
-        )
-        if len(skin_sizes):
-            gpu_bytes += model.profile.palette_matrices * limits.PALETTE_MATRIX_BYTES
-    influences = 0
-    if weights is not None:
-        live = (weights > 0).view(np.uint8)
-        influences = int((live[:, 0] + live[:, 1] + live[:, 2] + live[:, 3]).max())
+    gpu_bytes = (
+        limits.VERTEX_BYTES * (2 * sizes["vertices"] + morphing)
+        + limits.INFLUENCE_BYTES * skinned
+        + limits.EXTRA_VERTEX_BYTES * extended
+        + limits.INDEX_BYTES * 2 * 3 * sizes["triangles"]
+        + limits.INSTANCE_BYTES * sizes["draws"]
+        + limits.MATERIAL_BYTES * (len(model.surfaces.materials) + 1)
+        + limits.PALETTE_MATRIX_BYTES * (model.profile.palette_matrices if sizes["skins"] else 0)
+        + texture_bytes
+    )
     return {
-        "nodes": len(model.nodes),
+        "nodes": sizes["nodes"],
         "meshes": len(model.meshes),
-        "primitives": len(primitives),
-        "draws": int(instances.sum()),
-        "vertices": int(vertices.sum()),
-        "triangles": int(triangles.sum()),
-        "drawn_vertices": int(vertices @ instances),
-        "drawn_triangles": int(triangles @ instances),
+        "primitives": sizes["primitives"],
+        "draws": sizes["draws"],
+        "vertices": sizes["vertices"],
+        "triangles": sizes["triangles"],
+        "drawn_vertices": drawn_vertices,
+        "drawn_triangles": drawn_triangles,
         "morph_targets": sum(mesh.target_count for mesh in model.meshes),
-        "skins": len(skin_sizes),
-        "joints": len(model.skins.joints),
-        "largest_skin": int(skin_sizes.max(initial=0)),
+        "skins": sizes["skins"],
+        "joints": sizes["joints"],
+        "largest_skin": largest_skin,
         "influences": influences,
-        "palette_matrices": int(skin_sizes[model.draws.skins[model.draws.skins >= 0]].sum()),
+        "palette_matrices": palette_matrices,
         "clips": len(model.clips),
         "tracks": len(model.clips.paths),
-        "keys": int(model.clips.timeline_lengths[model.clips.timelines].sum(dtype=np.int64)),
+        "keys": int(model.clips.timeline_lengths.take(model.clips.timelines).sum(dtype=np.int64)),
         "materials": len(model.surfaces.materials),
         "textures": len(sides),
         "largest_texture": max(map(max, sides), default=0),
         "texture_bytes": texture_bytes,
-        "collision_triangles": 0 if model.collision is None else int(triangles @ instances),
-        "gpu_bytes": gpu_bytes,
+        "collision_triangles": 0 if model.collision is None else drawn_triangles,
+        "gpu_bytes": gpu_bytes if sizes["primitives"] else 0,
     }
 
 

@@ -2,13 +2,27 @@
 
 import numpy as np
 
-from ...limits import RIGID_FORMAT, Format
-from ...model import Draws, Geometry, Skins
+from ....native.kernels import Filled
+from ....native.reader.stored_skins import check_stored_joints, check_stored_skins
+from ...limits import MAX_MAGNITUDE, RIGID_FORMAT, SINGULAR_RATIO, Format
+from ...model import Geometry, Skins
 from ...records import Metadata
-from ..faults import require
+from ..faults import number_faults, refuse, require
 from ..sections import Sections
 from .nodes import Hierarchy
-from .values import check_magnitude, check_range, volumes
+
+_FAULTS = {
+    **number_faults(inverse_binds="inverse binds"),
+    "joint_unknown": ("ARTIFACT_INDEX", "a joint's node is outside 0 to {last_node}"),
+    "skin_undrawn": ("ARTIFACT_MALFORMED", "nothing draws a skin"),
+    "lane_past_skin": ("ACCESSOR_JOINTS_INDEX_OOB", "a vertex names a joint past the end of its skin"),
+    "inverse_bind_singular": ("IBM_SINGULAR", "an inverse bind is singular"),
+    "joint_twice": ("DUPLICATE_ELEMENTS", "a skin lists a joint twice"),
+    "joint_outside_scene": ("NODE_SKIN_NO_SCENE", "a joint is outside the scene"),
+    "no_common_root": ("SKIN_NO_COMMON_ROOT", "a skin's joints share no ancestor"),
+    "skeleton_unknown": ("ARTIFACT_INDEX", "a skin's skeleton is outside -1 to {last_node}"),
+    "skeleton_not_above": ("SKIN_SKELETON_INVALID", "a skin's skeleton is not above all of its joints"),
+}
 
 
 def check_skin_limits(meta: Metadata, artifact_format: Format) -> None:
@@ -23,39 +37,21 @@ def check_skin_limits(meta: Metadata, artifact_format: Format) -> None:
     require(sum(counts) <= profile.model_joints, message, "MODEL_JOINT_LIMIT")
 
 
-def read_skins(sections: Sections, meta: Metadata, hierarchy: Hierarchy, geometry: Geometry, draws: Draws) -> Skins:
-    counts = np.array([skin.joint_count for skin in meta.skins], np.int64)
-    total = int(counts.sum())
+def read_skins(sections: Sections, meta: Metadata, hierarchy: Hierarchy, geometry: Geometry, layout: Filled) -> Skins:
+    total, last_node = layout.sizes["joints"], len(meta.node_names) - 1
     joints = sections.take("JOIN", total)[:, 0]
-    check_range(joints, 0, len(meta.node_names), "a joint's node")
-    skinned = draws.skins >= 0
-    require(np.bincount(draws.skins[skinned], minlength=len(counts)).all(), "nothing draws a skin")
-    if geometry.joints is not None:
-        highest = np.maximum.reduceat(geometry.joints.reshape(-1), geometry.primitives.vertex_offsets[:-1] * 4)
-        inside = highest[draws.primitives[skinned]] < counts[draws.skins[skinned]]
-        require(inside.all(), "a vertex names a joint past the end of its skin", "ACCESSOR_JOINTS_INDEX_OOB")
+    _, fault = check_stored_joints(layout=layout, joint_nodes=joints, lanes=geometry.joints)
+    refuse(fault, _FAULTS, last_node=last_node)
     inverse_binds = sections.take("IBMS", total).reshape(-1, 3, 4)
     skins = Skins(meta.skins, joints, inverse_binds, sections.take("IBOX", total).reshape(-1, 2, 3))
-    if total:
-        check_magnitude(inverse_binds, "inverse binds")
-        require(not volumes(inverse_binds)[1].any(), "an inverse bind is singular", "IBM_SINGULAR")
-        _check_joints(skins, hierarchy)
+    _, fault = check_stored_skins(
+        layout=layout,
+        joint_nodes=joints,
+        inverse_binds=inverse_binds,
+        skeletons=np.array([-1 if skin.skeleton is None else skin.skeleton for skin in meta.skins], np.int32),
+        places=hierarchy.places,
+        max_magnitude=MAX_MAGNITUDE,
+        singular_ratio=SINGULAR_RATIO,
+    )
+    refuse(fault, _FAULTS, last_node=last_node)
     return skins
-
-
-def _check_joints(skins: Skins, hierarchy: Hierarchy) -> None:
-    joints, node_count = skins.joints, len(hierarchy.in_scene)
-    owners = np.arange(len(skins)).repeat([skin.joint_count for skin in skins.records])
-    pairs = np.sort(owners * node_count + joints)
-    require((pairs[1:] != pairs[:-1]).all(), "a skin lists a joint twice", "DUPLICATE_ELEMENTS")
-    require(hierarchy.in_scene[joints].all(), "a joint is outside the scene", "NODE_SKIN_NO_SCENE")
-    tops = hierarchy.tops[joints]
-    require((tops == tops[skins.offsets[owners]]).all(), "a skin's joints share no ancestor", "SKIN_NO_COMMON_ROOT")
-    skeletons = np.array([-1 if skin.skeleton is None else skin.skeleton for skin in skins.records])
-    check_range(skeletons, -1, node_count, "a skin's skeleton")
-    named = np.flatnonzero(skeletons[owners] >= 0)
-    if named.size:
-        below, above = joints[named], skeletons[owners[named]]
-        levels = np.maximum(hierarchy.depths[below] - hierarchy.depths[above], 0)
-        message = "a skin's skeleton is not above all of its joints"
-        require((hierarchy.ancestors(below, levels) == above).all(), message, "SKIN_SKELETON_INVALID")
