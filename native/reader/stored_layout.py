@@ -1,6 +1,8 @@
 """The tables that most of the reader's kernels share."""
 
-from ..kernels import Struct
+from ..kernels import Filled, Struct
+
+StoredLayout = Filled
 
 stored_layout = Struct(
     "StoredLayout",

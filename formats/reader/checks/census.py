@@ -2,21 +2,21 @@
 
 import numpy as np
 
-from ....native.kernels import Filled
 from ....native.reader.stored_census import count_stored
+from ....native.reader.stored_layout import StoredLayout
 from ... import limits
 from ...census import Census
 from ...errors import ArtifactError
 from ...model import Model
 
 
-def check_census(model: Model, layout: Filled, stored: Census) -> None:
+def check_census(model: Model, layout: StoredLayout, stored: Census) -> None:
     for name, actual in _count(model, layout).items():
         if getattr(stored, name) != actual:
             raise ArtifactError("ARTIFACT_CENSUS", f"the census gives {getattr(stored, name)} {name}, not {actual}")
 
 
-def _count(model: Model, layout: Filled) -> dict[str, int]:
+def _count(model: Model, layout: StoredLayout) -> dict[str, int]:
     sizes, counts = layout.sizes, count_stored(layout=layout, weights=model.geometry.weights).tolist()
     drawn_vertices, drawn_triangles, morphing, skinned, extended, palette_matrices, largest_skin, influences = counts
     sides = [(image.info.width, image.info.height) for image in model.surfaces.images]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ....native.kernels import Filled
 from ....native.reader.stored_geometry import check_stored_triangles, check_stored_vertices
+from ....native.reader.stored_layout import StoredLayout
 from ...layout import STORED_WEIGHT_SLACK, UNIT_VECTOR_SLACK
 from ...limits import MAX_MAGNITUDE
 from ...model import Attribute, Geometry, Primitives
@@ -29,7 +29,7 @@ _FAULTS = {
 }
 
 
-def read_geometry(sections: Sections, primitives: Primitives, layout: Filled) -> Geometry:
+def read_geometry(sections: Sections, primitives: Primitives, layout: StoredLayout) -> Geometry:
     vertices, deltas = layout.sizes["vertices"], layout.sizes["deltas"]
     used = int(np.bitwise_or.reduce(primitives.attributes))
     triangles = sections.take("INDX", layout.sizes["triangles"])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....native.kernels import Filled
+from ....native.reader.stored_layout import StoredLayout
 from ....native.reader.stored_nodes import IN_SCENE
 from ....native.reader.stored_rest import check_stored_rest, first_false_collision
 from ...arrays import offsets_of
@@ -24,7 +24,7 @@ _FAULTS = {
 }
 
 
-def check_rest_pose(model: Model, hierarchy: Hierarchy, layout: Filled) -> None:
+def check_rest_pose(model: Model, hierarchy: Hierarchy, layout: StoredLayout) -> None:
     if not len(model.draws):
         _check_origins(model, hierarchy)
         return

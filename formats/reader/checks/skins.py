@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....native.kernels import Filled
+from ....native.reader.stored_layout import StoredLayout
 from ....native.reader.stored_skins import check_stored_joints, check_stored_skins
 from ...limits import MAX_MAGNITUDE, RIGID_FORMAT, SINGULAR_RATIO, Format
 from ...model import Geometry, Skins
@@ -37,7 +37,9 @@ def check_skin_limits(meta: Metadata, artifact_format: Format) -> None:
     require(sum(counts) <= profile.model_joints, message, "MODEL_JOINT_LIMIT")
 
 
-def read_skins(sections: Sections, meta: Metadata, hierarchy: Hierarchy, geometry: Geometry, layout: Filled) -> Skins:
+def read_skins(
+    sections: Sections, meta: Metadata, hierarchy: Hierarchy, geometry: Geometry, layout: StoredLayout
+) -> Skins:
     total, last_node = layout.sizes["joints"], len(meta.node_names) - 1
     joints = sections.take("JOIN", total)[:, 0]
     _, fault = check_stored_joints(layout=layout, joint_nodes=joints, lanes=geometry.joints)

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ....native.kernels import Filled
-from ....native.reader.stored_layout import stored_layout
+from ....native.reader.stored_layout import StoredLayout, stored_layout
 from ....native.reader.stored_tables import check_stored_draws, check_stored_primitives
 from ... import limits
 from ...arrays import offsets_of
@@ -61,7 +60,7 @@ def read_tables(sections: Sections, meta: Metadata, nodes: Nodes) -> tuple[Primi
     return primitives, Draws(*draw_columns)
 
 
-def layout_of(meta: Metadata, primitives: Primitives, draws: Draws) -> Filled:
+def layout_of(meta: Metadata, primitives: Primitives, draws: Draws) -> StoredLayout:
     """The checked tables, as the later kernels take them."""
     skin_offsets = offsets_of([skin.joint_count for skin in meta.skins])
     return stored_layout(
