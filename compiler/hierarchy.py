@@ -1,10 +1,10 @@
-"""Additions to the node hierarchy, and questions about ancestry."""
+"""Additions to the node hierarchy."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ..formats.arrays import Bools, Ints
+from ..formats.arrays import Ints
 from ..formats.model import Nodes
 
 
@@ -29,22 +29,3 @@ def add_root(nodes: Nodes, name: str, scale: float = 1.0) -> Nodes:
     grown.parents[nodes.roots] = root
     grown.scales[root] = scale
     return replace(grown, roots=np.array([root], np.int32))
-
-
-def at_or_below(parents: Ints, node: int) -> Bools:
-    """Which nodes are `node` or descend from it."""
-    marked: Bools = np.arange(len(parents) + 1) == node
-    above = np.append(parents, -1)
-    while np.count_nonzero(above >= 0):
-        marked, above = marked | marked[above], above[above]
-    return marked[:-1]
-
-
-def at_or_above(parents: Ints, nodes: Ints) -> Bools:
-    """Which nodes are among `nodes` or are their ancestors."""
-    marked, above = np.zeros(len(parents) + 1, np.bool_), np.append(parents, -1)
-    marked[nodes] = True
-    while np.count_nonzero(above >= 0):
-        marked[above[marked]] = True
-        above = above[above]
-    return marked[:-1]

@@ -17,7 +17,7 @@ Arguments go by name. An input is copied if it has gaps, or a type that converts
 
 import ctypes
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -43,6 +43,10 @@ _RESULTS = {**_TYPES, "void": None, "status": ctypes.c_int, "fault": ctypes.c_ch
 _ROLES = ("out", "inout", "optional")
 _INTEGERS = (int, np.integer)
 _borrow: Callable[[Any], Any] = (ctypes.c_char * 0).from_buffer
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
 
 # A "fault" comes back as the name of the first check that failed, or as None.
 Result = Literal["void", "status", "fault", "bool", "size", "i64", "f64"]
@@ -77,20 +81,25 @@ class Parameter(NamedTuple):
 class Filled:
     """A struct whose members have been checked. It keeps its arrays alive."""
 
-    def __init__(self, kind: str, memory: ctypes.Structure, sizes: Sizes, members: dict[str, Any]) -> None:
-        self.kind, self.sizes, self.members = kind, sizes, members
-        self._memory = memory
+    def __init__(self, struct: "Struct", memory: ctypes.Structure, sizes: Sizes, members: dict[str, Any]) -> None:
+        self.kind, self.sizes, self.members = struct.name, sizes, members
+        self._struct, self._memory = struct, memory
         self.address = ctypes.addressof(memory)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        raise TypeError("a struct holds addresses, so it cannot be copied or pickled")
+        """It holds addresses, so a copy is filled anew."""
+        return partial(self._struct, **self.members), ()
 
 
 class Struct:
     """A C struct of read-only members, for data that many calls share and that is checked once."""
 
-    def __init__(self, name: str, *members: str) -> None:
-        self.name, self._declarations = name, members
+    def __init__(self, name: str, *members: str, private: tuple[str, ...] = ()) -> None:
+        """A `private` size does not hold for a call, which may then take two structs that differ in it."""
+        self.name, self._declarations, self._private = name, members, private
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Struct, private=self._private), (self.name, *self._declarations)
 
     @cached_property
     def parameters(self) -> list[Parameter]:
@@ -109,7 +118,8 @@ class Struct:
             if (each.bounds or each.total) and members[each.name] is not None:
                 members[each.name] = np.array(members[each.name])  # A later write must not undo the check.
         values, sizes, _ = self._signature.prepare(members)
-        return Filled(self.name, self._layout(*values), sizes, members)
+        shared = {name: length for name, length in sizes.items() if name not in self._private}
+        return Filled(self, self._layout(*values), shared, members)
 
 
 class Kernel:
@@ -205,7 +215,7 @@ class _Signature:
                 value = arguments[name] = _converted(self._owner, each, value)
             elif each.role == "inout" and not flags.writeable:
                 raise KernelError(f"{self._owner}: {name} is read-only")
-            values[at] = _address(value)
+            values[at] = address_of(value)
         for at, name in self._sizes:
             values[at] = sizes.setdefault(name, 0)  # No array names it if all that would are absent.
             if values[at] < 0:
@@ -216,7 +226,7 @@ class _Signature:
         outputs = []
         for at, _, dtype, axes, _ in self._outputs:
             outputs.append(np.empty([sizes[size] + added for size, added in axes], dtype))
-            values[at] = _address(outputs[-1])
+            values[at] = address_of(outputs[-1])
         return values, sizes, outputs
 
     def _struct(self, parameter: Parameter, value: object, sizes: Sizes) -> int | None:
@@ -231,7 +241,7 @@ class _Signature:
         return value.address
 
 
-def _address(array: NDArray[Any]) -> int:
+def address_of(array: NDArray[Any]) -> int:
     """The buffer protocol is five times as quick as `ctypes.data`, but ctypes only borrows what may be written."""
     return ctypes.addressof(_borrow(array)) if array.flags.writeable else array.ctypes.data
 

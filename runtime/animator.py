@@ -1,75 +1,127 @@
-"""Evaluates a model's clips to local transforms and world matrices. Reads no geometry and applies no profile rule."""
+"""Evaluates a model's clips to local transforms and world matrices. Reads no geometry and applies no profile rule.
 
+The results have the same bits on every machine.
+"""
+
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ..formats.arrays import Floats, Ints
-from ..formats.model import Model
-from .hierarchy import Hierarchy, local_matrices
-from .interpolation import drift, interpolate
-from .tracks import Plan, TrackTables
+from ..formats.arrays import Floats, Ints, offsets_of, run_indices
+from ..formats.model import Model, TrackPath
+from ..native.kernels import Filled
+from ..native.runtime import poser
+from ..native.runtime.curves import PADDING, Curves
+from ..native.runtime.poser import Instants
+from ..native.runtime.tree import Tree
 
 _BATCH_SLOTS = 16_384  # Nodes × poses in one batch: 2 MB of matrices, which stays in a processor's cache.
 _MOST_SLOTS = 200_000
-_PLANNED_SLOTS = 1_000_000  # Nodes × clips whose plans are kept.
+_WIDTHS = np.array([3, 4, 3, 1])  # Components of a value, for each TrackPath.
 
 
 class Locals(NamedTuple):
-    """Local transforms in float64, component first, in the order of `TrackPath`."""
+    """Local transforms in float64, in the order of `TrackPath`."""
 
-    translations: Floats  # (3, poses, nodes)
-    rotations: Floats  # (4, poses, nodes), unit length.
-    scales: Floats  # (3, poses, nodes)
-    weights: Floats  # (1, poses, morph weights), laid out as Nodes.morph_weights.
+    translations: Floats  # (poses, nodes, 3)
+    rotations: Floats  # (poses, nodes, 4), unit length.
+    scales: Floats  # (poses, nodes, 3)
+    weights: Floats  # (poses, morph weights), laid out as Nodes.morph_weights.
 
 
 class Animator:
     def __init__(self, model: Model, *, slerp: bool = True) -> None:
-        self.slerp = slerp
-        self.tables = TrackTables(model)
-        self.hierarchy = Hierarchy(model.nodes)
-        self._slots = len(model.nodes) + len(model.nodes.morph_weights) // 8 + 1
-        # Poses that are best evaluated together. A large model gets a few, to share the steps down its hierarchy.
-        self.batch_size = max(_BATCH_SLOTS // self._slots, min(16, _MOST_SLOTS // self._slots), 1)
-        self._plans: dict[int, Plan] = {}
+        self.model, self.slerp = model, slerp
+        self.tree = Tree(model.nodes.parents)
+        slots = len(model.nodes) + len(model.nodes.morph_weights) // 8 + 1
+        self.batch_size = max(_BATCH_SLOTS // slots, min(16, _MOST_SLOTS // slots), 1)  # Poses best held at once.
+        self._probe_groups: Ints = np.full(len(model.nodes), -1)
+        self._turn_count = 0
+
+    @cached_property
+    def curves(self) -> Curves:
+        return curves_of(self.model)
+
+    @cached_property
+    def skeleton(self) -> Filled:
+        nodes = self.model.nodes
+        x, y, z, w = nodes.rotations.T.astype(np.float64)
+        rotations = nodes.rotations / np.sqrt(x * x + y * y + z * z + w * w)[:, None]
+        return self.skeleton_at(nodes.translations, rotations, nodes.scales, nodes.morph_weights)
+
+    def skeleton_at(self, translations: Floats, rotations: Floats, scales: Floats, weights: Floats) -> Filled:
+        """The skeleton with another rest pose."""
+        counts = self.model.target_counts
+        return poser.Skeleton(
+            parents=self.tree.parents,
+            order=self.tree.order,
+            rest_translations=translations,
+            rest_rotations=rotations,
+            rest_scales=scales,
+            rest_weights=weights,
+            targets=run_indices(np.zeros_like(counts), counts),
+            probe_groups=self._probe_groups,
+            turn_count=self._turn_count,
+            slerp=self.slerp,
+        )
+
+    def posing(self, instants: Instants) -> dict[str, Filled]:
+        """The arguments of a kernel that poses."""
+        return {"skeleton": self.skeleton, "table": self.curves.table, "instants": instants.struct(self.curves)}
+
+    def locals(self, instants: Instants) -> Locals:
+        return Locals(*poser.sample_locals(**self.posing(instants)))
 
     def rest(self, poses: int = 1) -> Locals:
-        return Locals(*(rest[:, None].repeat(poses, 1) for rest in self.tables.rest))
+        return self.locals(Instants.of_probes(np.full(poses, -1)))
 
     def clip(self, clip: int, seconds: Floats) -> Locals:
-        """One clip at many times."""
-        plan = self._plans.get(clip)
-        if plan is None:
-            if len(self._plans) * self._slots > _PLANNED_SLOTS:
-                self._plans.clear()
-            plan = self._plans[clip] = self.tables.plan(np.array([clip]))
-        return Locals(*self._evaluate(plan, seconds[:, None]))
+        return self.locals(Instants.in_clips(np.full(len(seconds), clip), seconds))
 
-    def instants(self, clips: Ints, seconds: Floats) -> Locals:
-        """One pose for each pair of a clip and a time."""
-        states = self._evaluate(self.tables.plan(clips), seconds[None])
-        return Locals(*(state.reshape(len(state), len(clips), -1) for state in states))
+    def drifts(self, instants: Instants, reach: Floats) -> tuple[Floats, Floats]:
+        """How far values get from those at the instants within `reach` seconds, which must not cross a key.
 
-    def drifts(self, clips: Ints, seconds: Floats, reach: Floats) -> list[Floats]:
-        """For each path, (poses, slots): how far values get from those of `instants` within `reach` seconds."""
-        plan = self.tables.plan(clips)
-        segments = self.tables.locate(plan.clocks, seconds[None])
-        reach = reach[None].take(plan.clocks.owners, 1)
-        drifts = [np.zeros(base.shape[2]) for base in plan.bases]
-        for lanes in plan.groups:
-            drifts[lanes.path][lanes.slots] = drift(self.tables.values[lanes.path], lanes, segments, reach)[0]
-        return [distances.reshape(len(clips), -1) for distances in drifts]
+        (poses, nodes, 3) for translation, rotation and scale, and (poses, weights).
+        """
+        nodes, weights = poser.sample_drifts(
+            table=self.curves.table, instants=instants.struct(self.curves), reach=reach
+        )
+        return nodes, weights
 
     def worlds(self, state: Locals) -> Floats:
         """(poses, nodes, 4, 4). Scales that multiply beyond float64 give entries that are not finite."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            return self.hierarchy.accumulate(local_matrices(state.translations, state.rotations, state.scales))
+        worlds: Floats = poser.compose_worlds(
+            skeleton=self.skeleton, translations=state.translations, rotations=state.rotations, scales=state.scales
+        )
+        return worlds
 
-    def _evaluate(self, plan: Plan, seconds: Floats) -> list[Floats]:
-        states = [base.repeat(len(seconds), 1) for base in plan.bases]
-        segments = self.tables.locate(plan.clocks, seconds)
-        for lanes in plan.groups:
-            values = interpolate(self.tables.values[lanes.path], lanes, segments, slerp=self.slerp)
-            states[lanes.path][:, :, lanes.slots] = values
-        return states
+
+def curve_counts(model: Model) -> Ints:
+    """For each track: one curve, or one for each of its morph targets."""
+    clips = model.clips
+    return np.where(clips.paths == TrackPath.WEIGHTS.value, model.target_counts[clips.nodes], 1)
+
+
+def curves_of(model: Model) -> Curves:
+    """In the order of the tracks."""
+    clips, counts = model.clips, curve_counts(model)
+    tracks, places = np.arange(len(counts)).repeat(counts), run_indices(np.zeros_like(counts), counts)
+    values = [clips.values(path).reshape(-1) for path in TrackPath]
+    widths = _WIDTHS[clips.paths]
+    first_values = offsets_of([len(each) for each in values])[clips.paths] + model.value_offsets * widths
+    slots = np.where(clips.paths == TrackPath.WEIGHTS.value, model.morph_weight_offsets[clips.nodes], clips.nodes)
+    return Curves(
+        nodes=len(model.nodes),
+        weights=len(model.nodes.morph_weights),
+        clip_offsets=offsets_of(counts)[clips.track_offsets],
+        paths=clips.paths.astype(np.uint8)[tracks],
+        interpolations=clips.interpolations.astype(np.uint8)[tracks],
+        slots=slots[tracks] + places,
+        key_counts=clips.key_counts.astype(np.int64)[tracks],
+        first_keys=clips.timeline_offsets[clips.timelines[tracks]],
+        first_values=first_values[tracks] + places,
+        strides=(widths * counts)[tracks],
+        times=clips.times,
+        values=np.concatenate([*values, np.zeros(PADDING, np.float32)], dtype=np.float32),
+    )

@@ -4,10 +4,13 @@ A skinned vertex is a weighted mean of the places where its joints would each pu
 around its joints' posed influence boxes. These are taken for each draw, which lets one be culled on its own.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..formats.arrays import Floats, Ints, offsets_of, run_indices
 from ..formats.model import Model
+from ..native.runtime.boxes import Boxes, pose_boxes
 from .skinning import first_matrices
 
 FLOAT32_PADDING = 16 * 2.0**-24  # The rounding of a float32 skinning shader, relative to the terms that it sums.
@@ -41,25 +44,23 @@ class InfluenceBoxes:
         boxes, self.draws = run_indices(starts, counts), np.repeat(np.arange(len(draws)), counts)
         self.matrices = first_matrices(model)[self.draws] + np.maximum(keys[boxes] % _SLOTS - 1, 0)
         self.draw_starts = offsets_of(counts)[:-1]
-        self._centres = np.column_stack([centres[boxes], np.ones(len(boxes))])
-        self._halves = np.column_stack([halves[boxes], np.zeros(len(boxes))])
-        self.morphs = MorphReach(model) if model.geometry.morph_positions is not None else None
-        self._padded_halves = self._padded(self._centres, self._halves)
-
-    def morphed(self, morph_weights: Floats) -> tuple[Floats, Floats]:
-        """Homogeneous centres and padded half sizes, as (poses, boxes, 4), or (boxes, 4) if no morph is at work."""
-        if self.morphs is None or not morph_weights.any():
-            return self._centres, self._padded_halves
-        shifts, growths = self.morphs.boxes(morph_weights)
-        centres = self._centres + shifts[:, self.draws]
-        return centres, self._padded(centres, self._halves + growths[:, self.draws])
+        self._morphs = _morph_boxes(model)
+        self.shapes = Boxes(
+            matrices=len(model.skins.joints) + len(model.nodes),
+            weights=len(model.nodes.morph_weights),
+            box_offsets=offsets_of(counts),
+            box_matrices=self.matrices,
+            box_shapes=np.stack([centres[boxes], halves[boxes]], axis=1),
+            morph_offsets=self._morphs.offsets,
+            morph_slots=self._morphs.slots,
+            morph_shapes=self._morphs.shapes,
+            padding=self.padding,
+        )
 
     def posed(self, table: Floats, morph_weights: Floats) -> tuple[Floats, Floats]:
         """The lowest and the highest corner of every box in world space, each (poses, boxes, 3)."""
-        centres, halves = self.morphed(morph_weights)
-        matrices = table.take(self.matrices, 1)
-        middles, reaches = transformed(matrices, centres), transformed(np.abs(matrices), halves)
-        return middles - reaches, middles + reaches
+        corners = pose_boxes(shapes=self.shapes, table=table, morph_weights=morph_weights)
+        return corners[:, :, 0], corners[:, :, 1]
 
     def of_draws(self, table: Floats, morph_weights: Floats) -> Floats:
         """(poses, draws, 2, 3)."""
@@ -69,47 +70,32 @@ class InfluenceBoxes:
         np.maximum.reduceat(high, self.draw_starts, axis=1, out=bounds[:, :, 1])
         return bounds
 
-    def _padded(self, centres: Floats, halves: Floats) -> Floats:
-        padded: Floats = halves + self.padding * (np.abs(centres) + halves)
-        return padded
+    def morph_travel(self, changes: Floats) -> Floats:
+        """(poses, boxes, 3): the most that a vertex moves along each axis when weights change by up to `changes`."""
+        offsets, slots, shapes = self._morphs
+        morphing, furthest = offsets[1:] > offsets[:-1], np.abs(shapes).sum(axis=1)
+        sums = np.zeros((len(changes), len(morphing), 3))
+        sums[:, morphing] = np.add.reduceat(changes[:, slots, None] * furthest, offsets[:-1][morphing], axis=1)
+        return sums[:, self.draws]
 
 
-class MorphReach:
-    """The box around each morph target's deltas, for each draw."""
+class _MorphBoxes(NamedTuple):
+    """The box around the deltas of each morph target of each draw."""
 
-    def __init__(self, model: Model) -> None:
-        primitives, draws, deltas = model.geometry.primitives, model.draws, model.geometry.morph_positions
-        assert deltas is not None
-        centres, halves = _enclose(
-            deltas, offsets_of(np.repeat(primitives.vertex_counts, primitives.target_counts))[:-1]
-        )
-        counts = primitives.target_counts[draws.primitives]
-        targets = run_indices(offsets_of(primitives.target_counts)[draws.primitives], counts)
-        self._centres, self._halves = (np.pad(part[targets], ((0, 0), (0, 1))) for part in (centres, halves))
-        self._weights = run_indices(model.morph_weight_offsets[draws.nodes], counts)
-        self._morphing = counts > 0
-        self._starts = offsets_of(counts)[:-1][self._morphing]
-
-    def boxes(self, morph_weights: Floats) -> tuple[Floats, Floats]:
-        """The centre and half size of the box around each draw's summed deltas, each (poses, draws, 4)."""
-        return self._sum(morph_weights, self._centres), self._sum(np.abs(morph_weights), self._halves)
-
-    def furthest(self, changes: Floats) -> Floats:
-        """(poses, draws, 4): the most that a vertex moves along each axis when weights change by up to `changes`."""
-        return self._sum(changes, np.abs(self._centres) + self._halves)
-
-    def _sum(self, weights: Floats, vectors: Floats) -> Floats:
-        sums = np.zeros((len(weights), len(self._morphing), 4))
-        sums[:, self._morphing] = np.add.reduceat(weights[:, self._weights, None] * vectors, self._starts, axis=1)
-        return sums
+    offsets: Ints  # Where each draw's start.
+    slots: Ints  # The place of each one's weight.
+    shapes: Floats  # (n, 2, 3): centre and half size.
 
 
-def transformed(matrices: Floats, vectors: Floats) -> Floats:
-    """(poses, boxes, 3), from (poses, boxes, 3, 4) matrices and homogeneous vectors that may lack the first axis."""
-    if vectors.ndim == 3:
-        return (matrices @ vectors[..., None])[..., 0]
-    # Poses run fastest in memory, so that the product and the search for extremes both go along long rows.
-    return (matrices.transpose(1, 2, 0, 3) @ vectors[:, None, :, None])[..., 0].transpose(2, 0, 1)
+def _morph_boxes(model: Model) -> _MorphBoxes:
+    primitives, draws, deltas = model.geometry.primitives, model.draws, model.geometry.morph_positions
+    if deltas is None:
+        return _MorphBoxes(np.zeros(len(draws) + 1, np.int64), np.zeros(0, np.int64), np.zeros((0, 2, 3)))
+    starts = offsets_of(np.repeat(primitives.vertex_counts, primitives.target_counts))[:-1]
+    counts = primitives.target_counts[draws.primitives]
+    targets = run_indices(offsets_of(primitives.target_counts)[draws.primitives], counts)
+    slots = run_indices(model.morph_weight_offsets[draws.nodes], counts)
+    return _MorphBoxes(offsets_of(counts), slots, np.stack(_enclose(deltas, starts), axis=1)[targets])
 
 
 def around(low: Floats, high: Floats) -> Floats:

@@ -11,12 +11,10 @@ from ..formats.arrays import Floats, Ints
 from ..formats.model import Model
 from .animator import Locals
 from .bounds import FLOAT32_PADDING, around
-from .hierarchy import square
-from .interpolation import lengths
 from .rig import Rig
-from .skinning import matrix_table, palettes_of
+from .skinning import matrix_table, palettes_of, turn
 from .sources import Source, model_of
-from .trial_poses import key_instants
+from .trial_poses import Instants
 
 _SLACK = 0.02  # Of the box's diagonal: an interval that sticks out no further is not cut again.
 _PIECES = 3  # Odd, so that one piece keeps the middle that has been sampled.
@@ -36,7 +34,7 @@ def clip_bounds(source: Model | Source) -> Floats:
 
 def bounds_of_clips(rig: Rig, wanted: Ints) -> Floats:
     count = len(rig.model.clips)
-    clips, starts = key_instants(rig.animator.tables, count)
+    clips, starts = rig.animator.curves.key_instants()
     # A clip's last key is an interval of no length, since a STEP track takes a new value there.
     reach = np.where(np.diff(clips, append=-1) == 0, np.diff(starts, append=0) / 2, 0)
     chosen = np.isin(clips, wanted)
@@ -69,12 +67,13 @@ def _interval_boxes(rig: Rig, clips: Ints, middles: Floats, reach: Floats) -> Fl
     step = max(1, min(animator.batch_size, 65_536 // (len(rig.fine_boxes.matrices) + 1)))
     for start in range(0, len(clips), step):
         part = slice(start, start + step)
-        state = animator.instants(clips[part], middles[part])
-        *drifts, morph_drifts = animator.drifts(clips[part], middles[part], reach[part])
-        worlds, spreads = animator.worlds(state), _spreads(rig, state, *drifts)
+        instants = Instants.in_clips(clips[part], middles[part])
+        state = animator.locals(instants)
+        drifts, morph_drifts = animator.drifts(instants, reach[part])
+        worlds, spreads = animator.worlds(state), _spreads(rig, state, drifts)
         if len(model.draws):
-            low, high = rig.fine_boxes.posed(matrix_table(palettes_of(model, worlds), worlds), state.weights[0])
-            travel = _vertex_travel(rig, spreads, state.weights[0], morph_drifts)
+            low, high = rig.fine_boxes.posed(matrix_table(palettes_of(model, worlds), worlds), state.weights)
+            travel = _vertex_travel(rig, spreads, state.weights, morph_drifts)
         else:
             low = high = worlds[..., :3, 3][:, rig.in_scene]
             present, furthest = spreads[:, :, rig.in_scene, 1]
@@ -85,38 +84,34 @@ def _interval_boxes(rig: Rig, clips: Ints, middles: Floats, reach: Floats) -> Fl
     return np.where(np.isnan(boxes), np.inf, boxes)
 
 
-def _spreads(rig: Rig, state: Locals, moves: Floats, turns: Floats, stretches: Floats) -> Floats:
+def _spreads(rig: Rig, state: Locals, drifts: Floats) -> Floats:
     """(2, poses, nodes, 2): two maps r → ar + b for each node, whose difference bounds the travel of its points.
 
     A local transform takes a point at distance r to at most |scale| r + |translation|: that is the first map. The
     second adds each term's drift. Expanding the product of the drifted matrices and bounding every term by its norms
     shows that a point r from the node's origin moves by no more than second(r) - first(r), composed down the tree.
     """
-    scales = np.abs(state.scales).max(axis=0)
-    maps = np.zeros((2, *scales.shape, 2, 2))
-    maps[..., 1, 1] = 1
-    maps[0, ..., 0, 0], maps[1, ..., 0, 0] = scales, scales * (1 + turns) + stretches
-    maps[..., 0, 1] = lengths(state.translations)
-    maps[1, ..., 0, 1] += moves
-    composed = rig.animator.hierarchy.accumulate(maps.reshape(2 * len(scales), scales.shape[1], 2, 2))
-    return composed.reshape(maps.shape)[..., 0, :]
+    moves, turns, stretches = np.moveaxis(drifts, 2, 0)
+    scales, lengths = np.abs(state.scales).max(axis=2), np.linalg.norm(state.translations, axis=2)
+    unturned = np.broadcast_to([0.0, 0, 0, 1], state.rotations.shape)
+    maps = []
+    for factors, shifts in ((scales, lengths), (scales * (1 + turns) + stretches, lengths + moves)):
+        # Such maps compose as transforms do that only scale and shift.
+        along_x = Locals(shifts[..., None] * [1, 0, 0], unturned, factors[..., None].repeat(3, 2), state.weights)
+        maps.append(rig.animator.worlds(along_x)[..., 0, [0, 3]])
+    return np.array(maps)
 
 
 def _vertex_travel(rig: Rig, spreads: Floats, morph_weights: Floats, morph_drifts: Floats) -> Floats:
     """(poses, boxes): the furthest that a point of each influence box travels."""
     boxes, skins = rig.fine_boxes, rig.model.skins
-    skinned = boxes.matrices < len(skins.joints)
     nodes = np.concatenate([skins.joints, np.arange(len(rig.model.nodes))])[boxes.matrices]
-    to_node = square(np.concatenate([skins.inverse_binds, np.eye(3, 4)[None]]))[np.where(skinned, boxes.matrices, -1)]
-
-    def length(matrices: Floats, vectors: Floats) -> Floats:
-        norms: Floats = np.linalg.norm(np.einsum("...ij,...j->...i", matrices[:, :3], vectors), axis=-1)
-        return norms
-
-    centres, halves = boxes.morphed(morph_weights)
-    radii = drifted = length(to_node, centres) + length(np.abs(to_node), halves)
-    if boxes.morphs is not None:
-        drifted = radii + length(np.abs(to_node), boxes.morphs.furthest(morph_drifts)[:, boxes.draws])
+    to_node = np.concatenate([skins.inverse_binds, np.tile(np.eye(3, 4), (len(rig.model.nodes), 1, 1))])
+    low, high = boxes.posed(np.broadcast_to(to_node, (len(morph_weights), *to_node.shape)), morph_weights)
+    radii = drifted = (np.linalg.norm(low + high, axis=2) + np.linalg.norm(high - low, axis=2)) / 2
+    if morph_drifts.any():
+        steps = turn(np.abs(to_node[boxes.matrices]), boxes.morph_travel(morph_drifts))
+        drifted = radii + np.linalg.norm(steps, axis=2)
     present, furthest = spreads[:, :, nodes]
     travel: Floats = furthest[..., 0] * drifted + furthest[..., 1] - (present[..., 0] * radii + present[..., 1])
     return np.maximum(travel, 0) * (1 + boxes.padding)

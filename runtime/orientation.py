@@ -5,17 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..formats.arrays import Bools, Floats, Ints
-from ..formats.limits import MAX_MAGNITUDE, SINGULAR_RATIO
+from ..formats.limits import MAX_MAGNITUDE
 from ..formats.model import Model
 from .bounds import InfluenceBoxes
 from .transforms import determinants, is_singular
 
 _FLOAT32_MAGNITUDE = 1e30  # Under any profile: beyond this, a matrix entry times a position is no float32.
-_CUBED_COLUMN = 3**1.5  # A column's length cubed is at most this times its largest entry cubed.
-# The six terms of a determinant. For the few matrices of one pose, gathering them is the fastest way.
-_TERM_ROWS = np.arange(3)[:, None]
-_TERM_COLUMNS = np.array([[0, 1, 2, 0, 1, 2], [1, 2, 0, 2, 0, 1], [2, 0, 1, 1, 2, 0]])
-_TERM_SIGNS = np.array([1.0, 1, 1, -1, -1, -1])
 
 
 class Fault(NamedTuple):
@@ -37,16 +32,11 @@ class OrientationRules:
         self._draw_starts = boxes.draw_starts
         self._rest_signs = np.sign(determinants(rest_table[0, self._rows[: self._ruled]]))
 
-    def first_fault(self, table: Floats) -> Fault | None:
-        """The earliest fault among the poses of a `matrix_table`."""
-        matrices = table.take(self._rows, 1)
-        largest = np.abs(matrices).max(initial=0)
-        entries = matrices[:, : self._ruled].transpose(2, 3, 0, 1)[_TERM_ROWS, _TERM_COLUMNS]
-        terms = entries[0] * entries[1] * entries[2]
-        volumes = (_TERM_SIGNS @ terms.reshape(6, -1)).reshape(terms.shape[1:]) * self._rest_signs
-        if largest <= MAX_MAGNITUDE and volumes.min(initial=np.inf) > SINGULAR_RATIO * _CUBED_COLUMN * largest**3:
-            return None  # Clear of every limit by a test that is cheaper, and stricter, than the rules themselves.
-        return self._diagnose(matrices)
+    def watched(self) -> tuple[Ints, Floats]:
+        """The rows of the table that the rules concern, and the sign that each one's determinant must keep, or 0."""
+        signs = np.zeros(len(self._rows))
+        signs[: self._ruled] = np.where(self._rest_signs == 0, np.nan, self._rest_signs)  # NaN: always in doubt.
+        return self._rows, signs
 
     def mirrored(self, table: Floats) -> Bools:
         """(poses, draws). A draw is mirrored if some matrix that moves it is, and none is the right way out."""
@@ -56,7 +46,9 @@ class OrientationRules:
         mirrored: Bools = (lowest < 0) & (highest <= 0)
         return mirrored
 
-    def _diagnose(self, matrices: Floats) -> Fault | None:
+    def first_fault(self, table: Floats) -> Fault | None:
+        """The earliest fault among the poses of a `matrix_table`."""
+        matrices = table.take(self._rows, 1)
         limits = np.where(np.arange(len(self._rows)) < self._ruled, MAX_MAGNITUDE, _FLOAT32_MAGNITUDE)
         magnitudes = np.abs(matrices).max(axis=(2, 3))
         oversized = ~(magnitudes <= limits)

@@ -2,21 +2,19 @@
 
 import math
 from copy import deepcopy
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..formats.arrays import Floats
+from ..formats.arrays import Array, Floats
 from ..formats.errors import OptionError
 from ..formats.model import Artifact, Collision, Model
-from .animator import Locals
+from ..native.runtime.player import blend_rotations
 from .borrowing import borrow_clips, check_rigs_match
 from .clip_bounds import bounds_of_clips
 from .collision import place_collision
 from .errors import PoseError, SelectionError
-from .hierarchy import times_fixed
-from .interpolation import blend_rotations
 from .names import checked_index
 from .pose import Pose, Poses
 from .rig import Rig
@@ -24,6 +22,8 @@ from .skinning import DrawnVertices, matrix_table
 from .sources import Source, model_of
 
 Rotation = Literal["slerp", "nlerp"]
+_Seconds = TypeVar("_Seconds", float, Floats)
+_REST = -1  # In place of a clip.
 
 
 class ModelSkeletonPlayer:
@@ -58,31 +58,35 @@ class ModelSkeletonPlayer:
     def sample(self, clip_index: int | str | None = None, seconds: float = 0.0, loop: bool = False) -> Pose:
         """The pose of a clip, chosen by index or name, or the rest pose for None. Raises PoseError."""
         clip = None if clip_index is None else self.clip_index(clip_index)
-        times = self._wrapped(clip, _times(seconds, 0)[None], loop)
-        return _only_pose(self._rig, self._sample(clip, times), clip, times.item())
+        if type(seconds) is not float or not math.isfinite(seconds):
+            seconds = float(_times(seconds, 0))
+        seconds = self._wrapped(clip, seconds, loop)
+        return self._pose(clip, seconds, self._rig.playback.one(_REST if clip is None else clip, seconds))
 
     def sample_many(self, clip: int | str | None, times: ArrayLike, loop: bool = False) -> Poses:
         """`sample` at each of the times, far faster. If one instant is refused, nothing is returned."""
         index = None if clip is None else self.clip_index(clip)
-        seconds, step = self._wrapped(index, _times(times, 1), loop), self._rig.animator.batch_size
-        arrays = first = self._sample(index, seconds[:step])
-        if len(seconds) > step:
-            arrays = [np.empty((len(seconds), *array.shape[1:])) for array in first]
-            for start in range(0, len(seconds), step):
-                batch = self._sample(index, seconds[start : start + step]) if start else first
-                for array, part in zip(arrays, batch, strict=True):
-                    array[start : start + step] = part
-        return Poses(self._rig, index, seconds, *arrays)
+        seconds = self._wrapped(index, _times(times, 1), loop)
+        *arrays, doubtful = self._rig.playback.many(_REST if index is None else index, seconds)
+        poses = Poses(self._rig, index, seconds, *arrays)
+        if (rows := doubtful.nonzero()[0]).size:
+            self._check(index, seconds[rows], matrix_table(poses.palettes[rows], poses.node_worlds[rows]))
+        return poses
 
     def blend(self, first: Pose, second: Pose, weight: float) -> Pose:
         """Mix local transforms and morph weights, rotations by the shortest path: `first` at 0, `second` at 1."""
         if not isinstance(weight, int | float | np.number) or not 0 <= weight <= 1:
             raise OptionError(f"a blend weight must be from 0 to 1, not {weight!r}")
-        a, b = self._locals_of(first), self._locals_of(second)
-        mixed = Locals(*(start * (1 - weight) + end * weight for start, end in zip(a, b, strict=True)))
-        rotations = blend_rotations(a.rotations, b.rotations, float(weight), slerp=self._rig.animator.slerp)
-        arrays = self._publish(mixed._replace(rotations=rotations), None, np.zeros(1), "a blend")
-        return _only_pose(self._rig, arrays, None, 0.0)
+        rig, weight = self._rig, float(weight)
+        self._require_own(first)
+        self._require_own(second)
+        skeleton = rig.animator.skeleton_at(
+            first.translations * (1 - weight) + second.translations * weight,
+            blend_rotations(first.rotations, second.rotations, weight, slerp=rig.animator.slerp),
+            first.scales * (1 - weight) + second.scales * weight,
+            first.morph_weights * (1 - weight) + second.morph_weights * weight,
+        )
+        return self._pose(None, 0.0, rig.playback_of(skeleton).one(_REST, 0.0), "a blend")
 
     def with_clips(self, source: "Source | ModelSkeletonPlayer") -> "ModelSkeletonPlayer":
         """A player of this model with the clips of another, matched by node name. Raises RigMismatchError."""
@@ -114,26 +118,24 @@ class ModelSkeletonPlayer:
             raise SelectionError("this artifact has no collision triangles: compile it with --collision")
         return place_collision(self.model.collision, placement)
 
-    def _wrapped(self, clip: int | None, times: Floats, loop: bool) -> Floats:
+    def _wrapped(self, clip: int | None, times: _Seconds, loop: bool) -> _Seconds:
         if not loop or clip is None:
             return times
         duration = self.model.clips.records[clip].duration
         # Twice, since a time just below zero rounds up to the duration itself.
-        return times % duration % duration if duration > 0 else np.zeros_like(times)
+        return times % duration % duration if duration > 0 else abs(times) * 0
 
-    def _sample(self, clip: int | None, times: Floats) -> list[Floats]:
-        animator = self._rig.animator
-        state = animator.rest(len(times)) if clip is None else animator.clip(clip, times)
-        return self._publish(state, clip, times, "the rest pose")
+    def _pose(self, clip: int | None, seconds: float, arrays: list[Array], clipless: str = "the rest pose") -> Pose:
+        doubtful = arrays.pop()
+        pose = Pose(self._rig, clip, seconds, *arrays)
+        if doubtful:
+            self._check(clip, np.array([seconds]), matrix_table(pose.palettes[None], pose.node_worlds[None]), clipless)
+        return pose
 
-    def _publish(self, state: Locals, clip: int | None, times: Floats, clipless: str) -> list[Floats]:
-        """The arrays of `Poses`, if every pose passes the profile's rules."""
-        rig, weights = self._rig, state.weights[0]
-        worlds = rig.animator.worlds(state)
-        joint_worlds = worlds.take(self.model.skins.joints, 1)
+    def _check(self, clip: int | None, times: Floats, table: Floats, clipless: str = "the rest pose") -> None:
+        """Raise PoseError unless every pose passes the profile's rules."""
+        rig = self._rig
         with np.errstate(over="ignore", invalid="ignore"):
-            palettes = times_fixed(joint_worlds, rig.inverse_binds)
-            table = matrix_table(palettes, worlds)
             fault = rig.rules.first_fault(table)
         if fault is not None:
             seconds = float(times[fault.pose])
@@ -144,10 +146,8 @@ class ModelSkeletonPlayer:
             if fault.node in self.model.skins.joints:
                 who = f"joint {name!r} (node {fault.node})" if name else f"the joint at {who}"
             raise PoseError(fault.code, f"in {when}, {who} {fault.what}{remedy}", fault.node, name, clip, seconds)
-        local = [values.transpose(1, 2, 0) for values in state[:3]]
-        return [*local, weights, worlds, joint_worlds, palettes, rig.bounds(table, weights)]
 
-    def _locals_of(self, pose: Pose) -> Locals:
+    def _require_own(self, pose: Pose) -> None:
         ours = self.model.nodes
         theirs = pose.rig.model.nodes if isinstance(pose, Pose) else None
         if theirs is not ours and not (
@@ -157,12 +157,6 @@ class ModelSkeletonPlayer:
             and np.array_equal(pose.rig.model.target_counts, self.model.target_counts)
         ):
             raise OptionError("only poses of this player's model can be blended; see with_clips")
-        transforms = (values.T[:, None] for values in (pose.translations, pose.rotations, pose.scales))
-        return Locals._make([*transforms, pose.morph_weights[None, None]])
-
-
-def _only_pose(rig: Rig, arrays: list[Floats], clip: int | None, seconds: float) -> Pose:
-    return Pose(rig, clip, seconds, *[array[0] for array in arrays])
 
 
 def _times(seconds: ArrayLike, dimensions: int) -> Floats:
@@ -174,7 +168,7 @@ def _times(seconds: ArrayLike, dimensions: int) -> Floats:
     if not valid:
         wanted = "times must be a list of numbers" if dimensions else "the time must be a number"
         raise OptionError(f"{wanted} of seconds, not {seconds!r:.60}")
-    if not (np.isfinite(times).all() if dimensions else math.isfinite(times)):
+    if not np.isfinite(times).all():
         raise OptionError(f"a time must be finite, not {times[~np.isfinite(times)][0]}")
     return times.astype(np.float64)
 

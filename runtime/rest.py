@@ -10,6 +10,7 @@ import numpy as np
 
 from ..formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
 from ..formats.model import Collision, Model, Nodes
+from ..native.runtime.tree import Tree
 from .transforms import determinants, multiply, rest_worlds
 
 _CHUNK = 8_192  # Vertices at a time, which keeps the temporaries in cache.
@@ -62,18 +63,10 @@ def with_rest_data(model: Model, *, collision: bool | None = None, worlds: Float
     return replace(model, collision=Collision(np.ascontiguousarray(np.concatenate(solid)), triangles))
 
 
-def tree_roots(parents: Ints) -> Ints:
-    """The topmost ancestor of each node of an acyclic hierarchy."""
-    tops = np.where(parents < 0, np.arange(len(parents)), parents)
-    while (higher := tops[tops]).tobytes() != tops.tobytes():
-        tops = higher
-    return tops
-
-
 def in_scene(nodes: Nodes) -> Bools:
     is_root = np.zeros(len(nodes), np.bool_)
     is_root[nodes.roots] = True
-    return is_root[tree_roots(nodes.parents)]
+    return is_root[Tree(nodes.parents).roots()]
 
 
 def _chunks(model: Model, starts: Ints) -> Iterator[tuple[Ints, Ints]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
 from ..formats.model import Attribute, Model
-from .hierarchy import square, times_fixed
+from ..native.runtime.player import bind_palettes
 
 _CHUNK = 16_384  # Vertices × poses whose blended matrices are held at once.
 _DEGENERATE = 1e-12  # A direction this short, relative to the matrix that made it, is noise.
@@ -23,8 +23,8 @@ class Vertices(NamedTuple):
 
 
 def palettes_of(model: Model, worlds: Floats) -> Floats:
-    """(poses, joints, 4, 4) from (poses, nodes, 4, 4): the joints of all skins, end to end."""
-    return times_fixed(worlds.take(model.skins.joints, 1), square(model.skins.inverse_binds))
+    """(poses, joints, 3, 4) from (poses, nodes, 4, 4): the joints of all skins, end to end."""
+    return bind_palettes(worlds, model.skins.joints, model.skins.inverse_binds)
 
 
 def matrix_table(palettes: Floats, worlds: Floats) -> Floats:

@@ -1,152 +1,111 @@
 """The test poses on which errors are measured: the rest pose, the clips, probe poses and borrowed clips.
 
 Only nodes, clips and the skins' joint lists are read, so the influences need not be valid. No profile rule applies.
-Poses come in batches of a few megabytes. Their last bits differ between processors: round what is measured on them.
 """
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Literal
+from functools import cached_property, partial
 
 import numpy as np
 
-from ..formats.arrays import Floats, Ints, run_indices
+from ..formats.arrays import Bools, Floats, Ints
 from ..formats.limits import WIDE
 from ..formats.model import Model
-from .animator import Animator, Locals
+from ..native.runtime.player import bind_palettes
+from ..native.runtime.poser import PROBE_TURNS, sample_worlds
+from ..native.runtime.poser import Instants as Instants
+from .animator import Animator, curve_counts
 from .borrowing import borrow_clips
-from .hierarchy import square, times_fixed
 from .names import Names
-from .tracks import TrackTables, pairs
-
-PoseKind = Literal["rest", "clip", "probe", "borrowed"]
 
 PROBE_DEGREES = 45
-_TURNS = [(axis, sign) for axis in range(3) for sign in (1, -1)]
 # With more joints than one skin can hold, each probe turns several, so that the work does not grow as their square.
 _MOST_PROBED_ALONE = WIDE.skin_joints
 
 
 @dataclass(frozen=True, eq=False)
 class PoseBatch:
-    kind: PoseKind
+    instants: Instants
     worlds: Floats  # float64 (poses, nodes, 4, 4)
     morph_weights: Floats  # float64 (poses, weights), laid out as Nodes.morph_weights.
-    clips: Ints  # (poses,): the clip's index in the model that it came from; -1 for the rest pose and probes.
-    seconds: Floats  # (poses,)
     label: Callable[[int], str]  # Words for one pose of the batch, such as "clip 2 'Walk' at 0.5 s".
 
     def __len__(self) -> int:
         return len(self.worlds)
 
     def palettes(self, joints: Ints, inverse_binds: Floats) -> Floats:
-        """(poses, joints, 3, 4), for joint node ids and their (joints, 3, 4) inverse binds."""
-        return times_fixed(self.worlds.take(joints, 1)[:, :, :3], square(inverse_binds))
+        """(poses, joints, 3, 4), for any node ids and their 3 × 4 or 4 × 4 inverse binds."""
+        return bind_palettes(self.worlds, joints, inverse_binds)
 
 
-def trial_poses(
-    model: Model, *, borrowed: Sequence[Model] = (), between: Sequence[float] = (0.5,), limit: int | None = None
-) -> Iterator[PoseBatch]:
-    """Every test pose. `between` and `limit` are those of `key_instants`, for each model's clips."""
-    animator = Animator(model)
-    yield _timeless("rest", animator, animator.rest(), lambda _: "the rest pose")
-    yield from _clip_poses(model, animator, *key_instants(animator.tables, len(model.clips), between, limit), "clip")
-    yield from _probe_poses(model, animator, model.skins.joints)
-    for donor in borrowed:
-        lent = borrow_clips(model, donor)
-        animator = Animator(lent)
-        instants = key_instants(animator.tables, len(lent.clips), between, limit)
-        yield from _clip_poses(lent, animator, *instants, "borrowed")
+class Sampler(Animator):
+    """Lists a model's test poses as `Instants`, and poses them."""
 
+    def __init__(
+        self, model: Model, *, probed: Ints | None = None, each_alone: bool = False, clip_kind: str = "clip"
+    ) -> None:
+        """`probed` lists the distinct nodes that the probes turn, in their order: by default, every joint."""
+        super().__init__(model)
+        self.probed: Ints = np.flatnonzero(np.bincount(model.skins.joints)) if probed is None else probed
+        groups = len(self.probed) if each_alone else min(len(self.probed), _MOST_PROBED_ALONE)
+        self._probe_groups[self.probed] = np.arange(len(self.probed)) % max(groups, 1)
+        self._turn_count, self._clip_kind = groups * PROBE_TURNS, clip_kind
 
-def clip_instants(model: Model, between: Sequence[float] = (0.5,), limit: int | None = None) -> tuple[Ints, Floats]:
-    """`key_instants` of a model. Give them to `clip_poses` to pose two versions of it at the same instants."""
-    return key_instants(TrackTables(model), len(model.clips), between, limit)
+    def borrowing(self, donor: Model) -> "Sampler":
+        """The same rig with the donor's clips in place of its own."""
+        return Sampler(borrow_clips(self.model, donor), probed=self.probed, clip_kind="borrowed clip")
 
+    def at_rest(self) -> Instants:
+        return Instants.of_probes(np.array([-1]))
 
-def clip_poses(model: Model, clips: Ints, seconds: Floats) -> Iterator[PoseBatch]:
-    """One pose for each pair of a clip and a time, in their order."""
-    return _clip_poses(model, Animator(model), clips, np.asarray(seconds, np.float64), "clip")
+    def joint_probes(self) -> Instants:
+        """Each node turned each way about each of its own axes. What is not below it has the rest pose's bits."""
+        return Instants.of_probes(np.arange(self._turn_count))
 
+    def morph_probes(self) -> Instants:
+        """Each morph target at 1, on every mesh."""
+        return Instants.of_probes(self._turn_count + np.arange(self.model.target_counts.max(initial=0)))
 
-def probe_poses(model: Model, joints: Ints | None = None) -> Iterator[PoseBatch]:
-    """Each joint alone turned each way about each of its own axes; then each morph target at 1, on every mesh.
+    def keys(self, between: Sequence[float] = (), tracks: Bools | None = None) -> Instants:
+        """In order: every key of each clip's moving tracks, and the rising fractions `between` of each gap.
 
-    `joints` are the nodes to turn, if not the skins' joints.
-    """
-    return _probe_poses(model, Animator(model), model.skins.joints if joints is None else joints)
+        `tracks` marks those that count. A clip that does not move has one instant.
+        """
+        clips, seconds = self.curves.key_instants(None if tracks is None else tracks.repeat(curve_counts(self.model)))
+        if not between:
+            return Instants.in_clips(clips, seconds)
+        fractions, gaps = np.array([0, *between]), np.diff(seconds, append=0)
+        wanted = (np.diff(clips, append=-1) == 0)[:, None] | (fractions == 0)
+        return Instants.in_clips(
+            clips.repeat(wanted.sum(axis=1)), (seconds[:, None] + fractions * gaps[:, None])[wanted]
+        )
 
+    def pose(self, instants: Instants) -> PoseBatch:
+        worlds, morph_weights = sample_worlds(**self.posing(instants))
+        return PoseBatch(instants, worlds, morph_weights, partial(self.label, instants))
 
-def key_instants(
-    tables: TrackTables, clip_count: int, between: Sequence[float] = (), limit: int | None = None
-) -> tuple[Ints, Floats]:
-    """Clips and times, in order: every key of a clip's moving tracks, and the fractions `between` of each gap.
+    def batches(self, instants: Instants, size: int | None = None) -> Iterator[PoseBatch]:
+        """By default of a few megabytes each."""
+        step = size or self.batch_size
+        return (self.pose(instants[start : start + step]) for start in range(0, len(instants), step))
 
-    A clip that does not move has one instant. `limit` keeps that many, evenly spread over the list.
-    """
-    clocks = tables.clocks
-    counts = clocks.lasts - clocks.firsts + 1
-    still = np.flatnonzero(np.bincount(clocks.owners, minlength=clip_count) == 0)
-    keyed = pairs(np.repeat(clocks.owners, counts), tables.times[run_indices(clocks.firsts, counts)])
-    keys = np.sort(np.concatenate([keyed, still]), kind="stable")
-    keys = keys[np.diff(keys, prepend=-1) != 0]
-    gaps = np.flatnonzero(np.diff(keys.real) == 0)
-    inside = [keys[gaps] + fraction * (keys[gaps + 1] - keys[gaps]) for fraction in between]
-    instants = np.sort(np.concatenate([keys, *inside]), kind="stable")
-    if limit is not None and len(instants) > limit:
-        instants = instants[np.arange(limit) * len(instants) // max(limit, 1)]
-    return instants.real.astype(np.intp), instants.imag.copy()
+    def label(self, instants: Instants, index: int) -> str:
+        clip, probe = int(instants.clips[index]), int(instants.probes[index])
+        if clip >= 0:
+            return f"{self._clip_names.describe(clip)} at {instants.seconds[index]:.4g} s"
+        if probe < 0:
+            return "the rest pose"
+        if probe >= self._turn_count:
+            return f"morph target {probe - self._turn_count} at 1"
+        group, turn = divmod(probe, PROBE_TURNS)
+        node = self._node_names.describe(int(self.probed[group]))
+        return f"{node} turned {'-' * (turn % 2)}{PROBE_DEGREES}° about {'XYZ'[turn // 2]}"
 
+    @cached_property
+    def _clip_names(self) -> Names:
+        return Names(self._clip_kind, [clip.name for clip in self.model.clips.records])
 
-def _clip_poses(model: Model, animator: Animator, clips: Ints, seconds: Floats, kind: PoseKind) -> Iterator[PoseBatch]:
-    names = Names("clip" if kind == "clip" else "borrowed clip", [clip.name for clip in model.clips.records])
-
-    def label(start: int, pose: int) -> str:
-        return f"{names.describe(clips[start + pose])} at {seconds[start + pose]:.4g} s"
-
-    for start in range(0, len(clips), animator.batch_size):
-        part = slice(start, start + animator.batch_size)
-        state = animator.instants(clips[part], seconds[part])
-        worlds = animator.worlds(state)
-        yield PoseBatch(kind, worlds, state.weights[0], clips[part], seconds[part], partial(label, start))
-
-
-def _probe_poses(model: Model, animator: Animator, nodes: Ints) -> Iterator[PoseBatch]:
-    joints = np.flatnonzero(np.bincount(nodes))
-    groups = np.arange(len(joints)) % _MOST_PROBED_ALONE
-    turn_count = min(len(joints), _MOST_PROBED_ALONE) * len(_TURNS)
-    targets = run_indices(np.zeros_like(model.target_counts), model.target_counts)
-    total = turn_count + int(model.target_counts.max(initial=0))
-    turned = _turned(animator.tables.rest[1][:, joints])
-    names = Names("node", model.nodes.names)
-
-    def label(start: int, pose: int) -> str:
-        if start + pose >= turn_count:
-            return f"morph target {start + pose - turn_count} at 1"
-        group, turn = divmod(start + pose, len(_TURNS))
-        axis, sign = _TURNS[turn]
-        return f"{names.describe(joints[group])} turned {sign * PROBE_DEGREES}° about {'XYZ'[axis]}"
-
-    for start in range(0, total, animator.batch_size):
-        probes = np.arange(start, min(start + animator.batch_size, total))
-        state = animator.rest(len(probes))
-        poses, members = np.nonzero((probes[:, None] // len(_TURNS) == groups) & (probes[:, None] < turn_count))
-        state.rotations[:, poses, joints[members]] = turned[:, probes[poses] % len(_TURNS), members]
-        state.weights[0, probes[:, None] - turn_count == targets] = 1
-        yield _timeless("probe", animator, state, partial(label, start))
-
-
-def _turned(rotations: Floats) -> Floats:
-    """(4, turns, joints): each rotation, followed in its own frame by each of the turns."""
-    x, y, z, w = rotations
-    times_axis = np.array([[w, z, -y, -x], [-z, w, x, -y], [y, -x, w, -z]])
-    half = math.radians(PROBE_DEGREES / 2)
-    turns = [math.cos(half) * rotations + sign * math.sin(half) * times_axis[axis] for axis, sign in _TURNS]
-    return np.stack(turns, axis=1)
-
-
-def _timeless(kind: PoseKind, animator: Animator, state: Locals, label: Callable[[int], str]) -> PoseBatch:
-    worlds = animator.worlds(state)
-    return PoseBatch(kind, worlds, state.weights[0], np.full(len(worlds), -1), np.zeros(len(worlds)), label)
+    @cached_property
+    def _node_names(self) -> Names:
+        return Names("node", self.model.nodes.names)

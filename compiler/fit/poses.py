@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -12,12 +12,9 @@ import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints, run_indices
 from ...formats.model import Clips, Interpolation, Model, Nodes, TrackPath
-from ...runtime.animator import Animator
+from ...native.runtime.tree import Tree
 from ...runtime.borrowing import borrow_clips
-from ...runtime.names import Names
-from ...runtime.tracks import pairs
-from ...runtime.trial_poses import clip_instants, key_instants, probe_poses
-from ..hierarchy import at_or_above
+from ...runtime.trial_poses import Instants, Sampler
 from ..vectors import dot
 
 _TABLE_MATRICES = 200_000  # Joints × poses in one table: 19 MB.
@@ -52,7 +49,7 @@ class JointPoses:
         self._thorough = thorough
         self._models = [model, *(borrow_clips(model, donor) for donor in borrowed)]
         self._binds = np.where(np.isfinite(binds), binds, 0).astype(np.float64)
-        self._kept = at_or_above(model.nodes.parents, np.concatenate([joints, holders]))
+        self._kept = Tree(model.nodes.parents).at_or_above(np.concatenate([joints, holders]))
         self._morphed = np.bincount(holders, minlength=len(model.nodes)) > 0
         self._joints = (self._kept.cumsum() - 1)[joints]
         self._starts: list[int] = []
@@ -92,28 +89,17 @@ class JointPoses:
         """Yield (poses, nodes, 4, 4) world matrices, (poses, weights) morph weights, and the words for each pose."""
         for model in self._models:
             part = _part_of_rig(model, self._kept, self._morphed)
-            animator, own = Animator(part), model is self._models[0]
-            if own:
-                rest = animator.rest()
-                yield animator.worlds(rest), rest.weights[0], lambda _: "the rest pose"
-                no_clips = Clips(*(getattr(part.clips, field.name)[:0] for field in fields(Clips)))
-                for batch in probe_poses(replace(part, clips=no_clips)):
-                    yield (
-                        batch.worlds,
-                        batch.morph_weights,
-                        partial(_in_source, batch.label, np.flatnonzero(self._kept)),
-                    )
+            own = model is self._models[0]
+            sampler = Sampler(part, clip_kind="clip" if own else "borrowed clip")
+            instants = sampler.at_rest() + sampler.joint_probes() + sampler.morph_probes()
+            instants = instants if own else instants[:0]
             if len(part.clips.nodes):
-                keys = clip_instants(model) if self._thorough else key_instants(animator.tables, len(part.clips))
-                clips, seconds = _without_long_gaps(*keys)
+                keys = Sampler(model).keys((0.5,)) if self._thorough else sampler.keys()
+                instants += Instants.in_clips(*_without_long_gaps(keys.clips, keys.seconds))
                 if not self._thorough:
-                    fast_clips, fast_seconds = _amid_fast_turns(part)
-                    clips, seconds = np.append(clips, fast_clips), np.append(seconds, fast_seconds)
-                names = Names("clip" if own else "borrowed clip", [clip.name for clip in part.clips.records])
-                for start in range(0, len(clips), animator.batch_size):
-                    span = slice(start, start + animator.batch_size)
-                    state = animator.instants(clips[span], seconds[span])
-                    yield animator.worlds(state), state.weights[0], partial(_instant, names, clips[span], seconds[span])
+                    instants += Instants.in_clips(*_amid_fast_turns(part))
+            for batch in sampler.batches(instants):
+                yield batch.worlds, batch.morph_weights, partial(_in_source, batch.label, np.flatnonzero(self._kept))
 
 
 def _without_long_gaps(clips: Ints, seconds: Floats) -> tuple[Ints, Floats]:
@@ -136,12 +122,8 @@ def _amid_fast_turns(model: Model) -> tuple[Ints, Floats]:
     keys = run_indices(clips.timeline_offsets[clips.timelines[tracks]], gaps)[fast]
     owners = (clips.track_offsets.searchsorted(tracks, "right") - 1).repeat(gaps)[fast]
     starts, ends = clips.times[keys].astype(np.float64), clips.times[keys + 1]
-    instants = np.unique(pairs(owners, (starts + ends) / 2)[ends - starts <= _LONG_GAP])
-    return instants.real.astype(np.intp), instants.imag
-
-
-def _instant(names: Names, clips: Ints, seconds: Floats, pose: int) -> str:
-    return f"{names.describe(clips[pose])} at {seconds[pose]:.4g} s"
+    instants = np.unique(np.column_stack([owners, (starts + ends) / 2])[ends - starts <= _LONG_GAP], axis=0)
+    return instants[:, 0].astype(np.intp), instants[:, 1]
 
 
 def _in_source(label: Callable[[int], str], source_nodes: Ints, pose: int) -> str:

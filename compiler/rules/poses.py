@@ -8,12 +8,12 @@ from ...formats.arrays import Bools, Floats, offsets_of, run_indices
 from ...formats.findings import Finding, error, warning
 from ...formats.limits import MAX_MAGNITUDE
 from ...formats.model import Interpolation, Model, TrackPath
+from ...native.runtime.tree import Tree
 from ...runtime.borrowing import match_nodes
 from ...runtime.transforms import determinants, is_singular, multiply
 from ..context import Context
 from ..draft import Draft
 from ..errors import label
-from ..hierarchy import at_or_above
 from .skins import joint_findings
 from .vertices import SHRINK_HINT
 
@@ -85,7 +85,8 @@ def _scale_faults(model: Model) -> Iterator[Finding]:
     if clips.scales.min() > 0 and nodes.scales.min() > 0:
         return
     weighted = model.skins.joints[np.isfinite(model.skins.influence_bounds[:, 0, 0])]
-    tracks = np.flatnonzero((clips.paths == TrackPath.SCALE.value) & at_or_above(nodes.parents, weighted)[clips.nodes])
+    carrying = Tree(nodes.parents).at_or_above(weighted)
+    tracks = np.flatnonzero((clips.paths == TrackPath.SCALE.value) & carrying[clips.nodes])
     counts = clips.key_counts[tracks]
     owners, keys = tracks.repeat(counts), np.arange(counts.sum()) - offsets_of(counts)[:-1].repeat(counts)
     kinds = clips.interpolations[owners]

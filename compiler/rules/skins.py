@@ -7,11 +7,11 @@ import numpy as np
 from ...formats.arrays import Bools, Floats, Ints, any_in_row
 from ...formats.findings import Finding, error
 from ...formats.limits import AFFINE_SLACK, MAX_MAGNITUDE
-from ...runtime.rest import in_scene, tree_roots
+from ...native.runtime.tree import Tree
+from ...runtime.rest import in_scene
 from ...runtime.transforms import is_singular
 from ..draft import Draft
 from ..errors import label
-from ..hierarchy import at_or_below
 from .vertices import SHRINK_HINT
 
 _BIND_AGAIN = "Bind the mesh to its armature again, and export."
@@ -44,7 +44,7 @@ def joint_tops(draft: Draft) -> Ints:
     parents = draft.model.nodes.parents
     if draft.unit_root is not None:
         parents = np.where(parents == draft.unit_root, -1, parents)
-    return tree_roots(parents)[draft.model.skins.joints]
+    return Tree(parents).roots()[draft.model.skins.joints]
 
 
 def is_affine(last_rows: Floats) -> Bools:
@@ -88,7 +88,7 @@ def _check_joints(draft: Draft) -> Iterator[Finding]:
     for number, skin in enumerate(skins.records):
         if skin.skeleton is not None:
             if skin.skeleton not in below:
-                below = {skin.skeleton: at_or_below(nodes.parents, skin.skeleton)}
+                below = {skin.skeleton: Tree(nodes.parents).at_or_below(skin.skeleton)}
             stray[skins.span(number)] = ~below[skin.skeleton][skins.joints[skins.span(number)]]
     hint = "Remove the skin's `skeleton` property, or export again with a current exporter."
     yield from joint_findings(draft, stray, "SKIN_SKELETON_INVALID", "skeleton", "not below its `skeleton` node", hint)

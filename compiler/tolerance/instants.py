@@ -11,8 +11,9 @@ import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints, run_indices
 from ...formats.model import Interpolation, Model
+from ...runtime import trial_poses
 from ...runtime.animator import Animator, Locals
-from ...runtime.trial_poses import key_instants, probe_poses
+from ...runtime.trial_poses import Sampler
 from .tree import path_sums
 
 MARGIN = 0.025  # The share of the tolerance that is kept back: for what a parabola misses, and for float32 players.
@@ -46,7 +47,7 @@ class Posed(NamedTuple):
 
 
 def keys_of(model: Model, animator: Animator) -> Instants:
-    clips, seconds = key_instants(animator.tables, len(model.clips))
+    clips, seconds = animator.curves.key_instants()
     return Instants(clips, seconds, np.zeros(len(clips), np.bool_))
 
 
@@ -78,18 +79,19 @@ def batches(instants: Instants, size: int) -> Iterator[Instants]:
 
 
 def pose(animator: Animator, instants: Instants) -> Posed:
-    return _posed(animator, animator.instants(instants.clips, instants.seconds))
+    return _posed(animator, animator.locals(trial_poses.Instants.in_clips(instants.clips, instants.seconds)))
 
 
 def still_poses(model: Model, animator: Animator) -> Iterator[Posed]:
     """The rest pose and the probe poses."""
     yield _posed(animator, animator.rest())
-    for batch in probe_poses(model):
+    sampler = Sampler(model)
+    for batch in sampler.batches(sampler.joint_probes() + sampler.morph_probes()):
         yield Posed(batch.worlds, batch.morph_weights)
 
 
 def _posed(animator: Animator, state: Locals) -> Posed:
-    return Posed(animator.worlds(state), state.weights[0])
+    return Posed(animator.worlds(state), state.weights)
 
 
 def _clips_with(model: Model, interpolation: Interpolation) -> Bools:
@@ -132,10 +134,10 @@ def _turns(
     """For each gap, in radians: the most that the nodes of any one chain turn, stretch and shift within it, and the
     most that one node turns from its middle.
     """
-    middles = (starts + ends) / 2
-    moved, turned, stretched, _ = animator.drifts(clips, middles, (ends - starts) / 2)
+    middles = trial_poses.Instants.in_clips(clips, (starts + ends) / 2)
+    moved, turned, stretched = np.moveaxis(animator.drifts(middles, (ends - starts) / 2)[0], 2, 0)
     if stretched.any():
-        sizes = np.abs(animator.instants(clips, middles).scales).max(axis=0)
+        sizes = np.abs(animator.locals(middles).scales).max(axis=2)
         stretched = stretched / np.maximum(sizes + stretched, 1e-30)
     own = 2 * (turned + stretched + np.minimum(moved * shifts, 1))
     return path_sums(own.T, model.nodes.parents).max(axis=0), turned.max(axis=1)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
-from ...runtime.interpolation import blend_rotations
 from .reach import settled
 
 _ROUNDS = 24
@@ -55,6 +54,9 @@ def _span_errors(values: Floats, times: Floats, keys: Ints, lefts: Ints, rights:
     fractions = (times[keys] - times[lefts]) / (times[rights] - times[lefts])
     if len(values) != 4:
         return settled(distances(first + (second - first) * fractions, values.take(keys, 1)))
-    errors = distances(blend_rotations(first, second, fractions, slerp=True), values.take(keys, 1))
+    cosines = (first * second).sum(axis=0)
+    angles = np.arccos(np.minimum(np.abs(cosines), 1 - 1e-12))
+    blends = first * np.sin(angles - fractions * angles) + second * np.copysign(np.sin(fractions * angles), cosines)
+    errors = distances(blends / np.linalg.norm(blends, axis=0), values.take(keys, 1))
     errors += np.abs((first * second).sum(axis=0)) < _WIDEST_ARC
     return settled(np.round(errors, 9))

@@ -11,7 +11,6 @@ import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
 from ...formats.model import Model
-from ...runtime.hierarchy import square
 from .instants import Posed
 from .points import NO_JOINT, Points, targets_of
 
@@ -145,6 +144,14 @@ class Meter:
             shapes.append(np.concatenate([geometry.positions[None, vertices], deltas], dtype=np.float64))
         node = model.draws.nodes[draw]
         return _Morphed(slice(*model.morph_weight_offsets[node : node + 2].tolist()), nodes, frames, shapes)
+
+
+def square(matrices: Floats) -> Floats:
+    """Affine (..., 3, 4) matrices as float64 (..., 4, 4)."""
+    full = np.zeros((*matrices.shape[:-2], 4, 4))
+    full[..., :3, :] = matrices
+    full[..., 3, 3] = 1
+    return full
 
 
 def _is_morphed(model: Model) -> Bools:

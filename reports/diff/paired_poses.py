@@ -9,8 +9,7 @@ import numpy as np
 
 from ...formats.arrays import Floats, Ints
 from ...formats.model import Model
-from ...runtime.animator import Animator
-from ...runtime.trial_poses import clip_instants, probe_poses, trial_poses
+from ...runtime.trial_poses import Instants, Sampler
 from ..skeleton import node_labels, skeleton_of
 
 REST = "the rest pose"
@@ -48,19 +47,17 @@ def clip_indices(model: Model) -> dict[str, int]:
 
 
 def rest_pair(old: Model, new: Model) -> PosePair:
-    a, b = (next(trial_poses(model)) for model in (old, new))
+    a, b = (sampler.pose(sampler.at_rest()) for sampler in (Sampler(old), Sampler(new)))
     return PosePair(None, Posed(a.worlds, a.morph_weights), Posed(b.worlds, b.morph_weights), lambda _: REST)
 
 
 def clip_pairs(old: Model, new: Model, clips: Sequence[tuple[str, int, int]]) -> Iterator[PosePair]:
     """For each (label, old index, new index): the keys of both versions, and the times halfway between them."""
-    animators = Animator(old), Animator(new)
-    instants = clip_instants(old, ()), clip_instants(new, ())
+    animators = Sampler(old), Sampler(new)
+    instants = [sampler.keys() for sampler in animators]
     step = min(animator.batch_size for animator in animators)
     for label, *indices in clips:
-        keys = np.union1d(
-            *(seconds[owners == index] for (owners, seconds), index in zip(instants, indices, strict=True))
-        )
+        keys = np.union1d(*(own.seconds[own.clips == index] for own, index in zip(instants, indices, strict=True)))
         times = np.union1d(keys, (keys[1:] + keys[:-1]) / 2)
         for start in range(0, len(times), step):
             part = times[start : start + step]
@@ -83,9 +80,9 @@ def probe_pairs(old: Model, new: Model, *, animated: bool = False) -> Iterator[P
         yield PosePair(None, before.take(shared), after.take(shared), labels.__getitem__)
 
 
-def _in_clip(animator: Animator, clip: int, seconds: Floats) -> Posed:
-    state = animator.instants(np.full(len(seconds), clip), seconds)
-    return Posed(animator.worlds(state), state.weights[0])
+def _in_clip(sampler: Sampler, clip: int, seconds: Floats) -> Posed:
+    batch = sampler.pose(Instants.in_clips(np.full(len(seconds), clip), seconds))
+    return Posed(batch.worlds, batch.morph_weights)
 
 
 def _instant(clip: str, seconds: Floats, pose: int) -> str:
@@ -93,7 +90,8 @@ def _instant(clip: str, seconds: Floats, pose: int) -> str:
 
 
 def _probes(model: Model, joints: Ints) -> tuple[Posed, list[str]]:
-    batches = list(probe_poses(model, joints))
+    sampler = Sampler(model, probed=np.sort(joints))
+    batches = list(sampler.batches(sampler.joint_probes() + sampler.morph_probes()))
     posed = Posed(np.concatenate([b.worlds for b in batches]), np.concatenate([b.morph_weights for b in batches]))
     return posed, [f"a probe pose, {batch.label(pose)}" for batch in batches for pose in range(len(batch))]
 

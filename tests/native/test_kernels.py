@@ -1,4 +1,4 @@
-"""The loader lets through only what fits a declaration. A Python function stands in for the C, and sees what it would."""
+"""The loader lets through only what fits a declaration. A Python function stands in for the C, and sees the same."""
 
 import ctypes
 import pickle
@@ -162,8 +162,9 @@ def test_a_struct_keeps_the_indices_that_were_checked():
     assert kernel("Tree tree", does=read, returns="size")(tree=tree) == [-1, 0, 1]
     with pytest.raises(KernelError, match="Tree: parents must be from -1 to below 3"):
         TREE(parents=parents)
-    with pytest.raises(TypeError, match="addresses"):
-        pickle.dumps(tree)
+    twin = pickle.loads(pickle.dumps(tree))
+    assert twin.address != tree.address
+    assert kernel("Tree tree", does=read, returns="size")(tree=twin) == [-1, 0, 1]
 
 
 def test_a_structs_kind_and_sizes_hold_for_the_call():

@@ -69,7 +69,7 @@ class JointProbes(Trial):
 
     def artifact_locals(self, indices: Ints) -> Locals:
         state, (poses, nodes, turns) = self.subject.animator.rest(len(indices)), self._turned(indices)
-        state.rotations[:, poses, nodes] = _product(state.rotations[:, poses, nodes].T, turns).T
+        state.rotations[poses, nodes] = _product(state.rotations[poses, nodes], turns)
         return state
 
 
@@ -91,7 +91,7 @@ class MorphProbes(Trial):
 
     def artifact_locals(self, indices: Ints) -> Locals:
         state, counts = self.subject.animator.rest(len(indices)), self.subject.model.target_counts
-        state.weights[0, indices[:, None] == run_indices(np.zeros_like(counts), counts)] = 1
+        state.weights[indices[:, None] == run_indices(np.zeros_like(counts), counts)] = 1
         return state
 
 
@@ -112,9 +112,9 @@ class BorrowedTrial(Trial):
         for tracks in self._clip.tracks:
             values = tracks.sample(self._seconds[indices])
             if tracks.path == "weights":
-                state.weights[0][:, offsets[tracks.nodes, None] + np.arange(values.shape[2])] = values
+                state.weights[:, offsets[tracks.nodes, None] + np.arange(values.shape[2])] = values
             else:
-                state[_PATHS.index(tracks.path)][:, :, tracks.nodes] = values.transpose(2, 0, 1)
+                state[_PATHS.index(tracks.path)][:, tracks.nodes] = values
         return state
 
 

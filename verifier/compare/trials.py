@@ -76,16 +76,14 @@ class Trial(ABC):
 
     def artifact_poses(self, indices: Ints) -> tuple[Floats, Floats]:
         state = self.artifact_locals(indices)
-        return self.subject.animator.worlds(state), state.weights[0]
+        return self.subject.animator.worlds(state), state.weights
 
     def artifact_pose(self, index: int) -> Pose:
         """The player only plays clips, so it is given a model whose rest pose is this one."""
         model = self.subject.unruled.model
-        translations, rotations, scales, weights = (
-            values[:, 0].T for values in self.artifact_locals(np.array([index]))
-        )
+        translations, rotations, scales, weights = (values[0] for values in self.artifact_locals(np.array([index])))
         nodes = replace(
-            model.nodes, translations=translations, rotations=rotations, scales=scales, morph_weights=weights[:, 0]
+            model.nodes, translations=translations, rotations=rotations, scales=scales, morph_weights=weights
         )
         return ModelSkeletonPlayer(replace(model, nodes=nodes)).sample(None)
 

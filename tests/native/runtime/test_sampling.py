@@ -24,6 +24,21 @@ def test_a_quarter_of_the_way_along_the_short_arc(sign):
     assert degrees_about_z(played(track, [0.25], "nlerp")) == pytest.approx([plain], abs=1e-5)
 
 
+@pytest.mark.parametrize("degrees", [1e-3, 1, 30, 120, 179.9])
+def test_slerp_turns_at_a_steady_speed(degrees):
+    stored = np.float32(turn("z", degrees)).astype(float)
+    whole, times = 2 * np.degrees(np.arctan2(stored[2], stored[3])), np.linspace(0, 1, 11)
+    track = Track(0, "rotation", [0, 1], [turn("z", 0), stored])
+    # A float32 key is of unit length to 6e-8 only, which bends the speed by as much.
+    assert degrees_about_z(played(track, times)) == pytest.approx(whole * times, rel=1e-7)
+
+
+def test_a_pose_does_not_depend_on_those_sampled_with_it():
+    track = Track(0, "rotation", [0, 1, 2], [turn("z", 0), turn("z", 1), turn("x", 170)])
+    times = [0.3, 1.6, 1, 0.9, 7]
+    assert played(track, times).tolist() == [played(track, [time])[0].tolist() for time in times]
+
+
 def test_equal_and_opposite_keys_hold_still():
     q = np.array(turn("z", 40))
     track = Track(0, "rotation", [0, 1, 2, 3], [q, q, -q, turn("z", 0)])

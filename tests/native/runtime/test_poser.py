@@ -20,7 +20,7 @@ def test_a_chain_of_ten_thousand_nodes_plays():
     )
 
 
-@pytest.mark.parametrize("poses", [1, 500], ids=["by doubling", "by level"])
+@pytest.mark.parametrize("poses", [1, 7])
 def test_a_parent_may_come_after_its_child(poses):
     gltf = Gltf()
     for node in range(9):
