@@ -97,7 +97,12 @@ def _build(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> i
     request = _request(reporting.config, typed)
     report = build(request, pool)
     whole = not typed["sources"]
-    return reporting.show(check_budgets(report, reporting.config, output=Path(request.output), whole=whole))
+    status = reporting.show(check_budgets(report, reporting.config, output=Path(request.output), whole=whole))
+    if reporting.config.passed:
+        from ..jobs.project.passed import save_passed
+
+        save_passed(request.output, reporting.config.passed)
+    return status
 
 
 def _watch(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> int:
@@ -114,7 +119,7 @@ def _watch(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> i
         for _ in rounds(lambda: _request(reporting.config, typed), extra):
             try:
                 if config_file:
-                    reporting.config = load_config(config_file)
+                    reporting.config = load_config(config_file, typed["output"])
                 status = _build(reporting, typed, pool)
                 typed["force"] = False
             except (RigcError, OSError) as error:

@@ -56,7 +56,7 @@ def config_options(command: Command) -> Command:
 
         if config_file and no_config:
             raise click.UsageError("--config and --no-config cannot be used together")
-        command(config=Config() if no_config else load_config(config_file), **arguments)
+        command(config=Config() if no_config else load_config(config_file, arguments.get("output")), **arguments)
 
     return with_config
 
@@ -151,7 +151,9 @@ class Reporting:
         from ..reports.output.summary import summarise
         from ..reports.output.text import report_text
 
-        baseline = read_baseline(self.baseline) if self.baseline and self.accepted is None else self.accepted
+        baseline = self.accepted
+        if self.baseline and baseline is None:
+            baseline = read_baseline(self.baseline, self.config.passed)
         report = grade(report, self.config, baseline=baseline, warnings_as_errors=self.warnings_as_errors)
         if self.output_file or self.format_name != "text":
             emit(self._formatted(report, note), self.output_file)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -10,6 +11,9 @@ from ..formats.errors import OptionError
 from ..formats.findings import Finding, Severity
 from ..formats.results import AssetResult, Report
 from .output.json_output import json_text
+
+if TYPE_CHECKING:
+    from ..schemas import Passed
 
 BASELINE_FORMAT = "rigc-baseline.1"
 RUN = ""  # The file of a finding about the run as a whole.
@@ -40,12 +44,12 @@ def file_of(asset: AssetResult | _Asset) -> str:
     return asset.source or asset.artifact or RUN
 
 
-def read_baseline(path: Path) -> Baseline:
+def read_baseline(path: Path, passed: "Passed | None" = None) -> Baseline:
     """Read a baseline, or the JSON report of an earlier run. Raises OptionError."""
     from ..schemas import DocumentError, load_document
 
     try:
-        loaded = msgspec.convert(load_document(path, "baseline"), _File)
+        loaded = msgspec.convert(load_document(path, "baseline", passed), _File)
     except DocumentError as error:
         raise OptionError(f"{error}. `rigc validate --write-baseline FILE` writes a baseline") from error
     return _keyed(loaded)

@@ -1,10 +1,11 @@
 """JSON Schemas and their loader. Imports no other part of rigc."""
 
-from .checking import check_document, load_document, load_schema, nearest, suggestion
+from .checking import Passed, check_document, load_document, load_schema, nearest, suggestion
 from .documents import DocumentError, parse_document, read_document
 
 __all__ = [
     "DocumentError",
+    "Passed",
     "check_document",
     "load_document",
     "load_schema",

@@ -3,6 +3,7 @@
 A subschema may say what it takes in `x-expected` ("a distance, such as ..."), which then replaces the checker's text.
 """
 
+import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -10,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .documents import DocumentError, key_path, read_document
-from .quick_pass import passes
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -36,6 +36,14 @@ _BOUNDS = {
 }
 
 
+class Passed:
+    """Hashes of valid documents with their schemas. Importing jsonschema is a third of a build with no changes."""
+
+    def __init__(self, earlier: Iterable[str] = ()) -> None:
+        self.earlier = frozenset(earlier)  # These are not checked again.
+        self.now: set[str] = set()
+
+
 @cache
 def load_schema(schema: str) -> dict[str, Any]:
     """The schema in `<schema>.json`, as in `load_schema("config")`."""
@@ -43,17 +51,25 @@ def load_schema(schema: str) -> dict[str, Any]:
     return loaded
 
 
-def load_document(path: Path, schema: str) -> Any:
+def load_document(path: Path, schema: str, passed: Passed | None = None) -> Any:
     """Read a JSON or TOML file and check it. Raises DocumentError."""
     document = read_document(path)
-    check_document(document, schema, str(path))
+    check_document(document, schema, str(path), passed)
     return document
 
 
-def check_document(document: Any, schema: str, name: str) -> None:
+def check_document(document: Any, schema: str, name: str, passed: Passed | None = None) -> None:
     """Raise DocumentError with the file `name`, each faulty key and its nearest valid spelling."""
-    if passes(document, load_schema(schema), load_schema(schema)):
+    if passed is None:
+        _check(document, schema, name)
         return
+    digest = hashlib.sha256(ascii((load_schema(schema), document)).encode()).hexdigest()
+    if digest not in passed.earlier:
+        _check(document, schema, name)
+    passed.now.add(digest)
+
+
+def _check(document: Any, schema: str, name: str) -> None:
     from jsonschema import Draft202012Validator
     from referencing import Registry, Resource
 

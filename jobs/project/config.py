@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...compiler.option_kinds import NONE
 from ...compiler.option_table import OPTIONS
@@ -13,6 +13,9 @@ from ...formats.units import Distance, parse_distance
 from ...reports.budgets import MEASURES
 from ...reports.output.sizes import parse_size
 from .globs import Globs, Names, SourceFolders
+
+if TYPE_CHECKING:
+    from ...schemas import Passed
 
 CONFIG_NAME = "rigc.toml"
 DEFAULT_SKELETON_TOLERANCE = "0.1mm"
@@ -47,10 +50,11 @@ class ChosenOptions(NamedTuple):
 class Config:
     """A checked rigc.toml; `Config()` is the lack of one. Its paths lead from the working folder."""
 
-    def __init__(self, document: Table | None = None, path: Path | None = None) -> None:
+    def __init__(self, document: Table | None = None, path: Path | None = None, passed: "Passed | None" = None) -> None:
         self._document = document = document or {}
         self.path = path
-        sources = {source: self._locate(source) for source in _listed(document.get("sources", []))}
+        self.passed = passed  # For the other documents of the project.
+        sources = {source: _locate(path, source) for source in _listed(document.get("sources", []))}
         self.sources = tuple(sources.values())
         self.output = self._optional_path("output")
         self.asset_root = self._optional_path("asset_root")
@@ -126,15 +130,16 @@ class Config:
         if table.get("skeleton", NONE) != NONE:
             tolerance = _distance(table.get("skeleton_tolerance", DEFAULT_SKELETON_TOLERANCE))
             metres = tolerance.value if tolerance else float("inf")
-            rules = rules._replace(skeleton=self._locate(table["skeleton"]), skeleton_tolerance=metres)
+            rules = rules._replace(skeleton=_locate(self.path, table["skeleton"]), skeleton_tolerance=metres)
         return None if rules == ModelRules() else rules
 
     def _optional_path(self, key: str) -> Path | None:
-        return self._locate(self._document[key]) if key in self._document else None
+        return _locate(self.path, self._document[key]) if key in self._document else None
 
-    def _locate(self, written: str) -> Path:
-        folder = self.path.parent if self.path else Path()
-        return folder / os.path.expanduser(written.replace("\\", "/"))
+
+def _locate(config: Path | None, written: str) -> Path:
+    folder = config.parent if config else Path()
+    return folder / os.path.expanduser(written.replace("\\", "/"))
 
 
 def find_config() -> Path | None:
@@ -145,15 +150,23 @@ def find_config() -> Path | None:
     return None
 
 
-def load_config(path: Path | None = None) -> Config:
-    """Read the given file, else the nearest one; without any, the defaults. Raises OptionError."""
+def load_config(path: Path | None = None, output: str | None = None) -> Config:
+    """Read the given file, else the nearest one; without any, the defaults. Raises OptionError.
+
+    A file that passed its schema before the last build into `output`, or into its own, is not held to it again.
+    """
     path = path or find_config()
     if path is None:
         return Config()
-    from ...schemas import DocumentError, load_document
+    from ...schemas import DocumentError, check_document, read_document
+    from .passed import read_passed
 
     try:
-        config = Config(load_document(path, "config"), path)
+        document = read_document(path)
+        own = document.get("output") if isinstance(document, dict) else None
+        passed = read_passed(output or (_locate(path, own) if isinstance(own, str) and own.isprintable() else None))
+        check_document(document, "config", str(path), passed)
+        config = Config(document, path, passed)
         config.check()
     except DocumentError as error:
         raise OptionError(str(error)) from error

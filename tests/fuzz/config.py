@@ -98,7 +98,7 @@ def show(report):
 
 def use_config(path):
     config = load_config(path)
-    assert validator("config").is_valid(read_document(path)), "the quick pass took what jsonschema refuses"
+    assert validator("config").is_valid(read_document(path)), "rigc took what jsonschema refuses"
     for place in (*config.sources, config.output, config.cache, config.baseline, config.asset_root):
         with contextlib.suppress(OSError):
             Path(place or ".").stat()
@@ -112,7 +112,7 @@ def use_config(path):
 
 def use_baseline(path):
     baseline = read_baseline(path)
-    assert validator("baseline").is_valid(read_document(path)), "the quick pass took what jsonschema refuses"
+    assert validator("baseline").is_valid(read_document(path)), "rigc took what jsonschema refuses"
     show(grade(REPORT, load_config(PROJECT / "rigc.toml"), baseline=baseline))
     path.write_text(baseline_text(Report("validate", ()), baseline), encoding="ascii")
     assert read_baseline(path) == baseline

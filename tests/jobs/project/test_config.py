@@ -89,6 +89,13 @@ def test_the_schema_has_every_option_and_budget():
     assert set(load_schema("config")["properties"]["folder_budget"]["properties"]) == set(MEASURES)
 
 
+def test_a_file_that_passed_is_checked_again_once_it_changes(here):
+    here.configure("[options]\nfit = true")
+    here.build({"a.glb": rigs.limb()})
+    here.configure("[options]\nfit = 1")  # Equal to true in Python, and not in the schema.
+    assert "options.fit: expected true or false" in here.run("compile", status=2).stderr
+
+
 def test_a_build_with_no_changes_imports_nothing_heavy(here):
     here.configure('baseline = "known.json"\nskeleton = "models/a.glb"\n[budget]\nrequired_clips = ["run"]')
     here.write("known.json", '{"schema": "rigc-baseline.1", "assets": []}')
