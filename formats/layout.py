@@ -3,6 +3,8 @@
 import struct
 from enum import IntEnum
 
+from .limits import INFLUENCES
+
 MAGIC = b"\x89RIG\r\n\x1a\n"  # The high bit and both line endings expose a transfer in text mode.
 CHECKSUM = slice(8, 40)
 
@@ -38,20 +40,6 @@ class Codec(IntEnum):
 
 
 KEY_SECTIONS = ("KTRA", "KROT", "KSCL", "KWGT")  # In the order of TrackPath.
-COMPACT_SECTIONS = {
-    Codec.COLUMNS: ("NODE", "ROOT", "PRIM", "DRAW", "JOIN", "TLEN", "CIDX"),
-    Codec.TRANSFORMS: ("NTRS",),
-    Codec.MESH: ("INDX",),
-    Codec.GRID: ("POSN", "TANG", "UV_0", "UV_1", "COLR"),
-    Codec.NORMALS: ("NORM",),
-    Codec.INFLUENCES: ("JNTS", "WGTS"),
-    Codec.MORPHS: ("MPOS", "MNRM", "MTAN"),
-    Codec.BINDS: ("IBMS",),
-    Codec.BOXES: ("IBOX",),
-    Codec.TRACKS: ("TRAK",),
-    Codec.TIMES: ("TIME",),
-    Codec.CURVES: KEY_SECTIONS,
-}
 MAX_STREAMS = 32
 RADIXES = {1: 256, 2: 16, 3: 6, 4: 4, 8: 2}  # By the numbers that a byte holds. The highest digit is an escape.
 WIDE_PACKING = 9
@@ -66,47 +54,49 @@ QUATERNION_NUDGE = 1e-30  # Gives a direction to a predicted quaternion that is 
 
 
 class Row:
-    def __init__(self, dtype: str, width: int) -> None:
+    def __init__(self, dtype: str, width: int, compact: Codec | None = None) -> None:
         self.dtype, self.width = dtype, width
+        self.compact = compact  # The one compact codec that the section may use.
         self.size = int(dtype[-1]) * width  # Bytes.
 
 
-# In the order in which sections are stored, decoded and hashed.
+# The required sections, in the order in which they are stored, decoded and hashed.
 SECTIONS = {
     "META": Row("<u1", 1),
-    "NODE": Row("<i4", 2),
-    "NTRS": Row("<f4", 10),
+    "NODE": Row("<i4", 2, Codec.COLUMNS),
+    "NTRS": Row("<f4", 10, Codec.TRANSFORMS),
     "NWGT": Row("<f4", 1),
-    "ROOT": Row("<i4", 1),
-    "PRIM": Row("<i4", 7),
-    "DRAW": Row("<i4", 3),
-    "INDX": Row("<u4", 3),
-    "POSN": Row("<f4", 3),
-    "NORM": Row("<f4", 3),
-    "TANG": Row("<f4", 4),
-    "UV_0": Row("<f4", 2),
-    "UV_1": Row("<f4", 2),
-    "COLR": Row("<f4", 4),
-    "JNTS": Row("<u2", 4),
-    "WGTS": Row("<f4", 4),
-    "MPOS": Row("<f4", 3),
-    "MNRM": Row("<f4", 3),
-    "MTAN": Row("<f4", 3),
-    "JOIN": Row("<i4", 1),
-    "IBMS": Row("<f4", 12),
-    "IBOX": Row("<f4", 6),
-    "TRAK": Row("<i4", 4),
-    "TLEN": Row("<i4", 1),
-    "TIME": Row("<f4", 1),
-    "KTRA": Row("<f4", 3),
-    "KROT": Row("<f4", 4),
-    "KSCL": Row("<f4", 3),
-    "KWGT": Row("<f4", 1),
+    "ROOT": Row("<i4", 1, Codec.COLUMNS),
+    "PRIM": Row("<i4", 7, Codec.COLUMNS),
+    "DRAW": Row("<i4", 3, Codec.COLUMNS),
+    "INDX": Row("<u4", 3, Codec.MESH),
+    "POSN": Row("<f4", 3, Codec.GRID),
+    "NORM": Row("<f4", 3, Codec.NORMALS),
+    "TANG": Row("<f4", 4, Codec.GRID),
+    "UV_0": Row("<f4", 2, Codec.GRID),
+    "UV_1": Row("<f4", 2, Codec.GRID),
+    "COLR": Row("<f4", 4, Codec.GRID),
+    "JNTS": Row("<u2", INFLUENCES, Codec.INFLUENCES),
+    "WGTS": Row("<f4", INFLUENCES, Codec.INFLUENCES),
+    "MPOS": Row("<f4", 3, Codec.MORPHS),
+    "MNRM": Row("<f4", 3, Codec.MORPHS),
+    "MTAN": Row("<f4", 3, Codec.MORPHS),
+    "JOIN": Row("<i4", 1, Codec.COLUMNS),
+    "IBMS": Row("<f4", 12, Codec.BINDS),
+    "IBOX": Row("<f4", 6, Codec.BOXES),
+    "TRAK": Row("<i4", 4, Codec.TRACKS),
+    "TLEN": Row("<i4", 1, Codec.COLUMNS),
+    "TIME": Row("<f4", 1, Codec.TIMES),
+    "KTRA": Row("<f4", 3, Codec.CURVES),
+    "KROT": Row("<f4", 4, Codec.CURVES),
+    "KSCL": Row("<f4", 3, Codec.CURVES),
+    "KWGT": Row("<f4", 1, Codec.CURVES),
     "BNDS": Row("<f4", 3),
     "CVTX": Row("<f4", 3),
-    "CIDX": Row("<u4", 3),
+    "CIDX": Row("<u4", 3, Codec.COLUMNS),
     "IMGS": Row("<u1", 1),
 }
+COMPACT_CODECS = frozenset(row.compact for row in SECTIONS.values() if row.compact is not None)
 
 # How far stored values may be from their ideal.
 UNIT_VECTOR_SLACK = 2e-3  # Squared length of a normal or tangent.

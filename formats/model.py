@@ -6,7 +6,8 @@ place: derive one with `dataclasses.replace`.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -271,6 +272,8 @@ class Model:
     rest_bounds: Floats  # float32 (2, 3): min and max in metres; of the scene's node origins if nothing is drawn.
     collision: Collision | None
     provenance: Provenance
+    # By a tag of four ASCII characters: data that a reader may skip, as those of earlier releases will.
+    optional_sections: Mapping[str, bytes] = field(default_factory=dict)
 
     @property
     def format(self) -> Format:

@@ -9,6 +9,7 @@ from .census import Census
 Json = Any
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)]
 Metres = Annotated[float, msgspec.Meta(ge=0)]
+Sha256 = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -42,7 +43,7 @@ class ImageInfo(Record, frozen=True):
     width: Count
     height: Count
     byte_count: Count
-    sha256: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
+    sha256: Sha256
     resized: bool = False  # Made smaller than the source's.
     name: str | None = None
     extras: Json = None
@@ -96,3 +97,4 @@ class Metadata(Record, frozen=True):
     textures: list[dict[str, Json]] = []
     samplers: list[dict[str, Json]] = []
     images: list[ImageInfo] = []
+    optional_sections: dict[str, Sha256] = {}  # Of the decoded bytes, by tag. Through these the content id covers them.

@@ -77,6 +77,7 @@ def _read(data: bytes, image_folders: list[Path]) -> Artifact:
         collision=_read_collision(sections, primitives, draws),
         surfaces=read_surfaces(sections, meta, image_folders),
         provenance=meta.provenance,
+        optional_sections=sections.take_optional(meta.optional_sections),
     )
     check_content_id = in_background(sections.check_content_id, geometry.positions.nbytes)
     try:

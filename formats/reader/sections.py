@@ -1,13 +1,14 @@
 """Hands out decoded sections, each only once its size is known to be the one that earlier tables call for."""
 
 import hashlib
+from collections.abc import Mapping
 
 import numpy as np
 
 from ..arrays import Array
 from ..errors import ArtifactError
-from ..layout import SECTIONS
-from .codecs.payloads import SectionDecoder
+from ..layout import SECTIONS, Codec, Row
+from .codecs.payloads import SectionDecoder, decode_plain
 from .container import Container
 from .faults import require
 
@@ -40,8 +41,16 @@ class Sections:
         array.flags.writeable = False
         return array
 
-    def take_if(self, wanted: object, tag: str, rows: int) -> Array | None:
-        return self.take(tag, rows) if wanted else None
+    def take_optional(self, hashes: Mapping[str, str]) -> dict[str, bytes]:
+        """Those that META vouches for. One that is absent, unlisted or in a later codec is skipped."""
+        found = {}
+        for tag, digest in hashes.items():
+            require(tag not in SECTIONS, f"META lists the required section {tag} as optional")
+            if (entry := self._container.entries.get(tag)) and entry.codec in (Codec.RAW, Codec.ZSTD):
+                found[tag] = decode_plain(tag, entry, Row("<u1", 1)).tobytes()
+                message = f"section {tag!r} does not have the hash that META gives it"
+                require(hashlib.sha256(found[tag]).hexdigest() == digest, message, "ARTIFACT_CONTENT_ID")
+        return found
 
     def check_content_id(self) -> None:
         """Call once every section that the content calls for has been taken."""

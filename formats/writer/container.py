@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import Mapping
 
+import numpy as np
+
 from ..arrays import Array
 from ..background import in_background
 from ..census import Census
-from ..layout import ALIGNMENT, CHECKSUM, ENTRY, HEADER, MAGIC, REQUIRED
+from ..layout import ALIGNMENT, CHECKSUM, ENTRY, HEADER, MAGIC, REQUIRED, SECTIONS
 from ..model import Model
 from .census import take_census
 from .codecs.exact import Encoded, encode_exactly
@@ -27,6 +29,10 @@ def write_artifact(
     arrays = section_arrays(model, census or take_census(model))
     if external_images:
         arrays.pop("IMGS", None)
+    for tag, data in sorted(model.optional_sections.items()):
+        if tag in SECTIONS or len(tag) != 4 or not tag.isascii():
+            raise ValueError(f"{tag!r} cannot be the tag of an optional section")
+        arrays[tag] = np.frombuffer(data, np.uint8).reshape(-1, 1)
     name = model.format.name.encode().ljust(16, b"\0")
     decoded_bytes = sum(rows.nbytes for rows in arrays.values())
     content_id = in_background(lambda: _content_id(name, arrays), decoded_bytes)
@@ -35,7 +41,8 @@ def write_artifact(
     offset = HEADER.size + ENTRY.size * len(arrays)
     for tag, rows in arrays.items():
         codec, payload = encoded[tag] if encoded and tag in encoded else encode_exactly(tag, rows)
-        entries.append(ENTRY.pack(tag.encode(), codec, REQUIRED, offset, len(payload), rows.nbytes))
+        flags = REQUIRED if tag in SECTIONS else 0
+        entries.append(ENTRY.pack(tag.encode(), codec, flags, offset, len(payload), rows.nbytes))
         padding = bytes(-len(payload) % ALIGNMENT)
         payloads += payload, padding
         offset += len(payload) + len(padding)
@@ -50,7 +57,8 @@ def write_artifact(
 def _content_id(name: bytes, arrays: Mapping[str, Array]) -> bytes:
     content = hashlib.sha256(name)
     for tag, rows in arrays.items():
-        if tag != "IMGS":  # META holds each image's hash, so the id is the same wherever the images are kept.
+        # META holds the hash of each image and optional section, so a reader without them finds the same id.
+        if tag in SECTIONS and tag != "IMGS":
             content.update(tag.encode() + rows.nbytes.to_bytes(4, "little"))
             content.update(rows.data)
     return content.digest()

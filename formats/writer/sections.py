@@ -1,5 +1,6 @@
 """A model as the decoded content of its sections."""
 
+import hashlib
 import json
 
 import msgspec
@@ -8,7 +9,7 @@ import numpy as np
 from ..arrays import Array
 from ..census import Census
 from ..layout import SECTIONS
-from ..model import Model
+from ..model import MORPH_ARRAYS, VERTEX_ARRAYS, Model
 from ..records import Metadata
 
 _JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
@@ -35,17 +36,7 @@ def section_arrays(model: Model, census: Census) -> dict[str, Array]:
         ),
         "DRAW": _table(draws.nodes, draws.primitives, draws.skins),
         "INDX": geometry.triangles,
-        "POSN": geometry.positions,
-        "NORM": geometry.normals,
-        "TANG": geometry.tangents,
-        "UV_0": geometry.uv0,
-        "UV_1": geometry.uv1,
-        "COLR": geometry.colors,
-        "JNTS": geometry.joints,
-        "WGTS": geometry.weights,
-        "MPOS": geometry.morph_positions,
-        "MNRM": geometry.morph_normals,
-        "MTAN": geometry.morph_tangents,
+        **{array.section: getattr(geometry, array.name) for array in (*VERTEX_ARRAYS, *MORPH_ARRAYS)},
         "JOIN": skins.joints,
         "IBMS": skins.inverse_binds,
         "IBOX": skins.influence_bounds,
@@ -87,6 +78,9 @@ def _metadata(model: Model, census: Census) -> bytes:
         textures=surfaces.textures,
         samplers=surfaces.samplers,
         images=[image.info for image in surfaces.images],
+        optional_sections={
+            tag: hashlib.sha256(data).hexdigest() for tag, data in sorted(model.optional_sections.items())
+        },
     )
     # The content id covers this text, so it comes from the standard library, whose spelling of numbers is fixed.
     return _JSON.encode(msgspec.to_builtins(metadata)).encode()

@@ -7,6 +7,7 @@ import pytest
 import rigc
 from rigc.formats import background
 from support import golden
+from support.forgery import resealed
 
 
 @pytest.mark.parametrize(("data_bytes", "elsewhere"), [(0, False), (1 << 30, True)])
@@ -20,5 +21,10 @@ def test_threads_change_no_byte(monkeypatch):
     alone = golden.recompile("every_section").artifact
     monkeypatch.setattr(background, "_WORTH_A_THREAD", 0)
     assert golden.recompile("every_section").artifact == alone
-    with pytest.raises(rigc.ArtifactError, match="CHECKSUM"):
-        rigc.read_artifact(alone[:-1] + bytes([alone[-1] ^ 1]))
+
+
+def test_a_false_content_id_is_found_on_the_other_thread(monkeypatch):
+    monkeypatch.setattr(background, "_WORTH_A_THREAD", 0)
+    data = golden.artifact_path("every_section").read_bytes()
+    with pytest.raises(rigc.ArtifactError, match="ARTIFACT_CONTENT_ID"):
+        rigc.read_artifact(resealed(data[:80] + bytes(32) + data[112:]))

@@ -1,11 +1,13 @@
 """What golden/ holds. To add an artifact, add a row to ARTIFACTS and run `python -m golden.regenerate`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 import rigc
+from rigc.formats.writer import write_artifact
 
 from . import rigs, shapes
 from .fitting import needy_limb
@@ -14,6 +16,8 @@ from .lossy import dancer
 
 FOLDER = Path(__file__).resolve().parents[2] / "golden"
 CONTENT_IDS = FOLDER / "content_ids.json"
+LATER = FOLDER / "later"  # What the first release could not write, and must open.
+OPTIONAL_SECTIONS = {"NOTE": b"for a later reader", "RAMP": bytes(range(256)) * 16}  # One raw, and one compressed.
 
 
 def puppet():
@@ -99,3 +103,9 @@ def recompile(name):
     result = rigc.compile_model(source_path(source), rigc.CompileOptions(**options))
     assert result.ok, result.findings
     return result
+
+
+def with_optional_sections():
+    """The artifact `later/optional_sections.rig`, as the writer makes it now."""
+    model = rigc.read_artifact(FOLDER / "released" / "skinned.rig").model
+    return write_artifact(replace(model, optional_sections=OPTIONAL_SECTIONS))

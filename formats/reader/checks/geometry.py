@@ -6,7 +6,7 @@ from ....native.reader.stored_geometry import check_stored_triangles, check_stor
 from ....native.reader.stored_layout import StoredLayout
 from ...layout import STORED_WEIGHT_SLACK, UNIT_VECTOR_SLACK
 from ...limits import MAX_MAGNITUDE
-from ...model import Attribute, Geometry, Primitives
+from ...model import MORPH_ARRAYS, VERTEX_ARRAYS, Geometry, Primitives
 from ..faults import number_faults, refuse
 from ..sections import Sections
 
@@ -35,21 +35,11 @@ def read_geometry(sections: Sections, primitives: Primitives, layout: StoredLayo
     triangles = sections.take("INDX", layout.sizes["triangles"])
     _, fault = check_stored_triangles(layout=layout, corners=triangles)
     refuse(fault, _FAULTS)
-    geometry = Geometry(
-        primitives,
-        triangles,
-        positions=sections.take("POSN", vertices),
-        normals=sections.take("NORM", vertices),
-        tangents=sections.take_if(used & Attribute.TANGENTS, "TANG", vertices),
-        uv0=sections.take_if(used & Attribute.UV0, "UV_0", vertices),
-        uv1=sections.take_if(used & Attribute.UV1, "UV_1", vertices),
-        colors=sections.take_if(used & Attribute.COLORS, "COLR", vertices),
-        joints=sections.take_if(used & Attribute.INFLUENCES, "JNTS", vertices),
-        weights=sections.take_if(used & Attribute.INFLUENCES, "WGTS", vertices),
-        morph_positions=sections.take_if(deltas, "MPOS", deltas),
-        morph_normals=sections.take_if("MNRM" in sections, "MNRM", deltas),
-        morph_tangents=sections.take_if("MTAN" in sections, "MTAN", deltas),
-    )
+    arrays = {array.name: sections.take(array.section, vertices) for array in VERTEX_ARRAYS if array.is_in(used)}
+    for array in MORPH_ARRAYS:
+        if array.section in sections or (deltas and array.semantic == "POSITION"):
+            arrays[array.name] = sections.take(array.section, deltas)
+    geometry = Geometry(primitives, triangles, **arrays)
     fault = check_stored_vertices(
         layout=layout,
         positions=geometry.positions,

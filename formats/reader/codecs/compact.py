@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...arrays import Array, Floats
-from ...layout import COMPACT_SECTIONS, SECTIONS, Codec
+from ...layout import SECTIONS, Codec
 from ..container import Entry
 from ..faults import require
 from .curves import decode_curves
@@ -29,7 +29,7 @@ class CompactDecoder:
 
     def decode(self, tag: str, entry: Entry) -> Array:
         codec, row = Codec(entry.codec), SECTIONS[tag]
-        require(tag in COMPACT_SECTIONS[codec], f"section {tag} cannot use codec {codec.name}")
+        require(codec is row.compact, f"section {tag} cannot use codec {codec.name}")
         if tag == "WGTS":
             require(self._weights is not None and not entry.payload, "section WGTS does not go with JNTS")
             return np.ascontiguousarray(self._weights, row.dtype)

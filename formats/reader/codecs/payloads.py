@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...errors import ArtifactError
-from ...layout import COMPACT_SECTIONS, SECTIONS, Codec
+from ...layout import COMPACT_CODECS, SECTIONS, Codec, Row
 from ..container import Entry
 from ..faults import require
 from .frames import inflate
@@ -25,8 +25,8 @@ class SectionDecoder:
 
     def decode(self, tag: str, entry: Entry) -> Array:
         """Return (rows, width). The caller has checked the decoded size."""
-        if entry.codec not in COMPACT_SECTIONS:
-            return _decode_plain(tag, entry)
+        if entry.codec not in COMPACT_CODECS:
+            return decode_plain(tag, entry, SECTIONS[tag])
         if self._compact is None:
             from .compact import CompactDecoder
 
@@ -34,8 +34,7 @@ class SectionDecoder:
         return self._compact.decode(tag, entry)
 
 
-def _decode_plain(tag: str, entry: Entry) -> Array:
-    row = SECTIONS[tag]
+def decode_plain(tag: str, entry: Entry, row: Row) -> Array:
     if entry.codec == Codec.RAW:
         require(len(entry.payload) == entry.decoded_bytes, f"section {tag} is stored raw with two different sizes")
         flat = np.frombuffer(bytes(entry.payload), row.dtype)

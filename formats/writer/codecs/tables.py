@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Array, Ints, offsets_of
-from ...layout import COMPACT_SECTIONS, Codec
+from ...layout import SECTIONS, Codec
 from .exact import Encoded
 from .frames import squeeze
 from .numbers import Numbers, fold
@@ -18,7 +18,7 @@ def encode_smallest(tag: str, sections: dict[str, Array]) -> Encoded:
     ]
     if raw.shape[1] > 1:
         candidates.append(Encoded(Codec.PLANES, squeeze(raw.T.reshape(-1), np.arange(raw.shape[1] + 1) * len(raw))))
-    if tag in COMPACT_SECTIONS[Codec.COLUMNS]:
+    if SECTIONS[tag].compact is Codec.COLUMNS:
         for stream, column in enumerate(rows.T):
             numbers.running(stream, column)
         candidates.append(numbers.encoded(Codec.COLUMNS))
