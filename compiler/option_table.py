@@ -16,6 +16,7 @@ class Option(NamedTuple):
     subject: str  # What a message calls it.
     example: str  # A value in TOML.
     help: str
+    is_edit: bool = False  # It makes the model differ from its source in a way that the verifier must repeat.
 
     @property
     def flag(self) -> str:

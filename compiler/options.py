@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from ..formats.records import Edit
 from .option_table import OPTIONS
 
 
@@ -35,6 +36,11 @@ def changed_options(options: CompileOptions) -> dict[str, Any]:
     """Only what differs from the defaults, so that a new option leaves stored jobs and manifests as they are."""
     values = msgspec.structs.asdict(options)
     return {name: as_stored(value) for name, value in values.items() if value != DEFAULT_OPTIONS[name]}
+
+
+def requested_edits(options: CompileOptions) -> tuple[Edit, ...]:
+    changed = changed_options(options)
+    return tuple(Edit(each.name, changed[each.name]) for each in OPTIONS if each.is_edit and each.name in changed)
 
 
 def as_stored(value: object) -> object:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NamedTuple
 
+import msgspec
+
 from ..formats.findings import has_error
 from ..formats.limits import PROFILES
 from ..formats.model import Image
@@ -14,7 +16,7 @@ from .draft import Draft
 from .errors import Stop
 from .files import Files
 from .gltf.read import read_draft
-from .options import CompileOptions
+from .options import DEFAULT_OPTIONS, CompileOptions, requested_edits
 from .passes.directions import mend_directions
 from .passes.ordering import order_vertices
 from .passes.rest_data import add_rest_data
@@ -25,19 +27,27 @@ from .rules.poses import check_borrowed_clips, check_rest_pose, check_scale_keys
 from .rules.sizes import check_budgets, check_drawn_size
 from .rules.vertices import check_vertices
 
-_DEFAULTS = CompileOptions()
-
 
 def _given(option: str, module: str, name: str) -> Pass:
-    """A pass of passes/ that runs, and is imported, only if its option is not at the default."""
+    """A pass of passes/ that runs, and is imported, only if its option is not at the default.
+
+    If the option is an edit and the pass returns a new draft, the artifact records it.
+    """
 
     def run(draft: Draft, context: Context) -> Draft:
-        if getattr(context.options, option) == getattr(_DEFAULTS, option):
+        if getattr(context.options, option) == DEFAULT_OPTIONS[option]:
             return draft
         chosen: Pass = getattr(import_module(f".passes.{module}", __package__), name)
-        return chosen(draft, context)
+        result = chosen(draft, context)
+        return result if result is draft else _with_edit_noted(result, option, context.options)
 
     return run
+
+
+def _with_edit_noted(draft: Draft, option: str, options: CompileOptions) -> Draft:
+    provenance = draft.model.provenance
+    edits = (*provenance.edits, *(edit for edit in requested_edits(options) if edit.option == option))
+    return draft.with_model(provenance=msgspec.structs.replace(provenance, edits=edits))
 
 
 class Stage(NamedTuple):

@@ -2,6 +2,7 @@
 
 Each returns a new model, which shares the arrays that it leaves alone, and a map between old and new indices. What an
 operation leaves without a use goes too: a timeline without a track, a mesh without a node, a skin without a draw.
+The model's own maps back to its source are kept right.
 Rest bounds, influence bounds and collision triangles are not worked out again: see `runtime.rest.with_rest_data`.
 """
 
@@ -25,7 +26,7 @@ from .model import (
     Skins,
     TrackPath,
 )
-from .records import Clip, Json
+from .records import Clip, Json, Provenance
 
 
 class Edited(NamedTuple):
@@ -60,7 +61,11 @@ def select_clips(model: Model, chosen: Ints) -> Edited:
     """Keep the given clips, in the given order."""
     clips, provenance = model.clips, model.provenance
     tracks = run_indices(clips.track_offsets[chosen], np.diff(clips.track_offsets)[chosen])
-    records = [clips.records[clip] for clip in chosen.tolist()]
+    sources = model.source_clips
+    records = [
+        msgspec.structs.replace(clips.records[clip], source_index=None if sources[clip] == at else sources[clip])
+        for at, clip in enumerate(chosen.tolist())
+    ]
     if provenance.accuracy is not None and provenance.accuracy.clip is not None:
         worst = int(_places(chosen, len(clips))[provenance.accuracy.clip])
         accuracy = msgspec.structs.replace(provenance.accuracy, clip=worst if worst >= 0 else None)
@@ -96,14 +101,13 @@ def select_nodes(model: Model, kept: Bools, *, holders: Bools | None = None) -> 
         skin if skin.skeleton is None else msgspec.structs.replace(skin, skeleton=int(places[skin.skeleton]))
         for skin in skins.records
     ]
-    source_nodes = int(origins.searchsorted(model.provenance.source_nodes))
     edited = replace(
         model,
         nodes=remaining,
         draws=replace(model.draws, nodes=places[model.draws.nodes]),
         skins=replace(skins, records=records, joints=places[skins.joints]),
         clips=replace(model.clips, nodes=places[model.clips.nodes]),
-        provenance=msgspec.structs.replace(model.provenance, source_nodes=source_nodes),
+        provenance=_with_source_nodes(model.provenance, origins),
     )
     return Edited(edited, origins, len(nodes))
 
@@ -161,6 +165,15 @@ def primitive_table(old: Primitives, origins: Ints, vertex_counts: Ints, triangl
         old.target_counts[origins],
         old.source_indices[origins],
         _take_extras(old.extras, origins),
+    )
+
+
+def _with_source_nodes(provenance: Provenance, origins: Ints) -> Provenance:
+    own = origins[origins < provenance.source_nodes]
+    sources = np.array(provenance.node_sources, np.intp)[own] if provenance.node_sources else own
+    moved = (sources != np.arange(len(own))).any()
+    return msgspec.structs.replace(
+        provenance, source_nodes=len(own), node_sources=tuple(sources.tolist()) if moved else ()
     )
 
 

@@ -287,6 +287,11 @@ class Model:
         x, y, z = (self.rest_bounds[1].astype(np.float64) - self.rest_bounds[0]).tolist()
         return math.sqrt(x * x + y * y + z * z)
 
+    @property
+    def source_clips(self) -> list[int]:
+        """The index that each clip has in the source."""
+        return [at if clip.source_index is None else clip.source_index for at, clip in enumerate(self.clips.records)]
+
     @cached_property
     def target_counts(self) -> Ints:
         """Morph targets of each node."""

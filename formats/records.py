@@ -36,6 +36,7 @@ class Clip(Record, frozen=True):
     track_count: Count
     name: str | None = None
     extras: Json = None
+    source_index: Count | None = None  # None if it is the clip's own. See Model.source_clips.
 
 
 class ImageInfo(Record, frozen=True):
@@ -54,6 +55,16 @@ class Repair(Record, frozen=True):
 
     code: str
     distance: Metres = 0.0
+
+
+class Edit(Record, frozen=True):
+    """An option that has made the model differ from its source, and the value that it was given."""
+
+    option: str
+    value: Json = None
+
+    def __str__(self) -> str:
+        return f"{self.option} = {msgspec.json.encode(self.value).decode()}"
 
 
 class Accuracy(Record, frozen=True):
@@ -80,6 +91,8 @@ class Provenance(Record, frozen=True):
     extras: Json = None
     repairs: tuple[Repair, ...] = ()
     accuracy: Accuracy | None = None
+    edits: tuple[Edit, ...] = ()  # In the order in which they were made.
+    node_sources: tuple[Count, ...] = ()  # The source index of each of the `source_nodes`; empty if it is their own.
 
 
 class Metadata(Record, frozen=True):

@@ -97,6 +97,7 @@ def _scale_faults(model: Model) -> Iterator[Finding]:
     crossed = (keys > 0) & (kinds != Interpolation.STEP) & (signs * np.roll(signs, 1, axis=0) < 0).any(axis=1)
     flipped = signs.prod(axis=1) * np.sign(nodes.scales[clips.nodes[owners]]).prod(axis=1) < 0
     hint = "The portable profile cannot draw that instant. Key a small positive scale, or compile with --profile wide."
+    sources = model.source_clips
     for code, bad, fault in (
         ("POSE_SINGULAR", (signs == 0).any(axis=1), "is zero"),
         ("SKIN_MIXED_ORIENTATION", crossed | flipped, "changes sign"),
@@ -108,8 +109,9 @@ def _scale_faults(model: Model) -> Iterator[Finding]:
         for clip, row, amount in zip(found.tolist(), rows[firsts].tolist(), amounts.tolist(), strict=True):
             node, name = int(clips.nodes[owners[row]]), clips.records[clip].name
             joint = label("joint", node, nodes.names[node])
-            message = f"in {label('clip', clip, name)}, the scale of {joint} {fault} at {times[row]:.4g} s"
-            yield warning(code, f"/animations/{clip}", message, hint, count=amount, name=name or "")
+            source = sources[clip]
+            message = f"in {label('clip', source, name)}, the scale of {joint} {fault} at {times[row]:.4g} s"
+            yield warning(code, f"/animations/{source}", message, hint, count=amount, name=name or "")
 
 
 def check_borrowed_clips(draft: Draft, context: Context) -> Draft:

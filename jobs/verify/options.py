@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import msgspec
 
-from ...compiler.options import CompileOptions
+from ...compiler.options import CompileOptions, requested_edits
 from ...formats.findings import Finding, error
 from ...formats.model import Model
 from ...formats.records import Accuracy
@@ -39,12 +39,17 @@ def as_asked(model: Model, options: CompileOptions) -> tuple[Model, list[Finding
         problems.append(f"holds scene {declared.scene}, but the build asked for {options.scene!r}")
     if options.collision and model.collision is None and len(model.draws):
         problems.append("has no collision triangles, but the build asked for them")
+    edits = requested_edits(options)  # One that changes nothing is not declared.
+    problems += [
+        f"declares the edit {edit}, which the build did not ask for" for edit in declared.edits if edit not in edits
+    ]
     provenance = msgspec.structs.replace(
         declared,
         accuracy=accuracy,
         scene=None if options.scene is None else declared.scene,  # None is the source's own choice.
         unit_scale=options.unit_scale,
         repairs=declared.repairs if options.fit else (),
+        edits=edits,
     )
     images = model.surfaces.images
     if options.max_texture is None:

@@ -42,6 +42,7 @@ def _renderer() -> "Renderer":
 def run_task(task: Task) -> Outcome:
     from ...formats.reader import read_artifact
     from ...verifier.reference.donor import read_donor
+    from ...verifier.reference.edits import apply_edits
     from ...verifier.reference.errors import SourceError
     from ...verifier.reference.source import read_reference
     from ...verifier.verification import verify_model
@@ -58,6 +59,7 @@ def run_task(task: Task) -> Outcome:
         source = read_reference(
             Path(task.source), roots=roots, scene=provenance.scene, unit_scale=provenance.unit_scale
         )
+        source = apply_edits(source, provenance.edits)
     except SourceError as fault:
         return Outcome((error(fault.code, fault.pointer, fault.message, _SOURCE_HINT),), artifact.content_id)
     clips = []

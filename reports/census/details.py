@@ -5,7 +5,7 @@ import numpy as np
 
 from ...formats.materials import image_sources, texture_slots
 from ...formats.model import Artifact, Model
-from ...formats.records import Accuracy, Json, Repair
+from ...formats.records import Accuracy, Edit, Json, Repair
 from ...formats.writer.census import image_gpu_bytes as texture_bytes
 from ...runtime.skinning import DrawnVertices
 from ..skeleton import joint_nodes, node_labels
@@ -24,7 +24,7 @@ class JointRow(msgspec.Struct):
     clips: int  # Clips with a track for it.
 
 
-class ClipRow(msgspec.Struct):
+class ClipRow(msgspec.Struct, omit_defaults=True):
     name: str | None
     duration: float
     tracks: int
@@ -32,6 +32,7 @@ class ClipRow(msgspec.Struct):
     key_bytes: int
     fingerprint: str
     bounds: Box | None
+    source_index: int | None = None  # If it is not the clip's own.
 
 
 class MaterialRow(msgspec.Struct):
@@ -60,7 +61,7 @@ class SectionRow(msgspec.Struct):
     decoded_bytes: int
 
 
-class Details(msgspec.Struct):
+class Details(msgspec.Struct, omit_defaults=True):
     format: str
     rest_bounds: Box
     size: float
@@ -75,6 +76,7 @@ class Details(msgspec.Struct):
     materials: list[MaterialRow]
     textures: list[TextureRow]
     sections: list[SectionRow]
+    edits: tuple[Edit, ...] = ()
 
 
 def details_of(artifact: Artifact, *, bounds: bool) -> Details:
@@ -102,6 +104,7 @@ def details_of(artifact: Artifact, *, bounds: bool) -> Details:
             for i in images
         ],
         [SectionRow(s.tag, s.codec, s.stored_bytes, s.decoded_bytes) for s in artifact.sections],
+        model.provenance.edits,
     )
 
 
@@ -144,7 +147,7 @@ def _clip_rows(model: Model, bounds: bool) -> list[ClipRow]:
         boxes = [box.tolist() if np.isfinite(box).all() else None for box in clip_bounds(model)]
     keys = [int(clips.key_counts[clips.tracks(index)].sum()) for index in range(len(clips))]
     return [
-        ClipRow(clip.name, clip.duration, clip.track_count, count, size, digest, box)
+        ClipRow(clip.name, clip.duration, clip.track_count, count, size, digest, box, clip.source_index)
         for clip, count, (digest, size), box in zip(clips.records, keys, clip_fingerprints(model), boxes, strict=True)
     ]
 

@@ -118,6 +118,7 @@ def _facts(asset: AssetResult, details: "Details") -> list[tuple[str, str]]:
         "GPU bytes": f"{shown('gpu_bytes')}, of which textures {shown('texture_bytes')}",
         "measured error": accuracy_text(details),
         "repairs": ", ".join(repairs),
+        "edits": "; ".join(map(str, details.edits)),
     }
     return [(fact, value) for fact, value in facts.items() if value]
 

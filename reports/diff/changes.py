@@ -21,7 +21,7 @@ _SHADING = {"normals": "normals", "tangents": "tangents", "uv0": "UVs", "uv1": "
 
 
 class Change(msgspec.Struct, omit_defaults=True):
-    kind: Literal["format", "joint", "clip", "material", "mesh"]
+    kind: Literal["format", "edit", "joint", "clip", "material", "mesh"]
     change: Literal["added", "removed", "renamed", "changed"]
     name: str
     detail: str = ""
@@ -30,6 +30,7 @@ class Change(msgspec.Struct, omit_defaults=True):
 def compare_artifacts(old: Artifact, new: Artifact) -> tuple[list[Change], Motion]:
     clips, shared, changed = _clip_changes(old.model, new.model)
     changes = [
+        *_edit_changes(old.model, new.model),
         *_joint_changes(old.model, new.model),
         *clips,
         *_material_changes(old.model, new.model),
@@ -38,6 +39,13 @@ def compare_artifacts(old: Artifact, new: Artifact) -> tuple[list[Change], Motio
     if old.format != new.format:
         changes.insert(0, Change("format", "changed", new.format.name, f"was {old.format.name}"))
     return changes, measure_motion(old.model, new.model, shared, changed)
+
+
+def _edit_changes(old: Model, new: Model) -> Iterator[Change]:
+    """These say that a change comes from the build's options, and not from the source."""
+    before, after = old.provenance.edits, new.provenance.edits
+    yield from (Change("edit", "added", str(edit)) for edit in after if edit not in before)
+    yield from (Change("edit", "removed", str(edit)) for edit in before if edit not in after)
 
 
 def _joint_changes(old: Model, new: Model) -> Iterator[Change]:

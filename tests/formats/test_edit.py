@@ -8,6 +8,7 @@ from rigc.formats import edit
 from rigc.formats.writer import write_artifact
 from rigc.runtime.rest import with_rest_data
 from support.compiling import model_of
+from support.forgery import Forgery
 from support.gltf_builder import Gltf, Track, turn
 
 CORNERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0]], np.float32)
@@ -117,3 +118,17 @@ def test_a_part_of_the_rig_poses_without_geometry(model):
     assert (len(rig.draws), len(rig.skins), rig.target_counts.tolist()) == (0, 0, [2, 0, 0])
     assert rig.clips.weights.tolist() == [0, 0, 1, 0.5]
     assert rig.nodes.morph_weights.tolist() == [0.25, 0]
+
+
+def test_the_maps_lead_to_the_source_through_several_edits(model):
+    once = edit.select_nodes(edit.select_clips(model, np.array([2, 1, 0])).model, np.arange(5) != 0).model
+    twice = edit.select_nodes(edit.select_clips(once, np.array([1, 2])).model, np.arange(4) != 2).model
+    assert (stored(once).source_clips, stored(once).provenance.node_sources) == ([2, 1, 0], (1, 2, 3, 4))
+    assert (stored(twice).source_clips, stored(twice).provenance.node_sources) == ([1, 0], (1, 2, 4))
+
+
+def test_a_map_that_changes_no_index_is_left_out(model):
+    edited = edit.select_nodes(edit.select_clips(model, np.array([0, 1])).model, np.arange(5) != 4).model
+    meta = Forgery(write_artifact(edited)).meta
+    assert ["source_index" in clip for clip in meta["clips"]] == [False, False]
+    assert not {"node_sources", "edits"} & set(meta["provenance"])

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from rigc.verifier.reference.donor import read_donor
+from rigc.verifier.reference.edits import apply_edits
 from rigc.verifier.reference.posing import clip_poses, pose_draw, rest_pose
 from rigc.verifier.reference.source import read_reference
 from rigc.verifier.verification import verify_model
@@ -34,6 +35,7 @@ def verdict_of(source, model=None, *, renderer=None, clips=(), **options):
     """Compare a source with `model`, or else with what it compiles to under the options."""
     model = model or model_of(source, **options)
     reference = source_of(source, scene=model.provenance.scene, unit_scale=model.provenance.unit_scale)
+    reference = apply_edits(reference, model.provenance.edits)
     return verify_model(reference, model, renderer=renderer, clips=[source_of(clip, read_donor) for clip in clips])
 
 

@@ -33,7 +33,10 @@ def _labels(model: Model) -> dict[str, list[tuple[int, Label]]]:
         "nodes": [(at, Label(nodes.names[at], nodes.extras.get(at))) for at in range(model.provenance.source_nodes)],
         "meshes": [(mesh.source_index, Label(mesh.name, mesh.extras)) for mesh in model.meshes],
         "skins": [(skin.source_index, Label(skin.name, skin.extras)) for skin in model.skins.records],
-        "animations": [(at, Label(clip.name, clip.extras)) for at, clip in enumerate(model.clips.records)],
+        "animations": [
+            (at, Label(clip.name, clip.extras))
+            for at, clip in zip(model.source_clips, model.clips.records, strict=True)
+        ],
     }
 
 

@@ -24,7 +24,8 @@ def check_counts(source: Source, model: Model) -> Iterator[Finding]:
     }
     for kind, (before, after) in counts.items():
         if before != after:
-            yield _mismatch(f"/{kind}", f"the source has {before} {kind}, and the artifact has {after} of them")
+            edited = "with its edits, " if model.provenance.edits else ""
+            yield _mismatch(f"/{kind}", f"{edited}the source has {before} {kind}, and the artifact has {after} of them")
 
 
 def check_nodes(source: Source, model: Model) -> Iterator[Finding]:
@@ -51,8 +52,11 @@ def check_nodes(source: Source, model: Model) -> Iterator[Finding]:
 
 
 def check_clips(source: Source, model: Model) -> Iterator[Finding]:
-    for index, (clip, record) in enumerate(zip(source.clips, model.clips.records, strict=True)):
-        pointer, title, name = f"/animations/{index}", named("clip", index, clip.name), str(clip.name or "")
+    for clip, record, origin in zip(source.clips, model.clips.records, model.source_clips, strict=True):
+        pointer, title, name = f"/animations/{clip.index}", named("clip", clip.index, clip.name), str(clip.name or "")
+        if origin != clip.index:
+            message = f"where {title} should be, the artifact has {named('clip', origin, record.name)} of the source"
+            yield _mismatch(pointer, message, name=name)
         # Channels that drive nothing may count towards a duration or not.
         least, most = clip.key_times.max(initial=0), clip.duration
         if not least * (1 - 1e-6) <= record.duration <= most * (1 + 1e-6):

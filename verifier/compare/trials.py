@@ -153,7 +153,7 @@ class ClipTrial(Trial):
         super().__init__(subject, len(self.seconds))
 
     def label(self, index: int) -> str:
-        return f"{named('clip', self.clip, self._clip.name)} at {self.seconds[index]:.4g} s"
+        return f"{named('clip', self._clip.index, self._clip.name)} at {self.seconds[index]:.4g} s"
 
     def source_poses(self, indices: Ints) -> Poses:
         return clip_poses(self.subject.source, self._clip, self.seconds[indices])
@@ -166,7 +166,7 @@ class ClipTrial(Trial):
             poses = self.subject.player.sample_many(self.clip, self.seconds[indices])
         except PoseError as refusal:
             hint = "Keep joint scales away from zero in this clip, or compile with --profile wide."
-            pointer, name = f"/animations/{self.clip}", self._clip.name or ""
+            pointer, name = f"/animations/{self._clip.index}", self._clip.name or ""
             self.undrawable = self.undrawable or warning("VERIFY_UNDRAWABLE", pointer, refusal.message, hint, name=name)
             return super().artifact_poses(indices)
         return poses.node_worlds, poses.morph_weights

@@ -47,6 +47,7 @@ class Tracks:
 
 @dataclass(frozen=True, eq=False)
 class Clip:
+    index: int  # In its file. After an edit, its place among a reference's clips may be another.
     name: str | None
     tracks: tuple[Tracks, ...]
     duration: float  # Seconds: the last key of any sampler, even one that drives nothing here.
@@ -117,4 +118,4 @@ def read_clip(document: Document, index: int, target_counts: dict[int, int]) -> 
             with suppress(SourceError):
                 timelines[unused] = _key_times(document, unused)
         duration = max([0.0, *(float(times[-1]) for times in timelines.values())])
-        return Clip(animation.get("name"), tuple(tracks), duration)
+        return Clip(index, animation.get("name"), tuple(tracks), duration)

@@ -23,6 +23,7 @@ def read_metadata(sections: Sections) -> Metadata:
     require(most_targets <= MAX_MORPH_TARGETS, f"a mesh has {most_targets:,} morph targets", "RESOURCE_LIMIT")
     provenance = meta.provenance
     require(provenance.source_nodes <= len(meta.node_names), "the source had more nodes than the artifact")
+    require(len(provenance.node_sources) in (0, provenance.source_nodes), "the nodes' source map has the wrong length")
     require(provenance.unit_scale > 0, "the unit scale is not positive")
     if (accuracy := provenance.accuracy) is not None:
         require(accuracy.measured <= accuracy.tolerance, "the measured error is above the declared tolerance")
@@ -37,6 +38,7 @@ def _check_depth(meta: Metadata) -> None:
         meta.provenance.extras,
         meta.provenance.asset_extras,
         meta.provenance.scene_extras,
+        *(edit.value for edit in meta.provenance.edits),
         *meta.node_extras.values(),
         *meta.primitive_extras.values(),
         *(record.extras for records in (meta.meshes, meta.skins, meta.clips, meta.images) for record in records),

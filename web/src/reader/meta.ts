@@ -36,7 +36,7 @@ export type Census = Record<(typeof CENSUS_KEYS)[number], number>;
 const labels = { name: is.nullable(is.text), extras: is.anything };
 const mesh = is.record({ source_index: is.count, target_count: is.optional(is.count, 0), ...labels });
 const skin = is.record({ source_index: is.count, joint_count: is.count, skeleton: is.nullable(is.count), ...labels });
-const clip = is.record({ duration: is.amount, track_count: is.count, ...labels });
+const clip = is.record({ duration: is.amount, track_count: is.count, source_index: is.nullable(is.count), ...labels });
 const image = is.record({
   mime_type: is.text,
   width: is.count,
@@ -64,6 +64,8 @@ const provenance = is.record({
   extras: is.anything,
   repairs: is.list(is.record({ code: is.text, distance: is.optional(is.amount, 0) })),
   accuracy: is.nullable(accuracy),
+  edits: is.list(is.record({ option: is.text, value: is.anything })),
+  node_sources: is.list(is.count),
 });
 const meta = is.record({
   provenance,
@@ -94,8 +96,9 @@ export function readMeta(bytes: Uint8Array): Meta {
     malformed(`META is not UTF-8 JSON: ${(error as Error).message}`);
   }
   const result = meta(json, "META");
-  const { source_nodes, unit_scale, accuracy } = result.provenance;
+  const { source_nodes, node_sources, unit_scale, accuracy } = result.provenance;
   if (source_nodes > result.node_names.length) malformed("the source has more nodes than the artifact");
+  if (![0, source_nodes].includes(node_sources.length)) malformed("the nodes' source map has the wrong length");
   if (accuracy && accuracy.measured > accuracy.tolerance) malformed("the measured error is above the tolerance");
   if ((accuracy?.clip ?? -1) >= result.clips.length) malformed("the worst error is in a clip that is not there");
   if (unit_scale <= 0) malformed("the unit scale is not positive");
