@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..formats.arrays import Bools, Floats, Ints
+from ..formats.arrays import Bools, Floats
 from ..formats.limits import SINGULAR_RATIO
+from ..native.runtime.rest_pose import compose_rest_worlds
 
 if TYPE_CHECKING:  # A scene of shapes alone loads no model code.
     from ..formats.model import Nodes
@@ -38,18 +39,11 @@ def multiply(a: Floats, b: Floats) -> Floats:
     return product
 
 
-def accumulate(local: Floats, parents: Ints) -> Floats:
-    """World matrices from (n, 3, 4) local ones. Each step doubles the ancestors covered, so depth costs little."""
-    worlds, above = local.copy(), parents.copy()
-    while (below := (above >= 0).nonzero()[0]).size:
-        ancestors = above[below]
-        worlds[below] = multiply(worlds[ancestors], worlds[below])
-        above[below] = above[ancestors]
-    return worlds
-
-
 def rest_worlds(nodes: "Nodes") -> Floats:
-    return accumulate(compose(nodes.translations, nodes.rotations, nodes.scales), nodes.parents)
+    worlds: Floats = compose_rest_worlds(
+        translations=nodes.translations, rotations=nodes.rotations, scales=nodes.scales, parents=nodes.parents
+    )
+    return worlds
 
 
 def determinants(matrices: Floats) -> Floats:

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...formats.arrays import Array, Bools, Floats, Ints, offsets_of, run_indices
+from ...formats.arrays import Array, Bools, Floats, Ints, offsets_of
+from ...native.compiler.components import gather_accessors
 from ..errors import Refusal, check_reference
 from .buffers import Views, byte_column, column
 from .schema import Document, Sparse
@@ -61,9 +62,9 @@ class Accessors:
         self._strides = np.where(self.strided, declared_strides, row_bytes)
         self._starts = np.append(views.offsets, 0)[view] + offsets
         self._owners = np.append(views.owners, -1)[view]
-        # Accessors of one buffer and format are gathered together; sparse and view-less ones are read singly.
-        alike = self._owners * 2 * NORMALIZED + self.formats - BYTE
-        self._groups = np.where(patched | (self._view_ids < 0), -1, alike)
+        self._sizes = self.counts * self.shapes
+        sources = np.where(patched | (self._view_ids < 0), -1, self._owners)  # These two kinds are read singly.
+        self._table = np.array([sources, self._starts, self._strides, self.shapes, self.formats])
         ends = offsets + self._strides * (self.counts - 1) + row_bytes
         fits = np.append(views.sound, False)[view] & (ends <= np.append(views.lengths, 0)[view])
         self.sound: Bools = (self.counts > 0) & ((self._view_ids < 0) | (fits & (self._strides >= row_bytes)))
@@ -118,36 +119,22 @@ class Accessors:
         self._dense[index] = values
         return values
 
-    def gather(self, indices: Ints, width: int, pointer: str) -> Floats:
-        """The rows of many checked accessors of one width, end to end, as float32."""
-        counts = self.counts[indices]
-        self.views.spend(4 * width * sum(counts.tolist()), pointer)
-        groups = self._groups[indices]
-        if len(groups) and groups[0] >= 0 and not np.count_nonzero(groups != groups[0]):
-            return self._gather_alike(indices, counts, width)
-        offsets, special = offsets_of(counts), groups < 0
-        values = np.empty((offsets[-1], width), np.float32)
-        for group in set(groups[~special].tolist()):
-            members = np.flatnonzero(groups == group)
-            rows = self._gather_alike(indices[members], counts[members], width)
-            values[run_indices(offsets[members], counts[members])] = rows
-        for member in np.flatnonzero(special).tolist():
-            index = int(indices[member])
-            values[offsets[member] : offsets[member + 1]] = as_floats(self.rows(index), self.records[index].normalized)
-        return values
-
-    def _gather_alike(self, indices: Ints, counts: Ints, width: int) -> Floats:
-        first, strides = int(indices[0]), self._strides[indices]
-        buffer, dtype = self.views.buffers[self._owners[first]], self.dtype(first)
-        # Each row's address is the one before it plus a stride, but for a jump where an accessor starts.
-        starts = self._starts[indices]
-        addresses = strides.repeat(counts)
-        addresses[0] = starts[0]
-        addresses[counts.cumsum()[:-1]] = starts[1:] - (starts + strides * (counts - 1))[:-1]
-        addresses.cumsum(out=addresses)
-        row_bytes = width * dtype.itemsize
-        row_at: Array = np.ndarray(len(buffer) - row_bytes + 1, f"V{row_bytes}", buffer, 0, (1,))
-        return as_floats(row_at[addresses].view(dtype).reshape(-1, width), self.records[first].normalized)
+    def gather(self, indices: Ints, pointer: str) -> tuple[Floats, Ints]:
+        """The components of many checked accessors, end to end, as float32, and where each accessor's start."""
+        sizes = self._sizes.take(indices)
+        self.views.spend(4 * int(sizes.sum(dtype=np.float64)), pointer)  # A sum of integers could wrap around.
+        offsets, sources = offsets_of(sizes), self._table[0].take(indices)
+        values = np.empty(offsets[-1], np.float32)
+        for source in np.bincount(sources + 1)[1:].nonzero()[0].tolist():
+            buffer = np.frombuffer(self.views.buffers[source], np.uint8)
+            fits = gather_accessors(
+                values=values, offsets=offsets, chosen=indices, table=self._table, buffer=buffer, source=source
+            )
+            assert fits
+        for at in (sources < 0).nonzero()[0].tolist():
+            index = int(indices[at])
+            values[offsets[at] : offsets[at + 1]] = as_floats(self.rows(index), self.records[index].normalized).ravel()
+        return values, offsets
 
     def _patch(self, values: Array, sparse: Sparse, pointer: str) -> None:
         def read(view: int, offset: int, dtype: np.dtype[Any], count: int, part: str) -> Array:

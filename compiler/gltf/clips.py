@@ -7,13 +7,13 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from ...formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
+from ...formats.arrays import Bools, Floats, Ints
 from ...formats.findings import Finding, Severity
 from ...formats.limits import MAX_KEYS
 from ...formats.model import Clips, Interpolation, TrackPath
 from ...formats.records import Clip
+from ...native.compiler import key_folding
 from ..errors import OverLimit
-from ..vectors import dot, normalized
 from .accessors import Accessors
 from .channels import WIDTHS, Channels
 from .document import carried
@@ -21,6 +21,16 @@ from .nodes import NOTICEABLE, ROUNDING
 from .schema import Document
 
 _NON_UNIT = "ACCESSOR_ANIMATION_SAMPLER_OUTPUT_NON_NORMALIZED_QUATERNION"
+_KEY_FAULTS = (
+    (key_folding.NOT_FINITE, "ACCESSOR_INVALID_FLOAT", "has NaN or infinite values", Severity.ERROR),
+    (key_folding.ZERO_ROTATION, _NON_UNIT, "has a key of length 0, which is no rotation", Severity.ERROR),
+    (
+        key_folding.LOOSE_ROTATION,
+        _NON_UNIT,
+        "has keys that are not of unit length, and were normalised",
+        Severity.WARNING,
+    ),
+)
 
 
 class KeyTimes(NamedTuple):
@@ -74,8 +84,7 @@ def read_clips(
     words = "is cubic with one key, and so is constant"
     channels.report(lone, "ANIMATION_SAMPLER_INPUT_ACCESSOR_TOO_FEW_ELEMENTS", words, Severity.WARNING)
     interpolations[lone] = Interpolation.LINEAR
-    constant = np.zeros(len(cubic), np.bool_)
-    values = [_read_values(channels, accessors, path, target_counts, cubic, lone, constant) for path in TrackPath]
+    values, constant = _read_values(channels, accessors, cubic)
 
     # Constant tracks share one more timeline, with a single key at 0.
     lengths, times = np.append(np.diff(key_times.offsets), 1), np.append(key_times.times, np.float32(0))
@@ -116,8 +125,7 @@ def _read_timelines(channels: Channels, accessors: Accessors) -> tuple[KeyTimes,
     track_inputs = channels.inputs
     used[track_inputs] = True
     inputs, of_accessor = np.flatnonzero(used), used.cumsum() - 1
-    offsets = offsets_of(accessors.counts[inputs])
-    times = accessors.gather(inputs, 1, "/animations")[:, 0]
+    times, offsets = accessors.gather(inputs, "/animations")
     unbounded = [
         at for at in inputs.tolist() if not (len(accessors.records[at].min) and len(accessors.records[at].max))
     ]
@@ -127,54 +135,21 @@ def _read_timelines(channels: Channels, accessors: Accessors) -> tuple[KeyTimes,
     return KeyTimes(copy(channels), of_accessor[track_inputs], offsets, times, used[inputs]), of_accessor
 
 
-def _read_values(
-    channels: Channels,
-    accessors: Accessors,
-    path: TrackPath,
-    target_counts: Ints,
-    cubic: Bools,
-    lone: Bools,
-    constant: Bools,
-) -> Floats:
-    """Return the rows of every track of one path, and mark in `constant` the tracks that were folded."""
-    tracks, width = np.flatnonzero(channels.paths == path.value), int(WIDTHS[path])
-    if not tracks.size:
-        return np.zeros((0, width), np.float32)
-
-    def report(bad_runs: Bools, code: str, words: str, severity: Severity = Severity.ERROR) -> None:
-        bad = np.zeros(len(constant), np.bool_)
-        bad[tracks] = bad_runs
-        channels.report(bad, code, words, severity)
-
-    outputs = channels.outputs[tracks]
-    values, counts = accessors.gather(outputs, width, "/animations"), accessors.counts[outputs]
-    offsets, flat = offsets_of(counts), values.reshape(-1)
-    if not np.isfinite(flat).all():
-        report(_runs_with(~np.isfinite(flat), offsets * width), "ACCESSOR_INVALID_FLOAT", "has NaN or infinite values")
-    if path is TrackPath.WEIGHTS:
-        key_rows = target_counts[channels.nodes[tracks]]
-        earlier = np.arange(len(flat)) - key_rows.repeat(counts)
-        changes = (flat != flat[earlier]) & (earlier >= offsets[:-1].repeat(counts))
-    else:
-        key_rows = np.ones(len(tracks), np.int64)
-        changes = np.empty(len(flat), np.bool_)
-        np.not_equal(flat[width:], flat[:-width], out=changes[width:])
-        changes.reshape(-1, width)[offsets[:-1]] = False
-    folded = constant[tracks] = ~(_runs_with(changes, offsets * width) | cubic[tracks]) | lone[tracks]
-    if folded.any():
-        counts = np.where(folded, key_rows, counts)
-        values = values.take(run_indices(offsets[:-1] + key_rows * lone[tracks], counts), axis=0)
-        offsets = offsets_of(counts)
-    if path is TrackPath.ROTATION:
-        squares = dot(values, values)
-        if (splines := cubic[tracks] & ~folded).any():
-            rows = run_indices(offsets[:-1][splines], counts[splines])
-            squares[rows[0::3]] = squares[rows[2::3]] = 1  # Tangents have any length.
-        if (off := np.flatnonzero(np.abs(squares - 1) > ROUNDING)).size:
-            values[off] = normalized(values[off].astype(np.float64))
-            empty = np.zeros(len(values), np.bool_)
-            empty[off] = ~values[off].any(axis=1)
-            report(_runs_with(empty, offsets), _NON_UNIT, "has a key of length 0, which is no rotation")
-            loose = _runs_with((np.abs(squares - 1) > NOTICEABLE) & ~empty, offsets)
-            report(loose, _NON_UNIT, "has keys that are not of unit length, and were normalised", Severity.WARNING)
-    return values
+def _read_values(channels: Channels, accessors: Accessors, cubic: Bools) -> tuple[list[Floats], Bools]:
+    """Return the rows of each path, and which tracks were folded to one key."""
+    values, offsets = accessors.gather(channels.outputs, "/animations")
+    kept, spans, marks, all_marks = key_folding.fold_keys(
+        values=values,
+        offsets=offsets,
+        key_counts=accessors.counts.take(channels.inputs),
+        paths=channels.paths,
+        cubic=cubic,
+        rounding=ROUNDING,
+        noticeable=NOTICEABLE,
+    )
+    if all_marks & ~key_folding.CONSTANT:
+        for path in TrackPath:
+            for mark, code, words, severity in _KEY_FAULTS:
+                channels.report((marks & mark != 0) & (channels.paths == path.value), code, words, severity)
+    rows = [kept[start:stop].reshape(-1, width) for (start, stop), width in zip(spans.tolist(), WIDTHS, strict=True)]
+    return rows, marks & key_folding.CONSTANT != 0

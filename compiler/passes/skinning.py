@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from ...formats.limits import PROFILES
+from ...native.compiler.influences import normalized_influences
 from ..context import Context
 from ..draft import Draft
 from ..rules.skins import check_skins
-from ..rules.weights import check_weights, weight_sums
+from ..rules.weights import check_weights
 
 _ROUNDING = 2e-7  # A sum this near 1 is as close as float32 comes.
 
@@ -33,9 +32,5 @@ def normalize_influences(draft: Draft, context: Context) -> Draft:
     joints, weights = geometry.joints, geometry.weights
     if joints is None or weights is None:
         return draft
-    sums = weight_sums(weights)
-    if (off := np.flatnonzero((np.abs(sums - 1) > _ROUNDING) & (sums > 0))).size:
-        rows = weights[off].astype(np.float64)
-        weights = weights.copy()
-        weights[off] = rows / weight_sums(rows)[:, None]
-    return draft.with_model(geometry=replace(geometry, joints=joints * (weights > 0), weights=weights))
+    joints, weights = normalized_influences(joints=joints, weights=weights, rounding=_ROUNDING)
+    return draft.with_model(geometry=replace(geometry, joints=joints, weights=weights))

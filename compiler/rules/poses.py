@@ -6,11 +6,11 @@ import numpy as np
 
 from ...formats.arrays import Bools, Floats, offsets_of, run_indices
 from ...formats.findings import Finding, error, warning
-from ...formats.limits import MAX_MAGNITUDE
+from ...formats.limits import MAX_MAGNITUDE, SINGULAR_RATIO
 from ...formats.model import Interpolation, Model, TrackPath
+from ...native.compiler.joint_rules import ENTRY_HUGE, ENTRY_MIRRORED, ENTRY_SINGULAR, ENTRY_UNSOUND, mark_palette
 from ...native.runtime.tree import Tree
 from ...runtime.borrowing import match_nodes
-from ...runtime.transforms import determinants, is_singular, multiply
 from ..context import Context
 from ..draft import Draft
 from ..errors import label
@@ -38,7 +38,8 @@ def check_rest_pose(draft: Draft, context: Context) -> Draft:
 
 def _rest_faults(draft: Draft, worlds: Floats) -> Iterator[Finding]:
     model, skins = draft.model, draft.model.skins
-    if (huge := np.flatnonzero(~(np.abs(worlds).reshape(-1, 12).max(axis=1) <= MAX_MAGNITUDE))).size:
+    if np.count_nonzero(within := np.abs(worlds) <= MAX_MAGNITUDE) < worlds.size:
+        huge = np.flatnonzero(~within.all(axis=(1, 2)))
         message = f"the world matrix of {draft.node_label(huge[0])} has an entry beyond {MAX_MAGNITUDE:g} at rest"
         pointer = f"/nodes/{huge[0]}" if huge[0] < model.provenance.source_nodes else "/nodes"
         yield error(
@@ -47,20 +48,21 @@ def _rest_faults(draft: Draft, worlds: Floats) -> Iterator[Finding]:
         return
     if not len(skins):
         return
-    palettes = multiply(worlds[skins.joints], skins.inverse_binds)
-    singular, mirrored = is_singular(palettes), determinants(palettes) < 0
-    if not np.count_nonzero(singular | mirrored) and np.abs(palettes).max() <= MAX_MAGNITUDE:
-        return
-    # A faulty inverse bind has its own finding.
-    sound = ~is_singular(skins.inverse_binds) & (
-        np.abs(skins.inverse_binds).reshape(-1, 12).max(axis=1) <= MAX_MAGNITUDE
+    marks, all_marks = mark_palette(
+        worlds=worlds,
+        joint_nodes=skins.joints,
+        inverse_binds=skins.inverse_binds,
+        max_magnitude=MAX_MAGNITUDE,
+        singular_ratio=SINGULAR_RATIO,
     )
-    beyond = sound & (np.abs(palettes).reshape(-1, 12).max(axis=1) > MAX_MAGNITUDE)
+    if not all_marks:
+        return
+    beyond, singular, mirrored = (marks & mark != 0 for mark in (ENTRY_HUGE, ENTRY_SINGULAR, ENTRY_MIRRORED))
     fault = f"with a palette entry beyond {MAX_MAGNITUDE:g} at rest"
     yield from joint_findings(draft, beyond, "NUMERIC_BUDGET", "joints", fault, SHRINK_HINT)
     if model.profile.any_orientation:
         return
-    weighted = weighted_joints(model) & sound
+    weighted = weighted_joints(model) & (marks != ENTRY_UNSOUND)  # A faulty inverse bind has its own finding.
     hint = "Give the bone and its parents a non-zero scale in the rest pose."
     yield from joint_findings(draft, weighted & singular, "POSE_SINGULAR", "joints", "scaled to nothing at rest", hint)
     weighted &= ~singular

@@ -6,21 +6,100 @@ import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints, any_in_row
 from ...formats.findings import Finding, error
-from ...formats.limits import AFFINE_SLACK, MAX_MAGNITUDE
+from ...formats.limits import AFFINE_SLACK, MAX_MAGNITUDE, SINGULAR_RATIO
+from ...native.compiler import joint_rules
 from ...native.runtime.tree import Tree
-from ...runtime.rest import in_scene
-from ...runtime.transforms import is_singular
 from ..draft import Draft
 from ..errors import label
 from .vertices import SHRINK_HINT
 
 _BIND_AGAIN = "Bind the mesh to its armature again, and export."
+_TRANSPOSED = "The matrices are transposed: they were written row by row, and glTF stores columns."
+_BINDS = "inverseBindMatrices"
+# A mark of the kernel, then the arguments of `joint_findings`.
+_JOINT_FAULTS = (
+    (joint_rules.REPEATED, "DUPLICATE_ELEMENTS", "joints", "listed more than once", _BIND_AGAIN),
+    (
+        joint_rules.NO_SCENE,
+        "NODE_SKIN_NO_SCENE",
+        "joints",
+        "outside the selected scene",
+        "Export the armature together with its mesh.",
+    ),
+    (
+        joint_rules.APART,
+        "SKIN_NO_COMMON_ROOT",
+        "joints",
+        "with no ancestor in common with its first",
+        "Parent all bones to one root bone.",
+    ),
+    (
+        joint_rules.STRAY,
+        "SKIN_SKELETON_INVALID",
+        "skeleton",
+        "not below its `skeleton` node",
+        "Remove the skin's `skeleton` property, or export again with a current exporter.",
+    ),
+    (
+        joint_rules.BIND_NOT_FINITE,
+        "ACCESSOR_INVALID_FLOAT",
+        _BINDS,
+        "with NaN or infinity in the inverse bind",
+        _BIND_AGAIN,
+    ),
+    (
+        joint_rules.BIND_HUGE,
+        "NUMERIC_BUDGET",
+        _BINDS,
+        f"with an inverse bind entry beyond {MAX_MAGNITUDE:g}",
+        SHRINK_HINT,
+    ),
+    (
+        joint_rules.BIND_PROJECTIVE,
+        "ACCESSOR_INVALID_IBM",
+        _BINDS,
+        "whose inverse bind does not end in the row 0 0 0 1",
+        _BIND_AGAIN,
+    ),
+    (
+        joint_rules.BIND_SINGULAR,
+        "IBM_SINGULAR",
+        _BINDS,
+        "whose inverse bind has no volume",
+        "Give the bone a non-zero scale in the bind pose, and bind the mesh again.",
+    ),
+)
 
 
 def check_skins(draft: Draft) -> list[Finding]:
     if not len(draft.model.skins):
         return []
-    return [*_check_limits(draft), *_check_joints(draft), *_check_inverse_binds(draft)]
+    nodes, skins = draft.model.nodes, draft.model.skins
+    marks, all_marks = joint_rules.mark_joints(
+        joint_nodes=skins.joints,
+        inverse_binds=skins.inverse_binds,
+        last_rows=draft.bind_rows,
+        skin_offsets=skins.offsets,
+        skeletons=np.array([-1 if skin.skeleton is None else skin.skeleton for skin in skins.records], np.int32),
+        parents=nodes.parents,
+        scene_roots=nodes.roots,
+        unit_root=-1 if draft.unit_root is None else draft.unit_root,
+        max_magnitude=MAX_MAGNITUDE,
+        affine_slack=AFFINE_SLACK,
+        singular_ratio=SINGULAR_RATIO,
+    )
+    if all_marks < 0:
+        raise MemoryError
+    findings = list(_check_limits(draft))
+    for mark, code, key, fault, hint in _JOINT_FAULTS:
+        if all_marks & mark:
+            bad = marks & mark != 0
+            if mark == joint_rules.BIND_PROJECTIVE:
+                transposed = _in_transposed_skin(draft, marks & joint_rules.BIND_NOT_FINITE != 0)
+                findings += joint_findings(draft, bad & transposed, code, key, fault, _TRANSPOSED)
+                bad &= ~transposed
+            findings += joint_findings(draft, bad, code, key, fault, hint)
+    return findings
 
 
 def joint_findings(draft: Draft, bad: Bools, code: str, key: str, fault: str, hint: str) -> Iterator[Finding]:
@@ -68,53 +147,9 @@ def _check_limits(draft: Draft) -> Iterator[Finding]:
         yield error("MODEL_JOINT_LIMIT", "/skins", message, hint)
 
 
-def _check_joints(draft: Draft) -> Iterator[Finding]:
-    nodes, skins = draft.model.nodes, draft.model.skins
-    owners = np.arange(len(skins)).repeat([skin.joint_count for skin in skins.records])
-    keys = owners * len(nodes) + skins.joints
-    order = keys.argsort(kind="stable")
-    repeated = np.zeros(len(keys), np.bool_)
-    repeated[order[1:]] = keys[order[1:]] == keys[order[:-1]]
-    yield from joint_findings(draft, repeated, "DUPLICATE_ELEMENTS", "joints", "listed more than once", _BIND_AGAIN)
-    outside, hint = ~in_scene(nodes)[skins.joints], "Export the armature together with its mesh."
-    yield from joint_findings(draft, outside, "NODE_SKIN_NO_SCENE", "joints", "outside the selected scene", hint)
-    tops = joint_tops(draft)
-    apart, hint = tops != tops[skins.offsets[owners]], "Parent all bones to one root bone."
-    yield from joint_findings(
-        draft, apart, "SKIN_NO_COMMON_ROOT", "joints", "with no ancestor in common with its first", hint
-    )
-    below: dict[int, Bools] = {}
-    stray = np.zeros(len(keys), np.bool_)
-    for number, skin in enumerate(skins.records):
-        if skin.skeleton is not None:
-            if skin.skeleton not in below:
-                below = {skin.skeleton: Tree(nodes.parents).at_or_below(skin.skeleton)}
-            stray[skins.span(number)] = ~below[skin.skeleton][skins.joints[skins.span(number)]]
-    hint = "Remove the skin's `skeleton` property, or export again with a current exporter."
-    yield from joint_findings(draft, stray, "SKIN_SKELETON_INVALID", "skeleton", "not below its `skeleton` node", hint)
-
-
-def _check_inverse_binds(draft: Draft) -> Iterator[Finding]:
-    binds, rows, skins = draft.model.skins.inverse_binds, draft.bind_rows, draft.model.skins
-    key = "inverseBindMatrices"
-    largest = np.maximum(np.abs(binds).reshape(-1, 12).max(axis=1), np.abs(rows).max(axis=1))
-    finite = np.isfinite(largest)
-    yield from joint_findings(
-        draft, ~finite, "ACCESSOR_INVALID_FLOAT", key, "with NaN or infinity in the inverse bind", _BIND_AGAIN
-    )
-    huge, fault = finite & (largest > MAX_MAGNITUDE), f"with an inverse bind entry beyond {MAX_MAGNITUDE:g}"
-    yield from joint_findings(draft, huge, "NUMERIC_BUDGET", key, fault, SHRINK_HINT)
-    if (projective := finite & ~is_affine(rows)).any():
-        # A skin looks transposed if the last column of each of its matrices would make a proper last row.
-        columns = np.concatenate([binds[:, :, 3], rows[:, 3:]], axis=1)
-        transposed = np.logical_and.reduceat(is_affine(columns) | ~finite, skins.offsets[:-1]).repeat(
-            np.diff(skins.offsets)
-        )
-        fault = "whose inverse bind does not end in the row 0 0 0 1"
-        hint = "The matrices are transposed: they were written row by row, and glTF stores columns."
-        yield from joint_findings(draft, projective & transposed, "ACCESSOR_INVALID_IBM", key, fault, hint)
-        yield from joint_findings(draft, projective & ~transposed, "ACCESSOR_INVALID_IBM", key, fault, _BIND_AGAIN)
-    hint = "Give the bone a non-zero scale in the bind pose, and bind the mesh again."
-    yield from joint_findings(
-        draft, finite & is_singular(binds), "IBM_SINGULAR", key, "whose inverse bind has no volume", hint
-    )
+def _in_transposed_skin(draft: Draft, not_finite: Bools) -> Bools:
+    """A skin looks transposed if the last column of each of its matrices would make a proper last row."""
+    skins = draft.model.skins
+    columns = np.concatenate([skins.inverse_binds[:, :, 3], draft.bind_rows[:, 3:]], axis=1)
+    transposed: Bools = np.logical_and.reduceat(is_affine(columns) | not_finite, skins.offsets[:-1])
+    return transposed.repeat(np.diff(skins.offsets))

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...formats.arrays import Bools, Floats, Ints, any_in_row
+from ...formats.arrays import Bools, Floats, Ints
 from ...formats.findings import Finding, error
 from ...formats.limits import INFLUENCES
+from ...native.compiler.influences import mark_influences
 from ..draft import Draft
 
 _SUM_NOISE = 1e-6  # So that a sum exactly at the limit, such as 253/255, passes.
@@ -25,9 +26,10 @@ class WeightFaults(NamedTuple):
 
 def joint_limits(draft: Draft) -> Ints:
     """For each primitive, the size of the smallest skin that draws it."""
-    model, skinned = draft.model, draft.model.draws.skins >= 0
-    limits = np.full(len(model.geometry.primitives), _NO_SKIN)
-    np.minimum.at(limits, model.draws.primitives[skinned], np.diff(model.skins.offsets)[model.draws.skins[skinned]])
+    draws, offsets = draft.model.draws, draft.model.skins.offsets
+    sizes = np.concatenate([offsets[1:] - offsets[:-1], [_NO_SKIN]])  # The last is for a rigid draw's -1.
+    limits = np.full(len(draft.model.geometry.primitives), _NO_SKIN)
+    np.minimum.at(limits, draws.primitives, sizes.take(draws.skins))
     return limits
 
 
@@ -39,29 +41,33 @@ def weight_sums(weights: Floats) -> Floats:
 
 
 def find_weight_faults(draft: Draft, joints: Ints, weights: Floats) -> WeightFaults:
-    counts, none = draft.model.geometry.primitives.vertex_counts, np.zeros(len(weights), np.bool_)
-    sums, limits = weight_sums(weights), joint_limits(draft)
-    non_finite = none if np.isfinite(sums).all() else any_in_row(~np.isfinite(weights))
-    slacks = np.where(draft.influence_sets > 0, draft.weight_slacks + _SUM_NOISE, np.inf).astype(np.float32)
-    lanes, live = np.ascontiguousarray(joints.T), np.ascontiguousarray((weights > 0).T)
-    duplicate = none.copy()
-    for gap in range(1, len(lanes)):
-        if np.count_nonzero(repeats := (lanes[gap:] == lanes[:-gap]) & live[gap:] & live[:-gap]):
-            duplicate |= repeats.any(axis=0)
-    return WeightFaults(
-        non_finite=non_finite,
-        negative=none if weights.min() >= 0 else any_in_row(weights < 0) & ~non_finite,
-        unnormalized=(np.abs(sums - 1) > slacks.repeat(counts)) & ~non_finite,
-        outside=lanes.max(axis=0) >= limits.astype(np.int32).repeat(counts),
-        duplicate=duplicate,
+    return _by_rule(_marks(draft, joints, weights)[0])
+
+
+def _marks(draft: Draft, joints: Ints, weights: Floats) -> tuple[Ints, int]:
+    """For each vertex a bit for each of the WeightFaults, and the union of them all."""
+    marked: tuple[Ints, int] = mark_influences(
+        joints=joints,
+        weights=weights,
+        vertex_offsets=draft.model.geometry.primitives.vertex_offsets,
+        limits=joint_limits(draft),
+        slacks=np.where(draft.influence_sets > 0, draft.weight_slacks + _SUM_NOISE, np.inf).astype(np.float32),
     )
+    return marked
+
+
+def _by_rule(marks: Ints) -> WeightFaults:
+    return WeightFaults(*(marks & 1 << bit != 0 for bit in range(len(WeightFaults._fields))))
 
 
 def check_weights(draft: Draft) -> list[Finding]:
     joints, weights = draft.model.geometry.joints, draft.model.geometry.weights
     if joints is None or weights is None:
         return []
-    faults, findings = find_weight_faults(draft, joints, weights), []
+    marks, all_marks = _marks(draft, joints, weights)
+    if not all_marks and weights.shape[1] == INFLUENCES:
+        return []
+    faults, findings = _by_rule(marks), []
     normalise = "Run Weights > Normalize All, and export again."
     for code, key, bad, fault, hint in (
         (
