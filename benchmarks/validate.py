@@ -10,7 +10,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from rigc.jobs.workers.pool import usable_cores
+from rigc.jobs.workers.cores import usable_cores
 
 from .processes import RIGC, ROOT, cold_compile, compile_bytecode, measure, median
 from .workloads import benchmark_models, write_copies

@@ -87,7 +87,7 @@ class FileHashes:
         if len(unknown) >= _THREADED_FROM:
             from concurrent.futures import ThreadPoolExecutor
 
-            from ..workers.pool import usable_cores
+            from ..workers.cores import usable_cores
 
             executor = ThreadPoolExecutor(usable_cores())
             try:

@@ -19,6 +19,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from ...formats.errors import SetupError
 from . import worker as protocol
+from .cores import usable_cores
 
 if TYPE_CHECKING:
     from ...formats.findings import Finding
@@ -61,10 +62,6 @@ class WorkerFailure(NamedTuple):
         from ...formats.findings import error  # Not at the top: a cold build starts its workers before this loads.
 
         return error(self.code, "", self.message, _HINTS[self.code])
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _Worker:
