@@ -19,8 +19,9 @@ from .reporting import workers_option
     help="The .glb file to write, or the folder to write into.",
 )
 @click.option("--meshopt", is_flag=True, help="Compress geometry and clips without loss, with EXT_meshopt_compression.")
+@click.option("--force", is_flag=True, help="Replace files that rigc did not write, and sources.")
 @workers_option
-def command(path: Path, output: str, meshopt: bool, workers: int | None) -> None:
+def command(path: Path, output: str, meshopt: bool, force: bool, workers: int | None) -> None:
     """Write an artifact, or a folder of them, back to glTF as self-contained GLB files.
 
     Names, extras, materials, images, morphs and clip order are kept. Each animation's extras gain `clipBounds`, a box
@@ -34,7 +35,7 @@ def command(path: Path, output: str, meshopt: bool, workers: int | None) -> None
     from ..jobs.export import Exported, export_path
 
     failed = False
-    with closing(export_path(path, output, meshopt=meshopt, workers=workers)) as results:
+    with closing(export_path(path, output, meshopt=meshopt, workers=workers, force=force)) as results:
         for result in results:
             if isinstance(result, Exported):
                 click.echo(printable(f"{result.artifact} -> {result.target} ({result.file_bytes:,} bytes)"))

@@ -10,8 +10,10 @@ from ..formats.limits import SOURCE_SUFFIXES
 from ..formats.manifest import ARTIFACT_SUFFIX, MANIFEST_NAME, ManifestError, read_manifest
 from .files.atomic import FULL_OR_READ_ONLY, write_atomically
 from .files.discovery import discover
+from .files.ownership import is_export, is_in_the_way
 from .workers.pool import WorkerFailure, WorkerPool
 
+_WAYS_OUT = "export to another place, or pass --force"
 _Task = tuple[Path, Path, bool]  # The artifact, the file to write, and whether to compress.
 
 
@@ -26,16 +28,20 @@ class Failed(NamedTuple):
 
 
 def export_path(
-    path: Path, output: str, *, meshopt: bool, workers: int | None
+    path: Path, output: str, *, meshopt: bool, workers: int | None, force: bool = False
 ) -> Generator[Exported | Failed, None, None]:
     """Yield each result as it comes. `output` is as it was typed, since a slash at its end makes it a folder."""
     if path.is_dir():
         pairs, unreadable = _folder_pairs(path, Path(output))
     else:
         pairs, unreadable = [(path, _single_output(path, output))], []
-    _protect_sources(pairs)
+    if not force:
+        _protect_sources(pairs)
     _make_folder(Path(output) if path.is_dir() else pairs[0][1].parent)
     yield from (Failed(f"cannot list {folder}: {reason}") for folder, reason in unreadable)
+    kept = {target for _, target in pairs if not force and target != Path(output) and _is_anothers(target)}
+    yield from (Failed(f"{target} is left alone, since rigc did not write it: {_WAYS_OUT}") for target in sorted(kept))
+    pairs = [pair for pair in pairs if pair[1] not in kept]
     tasks = [(artifact, target, meshopt) for artifact, target in pairs]
     with WorkerPool(workers, preload=["rigc.runtime.export"]) as pool:
         alone = len(tasks) == 1 or pool.size == 1
@@ -92,8 +98,13 @@ def _make_folder(folder: Path) -> None:
         raise OptionError(f"cannot write to {folder}: {error.strerror}") from None
 
 
-def _protect_sources(pairs: list[tuple[Path, Path]]) -> None:
+def _is_anothers(target: Path) -> bool:
     """An export has its source's name, so one wrong folder would replace the originals."""
+    return is_in_the_way(str(target)) and not is_export(str(target))
+
+
+def _protect_sources(pairs: list[tuple[Path, Path]]) -> None:
+    """A source stays even if it is named as the output, or was itself exported once."""
     at_risk = [(artifact, target) for artifact, target in pairs if target.exists()]
     targets = {os.path.realpath(target): target for _, target in at_risk}
     for folder in {folder for artifact, _ in at_risk for folder in artifact.resolve().parents}:
@@ -103,4 +114,4 @@ def _protect_sources(pairs: list[tuple[Path, Path]]) -> None:
             continue  # The name is common, and this one is some other program's.
         for entry in entries:
             if target := targets.get(os.path.realpath(entry.source_path(folder))):
-                raise OptionError(f"{target} is a source of {folder}, and is left alone: export to another place")
+                raise OptionError(f"{target} is a source of {folder}, and is left alone: {_WAYS_OUT}")

@@ -89,3 +89,28 @@ def test_what_stands_in_one_files_way_stops_no_other(out, tmp_path, jobs):
 def test_a_final_slash_names_a_folder_whatever_its_suffix(out, tmp_path):
     assert run("export", out / "limb.v2.rig", "-o", f"{tmp_path}/release-1.0/").exit_code == 0
     assert (tmp_path / "release-1.0/limb.v2.glb").is_file()
+
+
+@pytest.mark.parametrize("theirs", [rigs.crate().glb(), b"", b"glTF" + bytes(40)], ids=["model", "empty", "damaged"])
+@pytest.mark.parametrize("path", [".", "limb.v2.rig"])
+def test_a_file_that_rigc_did_not_write_is_replaced_only_if_named_or_forced(out, tmp_path, path, theirs):
+    original = tmp_path / "models/limb.v2.glb"
+    original.parent.mkdir()
+    original.write_bytes(theirs)
+    result = run("export", out / path, "-o", original.parent, "-j", 1)
+    assert (result.exit_code, original.read_bytes()) == (1, theirs)
+    assert f"{original} is left alone" in result.stderr
+    assert (tmp_path / "models/props/crate.glb").exists() == (path == ".")
+    for allowed in ([out / path, "-o", original.parent, "--force"], [out / "limb.v2.rig", "-o", original]):
+        original.write_bytes(theirs)
+        assert run("export", *allowed, "-j", 1).exit_code == 0
+        assert document_of(original.read_bytes())["skins"]
+
+
+@pytest.mark.parametrize(("generator", "status"), [("rigc 1.0.0", 0), ("rigc 1.0.0, then Blender", 1), ("rigcraft", 1)])
+def test_an_export_of_any_release_is_written_over(out, tmp_path, generator, status):
+    earlier = rigs.crate()
+    earlier.json["asset"]["generator"] = generator
+    earlier.save(tmp_path / "limb.v2.glb")
+    assert run("export", out / "limb.v2.rig", "-o", tmp_path).exit_code == status
+    assert ("skins" in document_of((tmp_path / "limb.v2.glb").read_bytes())) == (status == 0)
