@@ -70,7 +70,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")  # Names may hold what the terminal cannot encode.
+            # Windows would give a pipe or a file its ANSI code page. Names may hold what a terminal cannot encode.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     gc.set_threshold(_YOUNG_OBJECTS)
     try:
         cli(prog_name="rigc")

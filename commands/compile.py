@@ -57,7 +57,7 @@ def _with_pool(command: Callable[..., None]) -> Callable[..., None]:
 @clips_option
 @asset_root_option
 @workers_option
-@click.option("--force", is_flag=True, help="Compile everything, changed or not.")
+@click.option("--force", is_flag=True, help="Compile everything, changed or not, and replace any file in the way.")
 @click.option("--cache", type=click.Path(file_okay=False), help="Share results with other checkouts through this.")
 @click.option("--watch", is_flag=True, help="Keep running, and build again whenever a source changes.")
 @click.option(
@@ -95,9 +95,11 @@ def _build(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> i
     from ..jobs.review.gate import check_budgets
 
     request = _request(reporting.config, typed)
+    request = request._replace(on_wait=lambda: reporting.notice("Waiting for another build into the same folder."))
     report = build(request, pool)
     whole = not typed["sources"]
-    status = reporting.show(check_budgets(report, reporting.config, output=Path(request.output), whole=whole))
+    report = check_budgets(report, reporting.config, output=Path(request.output), whole=whole)
+    status = reporting.show(report, paths=typed["sources"])
     if reporting.config.passed:
         from ..jobs.project.passed import save_passed
 
@@ -125,7 +127,7 @@ def _watch(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> i
             except (RigcError, OSError) as error:
                 click.echo(f"rigc: {printable(str(error))}", err=True)
                 status = 2
-            click.echo("Watching for changes. Press Ctrl-C to stop.", err=True)
+            reporting.notice("Watching for changes. Press Ctrl-C to stop.")
     return status
 
 
@@ -156,5 +158,4 @@ def _request(config: "Config", typed: dict[str, Any]) -> "BuildRequest":
         cache=setting("cache"),
         force=typed["force"],
         scheduler=typed["scheduler"],
-        on_wait=lambda: click.echo("Waiting for another build into the same folder.", err=True),
     )

@@ -1,16 +1,39 @@
 """rigc job."""
 
-from typing import Any
+from functools import wraps
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from .compile import asset_root_option, clips_option
 from .compile_flags import compile_flags
-from .reporting import Reporting, report_options
+from .reporting import Command, Reporting, report_options
+
+if TYPE_CHECKING:
+    from ..jobs.single.depfile import Depfile
 
 _FILE = click.Path(dir_okay=False)
 _EXISTING_FILE = click.Path(exists=True, dir_okay=False)
-_depfile_option = click.option("--depfile", type=_FILE, help="List the files that were read, as a Makefile rule.")
+
+
+def _depfile_options(command: Command) -> Command:
+    """Add --depfile and --depfile-for, and pass them as `depfile`."""
+
+    @click.option("--depfile", type=_FILE, help="List the files that were read, as a Makefile rule.")
+    @click.option(
+        "--depfile-for",
+        type=click.Choice(["make", "ninja"]),
+        help="Allow names that only this tool can read.  [default: it suits both]",
+    )
+    @wraps(command)
+    def with_depfile(depfile: str | None, depfile_for: Any, **arguments: Any) -> None:
+        from ..jobs.single.depfile import Depfile
+
+        if depfile_for and not depfile:
+            raise click.UsageError("--depfile-for needs --depfile")
+        command(depfile=Depfile(depfile, depfile_for) if depfile else None, **arguments)
+
+    return with_depfile
 
 
 @click.group("job")
@@ -32,9 +55,14 @@ def command() -> None:
 @compile_flags
 @clips_option
 @asset_root_option
-@_depfile_option
+@_depfile_options
 def write(
-    source: str, output: str, flags: dict[str, Any], clips: tuple[str, ...], asset_root: str | None, depfile: str | None
+    source: str,
+    output: str,
+    flags: dict[str, Any],
+    clips: tuple[str, ...],
+    asset_root: str | None,
+    depfile: "Depfile | None",
 ) -> None:
     """Hash a model and its files into an asset-job.6. Options come from the flags alone, never from rigc.toml.
 
@@ -53,10 +81,15 @@ def write(
 @click.option("-o", "--output", type=_FILE, required=True, help="The artifact to write.")
 @click.option("--source", type=_EXISTING_FILE, help="Where the model is, if not where the job says.")
 @asset_root_option
-@_depfile_option
+@_depfile_options
 @report_options()
 def run(
-    job_file: str, output: str, source: str | None, asset_root: str | None, depfile: str | None, reporting: Reporting
+    job_file: str,
+    output: str,
+    source: str | None,
+    asset_root: str | None,
+    depfile: "Depfile | None",
+    reporting: Reporting,
 ) -> None:
     """Compile a job, in this process. Inputs that no longer have the job's hashes are refused.
 

@@ -1,7 +1,7 @@
 """What the commands share: finding rigc.toml, the output options, printing a report, and the exit status."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from ..formats.limits import SOURCE_SUFFIXES
+from ..formats.text import printable
 
 if TYPE_CHECKING:
     from ..formats.results import Report
@@ -92,8 +93,8 @@ def report_options(*aliases: str) -> Callable[[Command], Command]:
         @click.option("--warnings-as-errors/--no-warnings-as-errors", default=None, help="Fail on warnings too.")
         @click.option("--baseline", type=FILE, help="Fail only on findings that this file does not list.")
         @click.option("--no-baseline", is_flag=True, help="Ignore the baseline that rigc.toml names.")
-        @click.option("-v", "--verbose", is_flag=True, help="List every finding.")
-        @click.option("-q", "--quiet", is_flag=True, help="List errors only.")
+        @click.option("-v", "--verbose", is_flag=True, help="List every finding, those of unchanged files too.")
+        @click.option("-q", "--quiet", is_flag=True, help="List errors only, in any format.")
         @config_options
         @wraps(command)
         def with_reporting(**arguments: Any) -> None:
@@ -140,12 +141,16 @@ class Reporting:
         if baseline and self.output_file and os.path.realpath(baseline) == os.path.realpath(self.output_file):
             raise click.UsageError(f"the report would replace the baseline {baseline}")
 
-    def finish(self, report: "Report", *, note: str = "") -> NoReturn:
-        """Grade, print and exit."""
-        click.get_current_context().exit(self.show(report, note=note))
+    def notice(self, text: str) -> None:
+        if self.verbosity >= 0:
+            click.echo(text, err=True)
 
-    def show(self, report: "Report", *, note: str = "") -> int:
-        """Grade and print a report, and return the exit status. `note` joins the summary line."""
+    def finish(self, report: "Report", *, note: str = "", paths: Sequence[str] = ()) -> NoReturn:
+        """Grade, print and exit."""
+        click.get_current_context().exit(self.show(report, note=note, paths=paths))
+
+    def show(self, report: "Report", *, note: str = "", paths: Sequence[str] = ()) -> int:
+        """Grade and print a report of the typed `paths`, and return the exit status. `note` joins the summary line."""
         from ..jobs.review.gate import grade
         from ..reports.baseline import read_baseline
         from ..reports.output.summary import summarise
@@ -154,26 +159,43 @@ class Reporting:
         baseline = self.accepted
         if self.baseline and baseline is None:
             baseline = read_baseline(self.baseline, self.config.passed)
-        report = grade(report, self.config, baseline=baseline, warnings_as_errors=self.warnings_as_errors)
+        part = bool(baseline and paths) and self._is_a_part(paths)
+        report = grade(report, self.config, baseline=baseline, warnings_as_errors=self.warnings_as_errors, part=part)
         if self.output_file or self.format_name != "text":
             emit(self._formatted(report, note), self.output_file)
         if self.output_file or self.format_name == "text":
             emit(report_text(report, style_for(None), verbosity=self.verbosity, note=note))
         return 1 if summarise(report).errors else 0
 
+    def _is_a_part(self, paths: Sequence[str]) -> bool:
+        from ..jobs.review.targets import covers_a_part
+
+        return covers_a_part(paths, self.config)
+
     def _formatted(self, report: "Report", note: str) -> str:
         from ..reports.output.json_output import report_json
+        from ..reports.output.summary import errors_of, summarise
         from ..reports.output.text import report_text
 
         if self.format_name == "text":
             return report_text(report, verbosity=self.verbosity, note=note)
+        summary = summarise(report)
+        report = errors_of(report) if self.verbosity < 0 else report
         if self.format_name == "json":
-            return report_json(report)
-        from ..reports.output.ci import report_github, report_junit, report_sarif
+            return report_json(report, summary)
+        from ..reports.output.ci import report_junit, report_sarif
+        from ..reports.output.github import append_step_summary, report_github
 
         if self.format_name == "sarif":
             return report_sarif(report, str(self.config.path or "."))
-        return report_junit(report) if self.format_name == "junit" else report_github(report, note)
+        if self.format_name == "junit":
+            return report_junit(report)
+        if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+            try:
+                append_step_summary(step_summary, report, summary, note)
+            except OSError as error:  # As in a container that was given the variable and not the file.
+                self.notice(printable(f"rigc: the step summary {step_summary} was not written: {error.strerror}"))
+        return report_github(report, note, summary)
 
 
 def style_for(file: Path | None) -> "Style":

@@ -45,6 +45,7 @@ def command(
       rigc validate --baseline known.json -o rigc.sarif
     """
     from ..jobs.review.gate import grade
+    from ..jobs.review.gate_names import baseline_names
     from ..jobs.review.targets import covers_a_part, default_paths, survey
     from ..jobs.review.validate import validate
     from ..reports.baseline import baseline_text, parse_baseline, read_baseline
@@ -55,7 +56,7 @@ def command(
     report = validate(found, config, flags, project=not paths, source_root=source_root, workers=workers)
     if write_baseline:
         rest = read_baseline(write_baseline) if write_baseline.is_file() and covers_a_part(paths, config) else {}
-        text = baseline_text(grade(report, config), rest)
+        text = baseline_text(grade(report, config), rest, baseline_names(report.assets, config, rest).renamed)
         emit(text, write_baseline)
         reporting.accepted = parse_baseline(text)
-    reporting.finish(report)
+    reporting.finish(report, paths=paths)

@@ -21,6 +21,7 @@ class Finding(msgspec.Struct, frozen=True, omit_defaults=True):
     count: int = 1  # How many elements at this place have the fault.
     name: str = ""  # The culprit's name (mesh, skin, joint, clip), which outlives a re-export as a pointer does not.
     distance: float | None = None  # Metres that a repair or a fault moves a vertex.
+    figure: float | None = None  # The measure that is over its budget.
 
 
 def error(code: str, pointer: str, message: str, hint: str, *, count: int = 1, name: str = "") -> Finding:

@@ -15,6 +15,7 @@ from .census import Census
 from .errors import RigcError
 from .findings import Finding
 from .limits import COMPILER_NAME
+from .names import on_disk
 
 MANIFEST_NAME = "manifest.json"
 MANIFEST_FAMILY = "rigc-manifest."
@@ -97,7 +98,7 @@ class Entry(Outcome, frozen=True):
         return resolve(output, self.root)
 
     def source_path(self, output: StrPath) -> str:
-        return os.path.normpath(os.path.join(self.source_root(output), self.source))
+        return on_disk(os.path.normpath(os.path.join(self.source_root(output), self.source)))
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -118,7 +119,7 @@ def artifact_name(source: str) -> str:
 
 def resolve(base: StrPath, stored: str) -> str:
     """The absolute path that `stored`, a path in a manifest or job in the folder `base`, stands for."""
-    return os.path.normpath(os.path.join(os.path.realpath(base), stored))
+    return on_disk(os.path.normpath(os.path.join(os.path.realpath(base), stored)))
 
 
 def relative(base: StrPath, path: StrPath) -> str:

@@ -22,6 +22,7 @@ class AssetResult(msgspec.Struct, frozen=True):
     rescued_by: tuple[str, ...] = ()  # Each entry is a set of flags with which a refused source compiles.
     path: str | None = None  # The file to annotate, as the user would type it from the working folder.
     details: dict[str, Any] = {}  # Figures that only one command has.
+    source_sha256: str | None = None
 
 
 class Report(msgspec.Struct, frozen=True):

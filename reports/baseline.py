@@ -1,14 +1,16 @@
 """Findings that a project has accepted for now, keyed on file, code and name, since re-exports shift pointers."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from copy import deepcopy
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
 from ..formats.errors import OptionError
 from ..formats.findings import Finding, Severity
+from ..formats.names import composed
 from ..formats.results import AssetResult, Report
 from .output.json_output import json_text
 
@@ -18,19 +20,38 @@ if TYPE_CHECKING:
 BASELINE_FORMAT = "rigc-baseline.1"
 RUN = ""  # The file of a finding about the run as a whole.
 
-Key = tuple[str, str, str]
-Baseline = dict[Key, bool]  # Whether the finding was an error.
+Key = tuple[str, str]  # A finding's code and name.
 
 
-class _Entry(msgspec.Struct, frozen=True, order=True, omit_defaults=True):
+class Accepted(NamedTuple):
+    was_error: bool
+    figure: float | None  # The most that a measure over its budget may be. None accepts any.
+
+
+class Known(NamedTuple):
+    """What is accepted of one file, and the hashes by which it is found under another name."""
+
+    findings: dict[Key, Accepted]
+    content_id: str | None = None
+    source_sha256: str | None = None
+    is_artifact: bool = False
+
+
+Baseline = dict[str, Known]  # By file, composed.
+
+
+class _Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     code: str
     name: str = ""
     severity: Severity = Severity.INFO
+    figure: float | None = None
 
 
 class _Asset(msgspec.Struct, omit_defaults=True, kw_only=True):
     source: str | None = None
     artifact: str | None = None
+    content_id: str | None = None
+    source_sha256: str | None = None
     findings: list[_Entry]
 
 
@@ -41,7 +62,11 @@ class _File(msgspec.Struct):
 
 
 def file_of(asset: AssetResult | _Asset) -> str:
-    return asset.source or asset.artifact or RUN
+    return composed(asset.source or asset.artifact or RUN)
+
+
+def key_of(finding: Finding | _Entry) -> Key:
+    return finding.code, composed(finding.name)
 
 
 def read_baseline(path: Path, passed: "Passed | None" = None) -> Baseline:
@@ -60,37 +85,50 @@ def parse_baseline(text: str) -> Baseline:
     return _keyed(msgspec.convert(json.loads(text), _File))
 
 
-def _keyed(loaded: _File) -> Baseline:
-    baseline: Baseline = {}
-    for asset in [*loaded.assets, _Asset(findings=loaded.findings)]:
-        for entry in asset.findings:
-            key = (file_of(asset), entry.code, entry.name)
-            baseline[key] = baseline.get(key, False) or entry.severity is Severity.ERROR
-    baseline.pop((RUN, "NO_FILES_FOUND", ""), None)  # A run that checked nothing must never pass.
-    return baseline
+def baseline_text(report: Report, earlier: Baseline, replaced: Collection[str] = ()) -> str:
+    """A baseline of a report's errors and warnings, in a fixed order.
 
-
-def baseline_text(report: Report, earlier: Baseline) -> str:
-    """A baseline of a report's errors and warnings, sorted so that it changes only when they do.
-
-    What `earlier` lists for files that the report does not cover is kept.
+    What `earlier` lists for files that the report does not cover is kept, but for the `replaced` names.
     """
-    checked = set(map(file_of, report.assets))
-    loose = {asset.artifact for asset in report.assets if not asset.source}
-    files: dict[str, set[_Entry]] = {RUN: _entries(report.findings)}
-    for asset in report.assets:
-        files.setdefault(file_of(asset), set()).update(_entries(asset.findings))
-    for (file, code, name), was_error in earlier.items():
-        if file not in checked:
-            files.setdefault(file, set()).add(_Entry(code, name, Severity.ERROR if was_error else Severity.WARNING))
-    run = sorted(files.pop(RUN))
+    checked = {*map(file_of, report.assets), *replaced}
+    baseline = {file: deepcopy(known) for file, known in earlier.items() if file not in checked}
+    for asset in [*report.assets, AssetResult(None, None, "passed", report.findings)]:
+        _accept(baseline, asset, (finding for finding in asset.findings if finding.severity is not Severity.INFO))
+    run = _entries(baseline.pop(RUN)) if RUN in baseline else []
     assets = [
-        _Asset(source=None if file in loose else file, artifact=file if file in loose else None, findings=sorted(found))
-        for file, found in sorted(files.items())
-        if found
+        _Asset(
+            source=None if known.is_artifact else file,
+            artifact=file if known.is_artifact else None,
+            content_id=known.content_id,
+            source_sha256=known.source_sha256,
+            findings=_entries(known),
+        )
+        for file, known in sorted(baseline.items())
     ]
     return json_text(_File(BASELINE_FORMAT, assets, run))
 
 
-def _entries(findings: Iterable[Finding]) -> set[_Entry]:
-    return {_Entry(f.code, f.name, f.severity) for f in findings if f.severity is not Severity.INFO}
+def _keyed(loaded: _File) -> Baseline:
+    baseline: Baseline = {}
+    for asset in [*loaded.assets, _Asset(findings=loaded.findings)]:
+        _accept(baseline, asset, asset.findings)
+    if RUN in baseline:
+        baseline[RUN].findings.pop(("NO_FILES_FOUND", ""), None)  # A run that checked nothing must never pass.
+    return baseline
+
+
+def _accept(baseline: Baseline, asset: AssetResult | _Asset, findings: Iterable[Finding | _Entry]) -> None:
+    """Of two findings with one key, the worse counts."""
+    for finding in findings:
+        known = Known({}, asset.content_id, asset.source_sha256, not asset.source)
+        accepted = baseline.setdefault(file_of(asset), known).findings
+        was_error, figure = accepted.get(key_of(finding), (False, finding.figure))
+        figure = None if figure is None or finding.figure is None else max(figure, finding.figure)
+        accepted[key_of(finding)] = Accepted(was_error or finding.severity is Severity.ERROR, figure)
+
+
+def _entries(known: Known) -> list[_Entry]:
+    return [
+        _Entry(code, name, Severity.ERROR if was_error else Severity.WARNING, figure)
+        for (code, name), (was_error, figure) in sorted(known.findings.items())
+    ]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from ..formats.findings import Finding, error
+from ..formats.findings import Finding, Severity
 from ..formats.results import AssetResult
 from ..formats.units import format_distance
 from .output.sizes import format_size
@@ -97,4 +97,4 @@ def overrun(key: str, value: float, limit: float, scope: str = "", culprits: str
         f"{measure.label}{scope}: {measure.show(value)} is {measure.show(value - limit)} over the budget"
         f" of {measure.show(limit)}{culprits}"
     )
-    return error(measure.code, "", message, measure.hint, name=key)
+    return Finding(measure.code, Severity.ERROR, "", message, measure.hint, name=key, figure=value)

@@ -59,6 +59,7 @@ def test_the_workflow_steps_run(here, tmp_path_factory):
         if "rigc " in step.get("run", ""):
             shell(step["run"])
     assert json.loads((here.folder / "rigc.sarif").read_text())["version"] == "2.1.0"
+    assert "1 file: 1 compiled" in (temporary / "summary.md").read_text(encoding="utf-8")
     assert "**joint added**: 'joint2'" in (temporary / "summary.md").read_text(encoding="utf-8")
 
 
@@ -83,3 +84,11 @@ def test_the_example_config_accepts_the_example_character(here):
     here.write("rigc.toml", blocks("config.md", "toml")[0])
     here.write("models/heroes/explorer.glb", (outside.ROOT / "examples" / "explorer.glb").read_bytes())
     assert here.run("validate").stdout.endswith("1 file: 1 passed; 0 errors, 0 warnings\n")
+
+
+def test_alerts_are_uploaded_from_the_default_branch_too():
+    workflow = yaml.load(WORKFLOW, yaml.BaseLoader)
+    assert list(workflow["on"]) == ["push", "pull_request"]
+    conditions = {step.get("name") or step.get("uses"): step.get("if") for step in workflow["jobs"]["models"]["steps"]}
+    assert "pull_request" in conditions["Compare with the base branch"]
+    assert "pull_request" not in conditions["github/codeql-action/upload-sarif@v4"]

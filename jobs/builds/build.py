@@ -5,12 +5,16 @@ import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ...compiler.options import CompileOptions
 from ...formats.errors import OptionError
-from ...formats.findings import Finding, error, warning
+from ...formats.findings import Finding, error, info, warning
 from ...formats.limits import SOURCE_SUFFIXES
 from ...formats.manifest import ARTIFACT_SUFFIX, MANIFEST_NAME, Entry, artifact_name, relative
 from ...formats.results import AssetResult, Report
+from ...formats.text import counted
+from ...reports.output.sizes import listing
 from ..files.discovery import Discovery, Source, discover
 from ..single.fingerprint import compiler_fingerprint
 from ..single.job import asset_result
@@ -20,6 +24,8 @@ from .output_folder import OutputFolder, open_output
 from .plan import Plan, Recipe, as_text, make_plan
 from .removal import folded
 from .task import Done, Place, Site, Task, build_source, failed
+
+_KEPT_HINT = "Nothing was removed: if the sources are gone for good, --force removes their artifacts."
 
 
 class BuildRequest(NamedTuple):
@@ -37,11 +43,13 @@ class BuildRequest(NamedTuple):
 def build(request: BuildRequest, pool: WorkerPool) -> Report:
     found = discover(request.sources, skip=[request.output], excluded=request.excluded)
     _protect_sources(found.sources, request.output)
-    findings = unreadable_folders(found)
+    findings = [*unreadable_folders(found), *not_converted(found.unconverted)]
     if not found.sources:
-        findings.append(nothing_found(request.sources, SOURCE_SUFFIXES))
-    if not found.sources and not os.path.exists(os.path.join(request.output, MANIFEST_NAME)):
-        return Report("compile", (), tuple(findings))
+        nothing, built = nothing_found(request.sources, SOURCE_SUFFIXES), _has_manifest(request.output)
+        if not (built and request.force):
+            kept = replace(nothing, hint=f"{nothing.hint} {_KEPT_HINT}")
+            return Report("compile", (), (*findings, kept if built else nothing))
+        findings.append(nothing)
     with open_output(request.output, request.on_wait) as folder:
         plan = make_plan(found, request.recipe_for, folder, _site(request, folder))
         if not request.scheduler:
@@ -49,7 +57,7 @@ def build(request: BuildRequest, pool: WorkerPool) -> Report:
         tasks = [task for _, task in plan.tasks]
         with contextlib.closing(_run(tasks, request.scheduler, pool, findings)) as results:
             done = _carry_out(plan, folder, results)
-        findings += [*folder.findings, *_takeovers(folder, done), *_cache_findings(done)]
+        findings += [*folder.findings, *_hollow_folders(plan), *_takeovers(folder, done), *_cache_findings(done)]
     assets = (
         _result(source, done[source].entry, done[source].cached)
         if source in done
@@ -57,6 +65,10 @@ def build(request: BuildRequest, pool: WorkerPool) -> Report:
         for source in found.sources
     )
     return Report("compile", tuple(assets), tuple(findings))
+
+
+def _has_manifest(output: str) -> bool:
+    return os.path.exists(os.path.join(output, MANIFEST_NAME))
 
 
 def _protect_sources(sources: list[Source], output: str) -> None:
@@ -115,7 +127,8 @@ def _carry_out(
 
 
 def _result(source: Source, entry: Entry, cached: bool) -> AssetResult:
-    return asset_result(entry, entry.source, entry.artifact, as_text(source.path), cached=cached)
+    result = asset_result(entry, entry.source, entry.artifact, as_text(source.path), cached=cached)
+    return replace(result, source_sha256=entry.content.sha256) if entry.content else result
 
 
 def unreadable_folders(found: Discovery) -> list[Finding]:
@@ -130,11 +143,31 @@ def nothing_found(paths: Sequence[str], suffixes: Sequence[str]) -> Finding:
     return error("NO_FILES_FOUND", "", message, "Check the path, and the excludes in rigc.toml.")
 
 
+def not_converted(models: Sequence[Source]) -> list[Finding]:
+    if not models:
+        return []
+    names = listing([as_text(model.name) for model in models])
+    message = f"passed over {counted(len(models), 'model')} that rigc cannot read and that no glTF stands for: {names}"
+    hint = "Export as .glb under the same name, or list under `exclude` in rigc.toml."
+    return [info("SOURCE_NOT_GLTF", "", message, hint, count=len(models))]
+
+
+def _hollow_folders(plan: Plan) -> Iterator[Finding]:
+    for folder, count in sorted(plan.hollow.items()):
+        shown = as_text(relative(os.curdir, folder))
+        message = f"{shown} holds no source, and gave {counted(count, 'artifact')} before"
+        yield error("NO_FILES_FOUND", "", message, f"Mount it, or check out its submodule. {_KEPT_HINT}")
+
+
 def _takeovers(folder: OutputFolder, done: dict[Source, Done]) -> Iterator[Finding]:
     """A clash of names across builds. It is no error, since a build may well be meant to replace an earlier one."""
     owners = {folded(entry.artifact): entry for entry in folder.entries if entry.artifact} if done else {}
     for source in sorted(done):
         name = artifact_name(source.name)
+        if done[source].replaced_unlisted:
+            message = f"{as_text(source.path)} replaced {name}, an artifact that the manifest did not list"
+            hint = "If `rigc job run` or another build wrote it, give each its own output folder."
+            yield warning("ARTIFACT_REPLACED", "", message, hint, name=name)
         owner = owners.get(folded(name))
         if owner is None or owner.content == done[source].entry.content:
             continue

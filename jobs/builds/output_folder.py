@@ -12,6 +12,7 @@ from ...formats import manifest
 from ...formats.errors import OptionError
 from ...formats.findings import Finding, warning
 from ...formats.manifest import MANIFEST_FAMILY, MANIFEST_FORMAT, MANIFEST_NAME, Entry, ManifestError
+from ...formats.names import composed, on_disk
 from ..files.atomic import write_atomically
 from ..files.hashes import WORK_FOLDER
 from . import journal
@@ -31,7 +32,7 @@ def open_output(output: str, on_wait: Callable[[], None] | None = None) -> Itera
         raise OptionError(f"{work} is a link, and rigc writes only inside the output folder; remove it")
     if not os.path.isdir(work):
         if (data := _manifest_bytes(output)) and MANIFEST_FAMILY.encode() not in data:
-            raise OptionError(f"{os.path.join(output, MANIFEST_NAME)} is another tool's; choose another output folder")
+            raise _anothers(output)
         os.makedirs(work, exist_ok=True)
         with contextlib.suppress(FileExistsError), open(os.path.join(work, ".gitignore"), "x") as file:
             file.write("*\n")
@@ -51,6 +52,14 @@ class OutputFolder:
         self._journalled = journal.read(self.work)
         self.entries = self._recover(self._listed or [])
 
+    def recorded_names(self) -> set[str]:
+        """Those, composed, under which a build has put an artifact. What is there now may be replaced."""
+        return {composed(entry.artifact) for entry in (*(self._listed or ()), *self._journalled) if entry.artifact}
+
+    def spelling(self, name: str) -> str:
+        """The Unicode form in which the folder has this name."""
+        return on_disk(f"{self.path}/{name}")[len(self.path) + 1 :]
+
     def begin(self, kept: list[Entry], rebuilt: set[str]) -> None:
         """Leave only `kept` in the manifest, and remove every other artifact but those about to be `rebuilt`."""
         names = {entry.artifact for entry in kept}
@@ -58,7 +67,8 @@ class OutputFolder:
         journal.append(self.work, self.lock.token, leaving)
         self._journalled += leaving
         self.write_manifest(kept)
-        gone = {entry.artifact for entry in self._journalled if entry.artifact} - names - rebuilt
+        gone = {entry.artifact for entry in self._journalled if entry.artifact} - names
+        gone = {name for name in gone if self.spelling(name) not in rebuilt}
         self._remover.remove_artifacts(gone, self._journalled, kept)
 
     def finish(self, entries: list[Entry], refused: Iterable[str]) -> None:
@@ -86,6 +96,8 @@ class OutputFolder:
             tag = manifest.format_tag(data) or ""
             if tag.startswith(MANIFEST_FAMILY) and tag != MANIFEST_FORMAT:
                 raise OptionError(f"{shown}: {problem}; use another output folder") from None
+            if tag is not None and MANIFEST_FAMILY.encode() not in data and b'"' in data:  # Sound JSON with content.
+                raise _anothers(shown) from None
             write_atomically(os.path.join(self.work, _DAMAGED_MANIFEST), data, self.lock.staging)
             journal.append(self.work, self.lock.token, manifest.sound_entries(data))
             hint = f"Nothing to do. The damaged file is kept as {os.path.join(shown, WORK_FOLDER, _DAMAGED_MANIFEST)}."
@@ -101,6 +113,10 @@ class OutputFolder:
                 taken.add(folded(entry.artifact))
                 entries.append(entry)
         return entries
+
+
+def _anothers(output: str) -> OptionError:
+    return OptionError(f"{os.path.join(output, MANIFEST_NAME)} is another tool's; choose another output folder")
 
 
 def _manifest_bytes(output: str) -> bytes | None:

@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -11,11 +12,12 @@ from ...compiler.options import CompileOptions, changed_options
 from ...formats.errors import OptionError
 from ...formats.findings import Finding, error
 from ...formats.manifest import Entry, artifact_name, relative
+from ...formats.names import composed, on_disk
 from ..files.discovery import Discovery, Source, is_inside
 from ..files.hashes import signature
+from .hollow import HollowFolders
 from .output_folder import OutputFolder
 from .removal import folded
-from .stale import Freshness
 from .task import Place, Site, Task, failed
 
 
@@ -29,6 +31,7 @@ class Plan(NamedTuple):
     settled: dict[Source, Entry]  # Unchanged, or refused for its name.
     tasks: list[tuple[Source, Task]]  # Largest first, so that no worker is left with a long task at the end.
     others: list[Entry]  # From earlier builds of sources that this one does not cover.
+    hollow: Counter[str]  # Folders that this build covers and finds empty, with the artifacts that are kept of each.
 
 
 def make_plan(found: Discovery, recipe_for: Callable[[Source], Recipe], folder: OutputFolder, site: Site) -> Plan:
@@ -37,25 +40,28 @@ def make_plan(found: Discovery, recipe_for: Callable[[Source], Recipe], folder: 
     claims: dict[str, list[Source]] = {}
     for source in found.sources:
         claims.setdefault(folded(artifact_name(as_text(source.name))), []).append(source)
-    earlier = {} if site.force else {entry.source: entry for entry in folder.entries if entry.content}
-    asset_root = require_text(site.asset_root.stored) if site.asset_root else None
+    earlier = {} if site.force else {composed(entry.source): entry for entry in folder.entries if entry.content}
+    asset_root = composed(require_text(site.asset_root.stored)) if site.asset_root else ""
 
-    plan = Plan({}, [], [entry for entry in folder.entries if _outlives(entry, found, claims, folder.freshness)])
+    plan = Plan({}, [], *_others(found, claims, folder, site.force))
+    recorded = folder.recorded_names()
     candidates = []
     for rivals in claims.values():
         for source in rivals:
             recipe = recipe_for(source)
             clips, named = tuple(map(place, recipe.clips)), source.root not in found.folders
-            task = Task(site, place(source.root), source.name, recipe.options, clips, named, recipe.configured)
-            entry, options = earlier.get(source.name), stored_options(task.options)
-            clip_paths = [require_text(clip.stored) for clip in clips]
+            name = composed(source.name)
+            ours = artifact_name(name) in recorded
+            task = Task(site, place(source.root), source.name, recipe.options, clips, named, recipe.configured, ours)
+            entry, options = earlier.get(name), stored_options(task.options)
+            clip_paths = [composed(require_text(clip.stored)) for clip in clips]
             if refusal := _refuse_name(source, rivals, task):
                 plan.settled[source] = refusal
             elif (
                 entry
                 and (entry.build, entry.options) == (site.build, options)
-                and [clip.path for clip in entry.clips] == clip_paths
-                and entry.asset_root == asset_root
+                and [composed(clip.path) for clip in entry.clips] == clip_paths
+                and composed(entry.asset_root or "") == asset_root
             ):
                 candidates.append((source, task, entry))
             else:
@@ -65,6 +71,8 @@ def make_plan(found: Discovery, recipe_for: Callable[[Source], Recipe], folder: 
     for source, task, entry in candidates:
         if (entry.root, entry.named, entry.configured) != (task.root.stored, task.named, task.configured):
             entry = msgspec.structs.replace(entry, root=task.root.stored, named=task.named, configured=task.configured)
+        if entry.source != source.name and entry.artifact and folder.spelling(entry.artifact) != entry.artifact:
+            entry = msgspec.structs.replace(entry, source=source.name, artifact=artifact_name(source.name))
         if folder.freshness.source_change(entry) or folder.freshness.artifact_change(entry):
             plan.tasks.append((source, task))
         else:
@@ -78,14 +86,29 @@ def _stored_options(options: CompileOptions) -> dict[str, Any]:
     return changed_options(options)
 
 
-def _outlives(entry: Entry, found: Discovery, claims: dict[str, list[Source]], freshness: Freshness) -> bool:
+def _others(
+    found: Discovery, claims: dict[str, list[Source]], folder: OutputFolder, force: bool
+) -> tuple[list[Entry], Counter[str]]:
+    others, hollow, folders = [], Counter[str](), HollowFolders(found)
+    for entry in folder.entries:
+        if folded(artifact_name(entry.source)) in claims:
+            continue
+        root = folder.freshness.resolve(entry.root)
+        if _outlives(entry, root, found, claims):
+            others.append(entry)
+        elif around := folders.around(root, entry.source):
+            if root not in found.folders or not force:
+                others.append(entry)
+            if root in found.folders and not force and entry.artifact:
+                hollow[around] += 1
+    return others, hollow
+
+
+def _outlives(entry: Entry, root: str, found: Discovery, claims: dict[str, list[Source]]) -> bool:
     """A build of single files leaves the rest alone; a build of folders also drops what is gone or now excluded."""
-    if folded(artifact_name(entry.source)) in claims:
-        return False
     if not found.folders or found.unreadable:  # A source that cannot be seen has not been removed.
         return True
-    root = freshness.resolve(entry.root)
-    path = os.path.join(root, entry.source)
+    path = on_disk(os.path.join(root, entry.source))
     return root not in found.folders and os.path.exists(path) and not _has_longer_name(path, found, claims)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from ...formats.findings import Finding, info, warning
 from ...formats.layout import IMAGE_FOLDER
 from ...formats.manifest import Entry
+from ...formats.names import on_disk
 from ...formats.text import counted
 from ...reports.output.sizes import listing
 from ..files.discovery import is_inside
@@ -40,8 +41,8 @@ class Remover:
             recorded.setdefault(entry.artifact, []).append(entry.sha256)
         twins = {folded(entry.artifact): entry.artifact for entry in kept if entry.artifact}
         for name in names:
-            found, twin = signature(os.path.join(self._output, name)), twins.get(folded(name))
-            if found is None or (twin and found == signature(os.path.join(self._output, twin))):
+            found, twin = signature(self._path(name)), twins.get(folded(name))
+            if found is None or (twin and found == signature(self._path(twin))):
                 continue  # No file, or one that is kept under another spelling.
             (self._removed if self._remove(name, recorded.get(name, ())) else self._left).append(name)
 
@@ -61,9 +62,13 @@ class Remover:
             found.append(warning("ARTIFACT_NOT_REMOVED", "", f"{message}: {listing(names)}", hint, count=len(names)))
         return found
 
+    def _path(self, name: str) -> str:
+        return on_disk(os.path.join(self._output, name))
+
     def _remove(self, name: str, hashes: Iterable[str | None]) -> bool:
         """Remove the file if it has one of the hashes, then the folders that this leaves empty."""
-        path = os.path.join(self._output, name)
+        path = self._path(name)
+        name = os.path.relpath(path, self._output)
         if os.path.islink(path) or not stays_inside(self._output, name):
             return False
         afresh = FileHashes()  # No remembered hash is good enough to delete by.

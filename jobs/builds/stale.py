@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from ...compiler.files import FileProblem
 from ...formats.layout import IMAGE_FOLDER
 from ...formats.manifest import Content, Entry, StrPath, Unreadable, resolve
+from ...formats.names import on_disk
 from ..files.hashes import FileHashes
 from ..files.inputs import locate_external, read_external
+from ..files.line_ends import ONLY_LINE_ENDS, differs_in_line_ends
 
 
 class Freshness:
@@ -61,7 +63,8 @@ class Freshness:
 
     def _model_change(self, model: str, label: str, content: Content, root: str, asset_root: str | None) -> str | None:
         if not self.hashes.matches(model, content.sha256, content.size):
-            return _describe(label, model)
+            converted = differs_in_line_ends(model, content.sha256)
+            return f"{label} has changed {ONLY_LINE_ENDS}" if converted else _describe(label, model)
         for name, sha256 in content.files.items():
             path = os.path.join(os.path.dirname(model), name)
             if self.hashes.remembered(path) == sha256:  # The very file that passed the fence when it was hashed.
@@ -77,7 +80,7 @@ class Freshness:
 
 def _under(folder: str, name: str) -> str:
     """os.path.join for a relative name, at a quarter of its cost, which a build with nothing to do would notice."""
-    return f"{folder.rstrip(os.sep)}{os.sep}{name}"
+    return on_disk(f"{folder.rstrip(os.sep)}{os.sep}{name}")
 
 
 def _describe(label: str, path: str) -> str:

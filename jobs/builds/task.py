@@ -14,6 +14,7 @@ from ...formats.manifest import Content, Entry, artifact_name
 from ..files.atomic import FULL_OR_READ_ONLY, write_atomically
 from ..files.hashes import WORK_FOLDER, Known, signature
 from ..files.inputs import InputReader
+from ..files.ownership import is_artifact, is_in_the_way
 from ..single.job import Blobs, Job, Product, as_input, run_job
 from . import journal
 from .cache import Cache
@@ -45,6 +46,7 @@ class Task(NamedTuple):
     clips: tuple[Place, ...]
     named: bool
     configured: tuple[str, ...] = ()
+    recorded: bool = False  # An earlier build has put an artifact under this one's name.
 
 
 class Prepared(NamedTuple):
@@ -59,6 +61,7 @@ class Done(NamedTuple):
     known: Known
     cached: bool = False
     cache_problem: str | None = None
+    replaced_unlisted: bool = False
 
 
 def build_source(task: Task) -> Done:
@@ -108,7 +111,13 @@ def publish(task: Task, prepared: Prepared, product: Product, *, cached: bool = 
         **msgspec.structs.asdict(product.outcome),
     )
     known = dict(prepared.known)
+    unlisted = False
     if entry.artifact and entry.sha256 and product.artifact:
+        path = os.path.join(site.output, entry.artifact)
+        unlisted = not (task.recorded or site.force) and is_in_the_way(path) and not _holds(path, product.artifact)
+        if unlisted and not is_artifact(path):
+            message = f"the output folder has a file {entry.artifact} that rigc did not write, and it was left alone"
+            return failed(task, error("OUTPUT_OCCUPIED", "", message, "Move it away, or pass --force to replace it."))
         try:
             journal.append(os.path.join(site.output, WORK_FOLDER), site.token, [entry])
             for name, image in product.images.items():
@@ -120,7 +129,7 @@ def publish(task: Task, prepared: Prepared, product: Product, *, cached: bool = 
             hint = "Clear what stands in the way in the output folder, and compile again."
             message = f"{entry.artifact} cannot be written: {problem.strerror}"
             return failed(task, error("WRITE_FAILED", "", message, hint))
-    return Done(entry, known, cached, cache_problem)
+    return Done(entry, known, cached, cache_problem, unlisted)
 
 
 def failed(task: Task, finding: Finding) -> Done:

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from ...formats.errors import OptionError
 from ...formats.limits import SOURCE_SUFFIXES
+from ...formats.names import composed
+
+OTHER_MODEL_SUFFIXES = (".fbx", ".blend", ".obj", ".dae")
 
 
 class Source(NamedTuple):
@@ -23,6 +26,8 @@ class Discovery(NamedTuple):
     sources: list[Source]  # Sorted by name within each argument.
     folders: list[str]  # The roots that were searched, as opposed to named file by file.
     unreadable: list[tuple[str, str]]  # Each folder that could not be listed, and why.
+    bare: list[str]  # Those of `folders` with none of the files in them, excluded or not.
+    unconverted: list[Source]  # Models in other formats, with none of the files beside them under their name.
 
 
 def discover(
@@ -36,16 +41,20 @@ def discover(
 
     Names that start with a dot are passed over, as are the folders in `skip` and the files that `excluded` accepts.
     """
-    found = Discovery([], [], [])
+    found = Discovery([], [], [], [], [])
     skipped = {os.path.realpath(folder) for folder in skip}
     for path in (os.fspath(each) for each in paths):
         if os.path.isdir(path):
             root = os.path.realpath(path)
             prefix = "" if os.path.normpath(path) == "." else os.path.join(path, "")
-            names = sorted(_walk(root, prefix, suffixes, skipped, found.unreadable))
-            sources = (Source(root, name, prefix + name.replace("/", os.sep)) for name in names)
-            found.sources.extend(source for source in sources if not (excluded and excluded(source)))
+            names = sorted(_walk(root, prefix, suffixes + OTHER_MODEL_SUFFIXES, skipped, found.unreadable))
+            wanted = [name for name in names if name.lower().endswith(suffixes)]
+            for listed, chosen in ((found.sources, wanted), (found.unconverted, _without_twin(names, wanted))):
+                sources = (Source(root, name, prefix + name.replace("/", os.sep)) for name in chosen)
+                listed.extend(source for source in sources if not (excluded and excluded(source)))
             found.folders.append(root)
+            if not wanted:
+                found.bare.append(root)
         elif os.path.lexists(path):
             folder, name = os.path.split(path)
             found.sources.append(Source(os.path.realpath(folder), name, path))
@@ -58,6 +67,16 @@ def discover(
 def is_inside(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it. Both are absolute, with links resolved."""
     return os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(os.path.join(folder, "")))
+
+
+def _without_twin(names: list[str], wanted: list[str]) -> list[str]:
+    def stem(name: str) -> str:
+        return composed(name.rpartition(".")[0]).casefold()
+
+    if len(names) == len(wanted):
+        return []
+    stems = set(map(stem, wanted))
+    return [name for name in names if stem(name) not in stems]
 
 
 def _walk(

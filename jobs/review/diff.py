@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ...formats.errors import OptionError
 from ...formats.findings import Finding, Severity, error
 from ...formats.manifest import artifact_name
+from ...formats.names import composed
 from ...formats.results import AssetResult
 from ...formats.units import Distance, format_distance
 from ...reports.census.totals import FIGURES, figure, totals
@@ -23,6 +24,7 @@ from .targets import Kind, Survey, Target, kind_of, survey
 from .validate_output import missing_artifact
 
 Sides = tuple[AssetResult | None, AssetResult | None]
+Compared = tuple[AssetDiff, Sides]
 
 
 def diff_paths(
@@ -34,7 +36,7 @@ def diff_paths(
     workers: int | None = None,
     asset_root: str | None = None,
 ) -> Diff:
-    """Files of two folders are paired by name. Two single files are paired whatever their names."""
+    """Files of two folders are paired by name, then by content. Two single files are paired whatever their names."""
     folders = [kind_of(path) in (Kind.OUTPUT, Kind.FOLDER) for path in (old, new)]
     if folders[0] != folders[1]:
         raise OptionError("give two files or two folders, not one of each")
@@ -45,17 +47,30 @@ def diff_paths(
         _by_name(found, path, None if folders[0] else os.path.basename(new))
         for found, path in zip(surveys, (old, new), strict=True)
     )
-    names = sorted({*before, *after})
-    calls = [partial(compare_targets, name, before.get(name), after.get(name), max_move) for name in names]
-    # The source of a pair, if it has one, decides whether it is safe to run in this process.
-    leads = [max(filter(None, (before.get(n), after.get(n))), key=lambda t: t.kind is Kind.SOURCE) for n in names]
-    lost = _lost(surveys[1], new)
-    assets, sides = [], []
-    for name, (result, found) in zip(names, run_all(calls, leads, "Comparing", workers, slow=True), strict=True):
-        asset = found[0] if found else AssetDiff(name, "unreadable", findings=result.findings)
-        assets.append(AssetDiff(name, "unreadable", findings=lost[name]) if name in lost else asset)
-        sides.append(found[1] if found else (None, None))
-    sums = [totals([side for pair in sides if (side := pair[index])]) for index in range(2)]
+
+    def compare(pairs: Mapping[str, str]) -> dict[str, Compared]:
+        """`pairs` has the old name of each new one."""
+        targets = [(before.get(was), after.get(name)) for name, was in pairs.items()]
+        calls = [partial(compare_targets, name, *pair, max_move) for name, pair in zip(pairs, targets, strict=True)]
+        # The source of a pair, if it has one, decides whether it is safe to run in this process.
+        leads = [max(filter(None, pair), key=lambda target: target.kind is Kind.SOURCE) for pair in targets]
+        answers = run_all(calls, leads, "Comparing", workers, slow=True)
+        return {
+            name: found or (AssetDiff(name, "unreadable", findings=result.findings), (None, None))
+            for name, (result, found) in zip(pairs, answers, strict=True)
+        }
+
+    compared = compare({name: name for name in sorted({*before, *after})})
+    for name, errors in _lost(surveys[1], new).items():
+        if name in compared:
+            compared[name] = AssetDiff(name, "unreadable", findings=errors), compared[name][1]
+    renames = _renames(compared, *(_source_hashes(*side) for side in zip(surveys, (old, new), strict=True)))
+    for name, (asset, sides) in compare(renames).items():
+        status = "renamed" if asset.status == "unchanged" else asset.status
+        compared[name] = replace(asset, status=status, was=renames[name]), sides
+        del compared[renames[name]]
+    assets = [asset for asset, _ in compared.values()]
+    sums = [totals([side for _, sides in compared.values() if (side := sides[index])]) for index in range(2)]
     findings = [
         *surveys[0].findings,
         *surveys[1].findings,
@@ -66,7 +81,7 @@ def diff_paths(
 
 def compare_targets(
     name: str, old: Target | None, new: Target | None, max_move: Distance | None
-) -> tuple[AssetResult, tuple[AssetDiff, Sides]]:
+) -> tuple[AssetResult, Compared]:
     (was, before), (now, after) = (load(target) if target else (None, None) for target in (old, new))
     result = now or was
     assert result is not None
@@ -101,6 +116,37 @@ def _by_name(found: Survey, path: str, only_name: str | None) -> dict[str, Targe
     return targets
 
 
+def _renames(compared: Mapping[str, Compared], *source_hashes: Mapping[str, str]) -> dict[str, str]:
+    """The removed name of each added one that has the same content, or was made from the same source."""
+
+    def marks(side: int, status: str, by_name: bool) -> Iterator[tuple[str, tuple[str, str]]]:
+        for name, (asset, sides) in compared.items():
+            if asset.status == status and (result := sides[side]):
+                for digest in filter(None, (result.content_id, result.source_sha256, source_hashes[side].get(name))):
+                    yield name, (os.path.basename(name) if by_name else "", digest)
+
+    renames: dict[str, str] = {}
+    taken = set()
+    for by_name in (True, False):  # Among copies, a file that has only moved to another folder keeps its partner.
+        removed: dict[tuple[str, str], list[str]] = {}
+        for name, mark in marks(0, "removed", by_name):
+            removed.setdefault(mark, []).append(name)
+        for name, mark in marks(1, "added", by_name):
+            if name not in renames and (was := next((old for old in removed.get(mark, ()) if old not in taken), None)):
+                renames[name] = was
+                taken.add(was)
+    return renames
+
+
+def _source_hashes(found: Survey, path: str) -> dict[str, str]:
+    return {
+        _name_below(path, os.path.join(os.path.realpath(output.path), entry.artifact)): entry.content.sha256
+        for output in found.outputs
+        for entry in output.entries
+        if entry.artifact and entry.content
+    }
+
+
 def _lost(found: Survey, path: str) -> dict[str, tuple[Finding, ...]]:
     """Why the new side lacks an artifact that its manifest accounts for. That is a failure, and no removal."""
     lost = {}
@@ -114,7 +160,7 @@ def _lost(found: Survey, path: str) -> dict[str, tuple[Finding, ...]]:
 
 def _name_below(path: str, location: str) -> str:
     folder = path if os.path.isdir(path) else os.path.dirname(path) or os.curdir
-    return os.path.relpath(location, os.path.realpath(folder)).replace(os.sep, "/")
+    return composed(os.path.relpath(location, os.path.realpath(folder)).replace(os.sep, "/"))
 
 
 def _errors(findings: Iterable[Finding], side: str) -> list[Finding]:

@@ -8,12 +8,15 @@ from msgspec.structs import replace
 from ...formats.findings import Finding, Severity, has_error, info, warning
 from ...formats.results import AssetResult, Report
 from ...formats.text import counted
-from ...reports.baseline import RUN, Baseline, Key, file_of
-from ...reports.budgets import asset_overruns, folder_overruns
+from ...reports.baseline import RUN, Accepted, Baseline, Key, file_of, key_of
+from ...reports.budgets import MEASURES, asset_overruns, folder_overruns
+from ...reports.output.sizes import listing
 from ..project.config import Config, Settings
+from .gate_names import baseline_names
 
 # The errors that say nothing against an artifact's validity, and so the only ones that a project may lower.
 POLICY_PREFIXES = ("BUDGET_", "REQUIRED_", "SKELETON_", "OUTPUT_MISSING", "OUTPUT_STALE", "OUTPUT_UNLISTED")
+_WRITE_AGAIN = "Write it again with `rigc validate --write-baseline FILE`, so that no gain is lost unnoticed."
 _KEPT = "It stays an error whatever [severity] says, because the file is not valid."
 
 
@@ -40,14 +43,20 @@ def check_budgets(report: Report, config: Config, *, output: Path | None = None,
 
 
 def grade(
-    report: Report, config: Config, *, baseline: Baseline | None = None, warnings_as_errors: bool = False
+    report: Report,
+    config: Config,
+    *,
+    baseline: Baseline | None = None,
+    warnings_as_errors: bool = False,
+    part: bool = False,
 ) -> Report:
     """Apply the severity overrides, drop what the baseline holds, and settle each asset's status.
 
-    The status of a compile says whether an artifact was written, so grading never changes it.
+    The status of a compile says whether an artifact was written, so grading never changes it. `part` says that
+    the report leaves out some of the project, so that a smaller total is no gain.
     """
-    grader = _Grader(baseline or {}, warnings_as_errors)
-    files = _baseline_files(report.assets, config, baseline or {})
+    grader = _Grader(baseline or {}, warnings_as_errors, part)
+    files, renamed = baseline_names(report.assets, config, baseline or {})
     assets = []
     for asset, file in zip(report.assets, files, strict=True):
         if asset.findings:
@@ -59,20 +68,11 @@ def grade(
                 asset = replace(asset, findings=findings, status=status)
         assets.append(asset)
     run = grader.graded(RUN, report.findings, config.severity)
-    return replace(report, assets=tuple(assets), findings=(*run, *grader.baseline_note(set(files))))
+    return replace(report, assets=tuple(assets), findings=(*run, *grader.baseline_note(set(files), renamed)))
 
 
 def settings_of(asset: AssetResult, config: Config) -> Settings:
     return config.settings_for(file_of(asset), asset.path)
-
-
-def _baseline_files(assets: Sequence[AssetResult], config: Config, baseline: Baseline) -> list[str]:
-    """A build of one part of a project names its sources from that part, and the project's baseline from the top."""
-    listed = {file for file, _, _ in baseline}
-    return [
-        inner if listed and (inner := config.names(file_of(asset), asset.path).inner) in listed else file_of(asset)
-        for asset in assets
-    ]
 
 
 def _is_binding(finding: Finding) -> bool:
@@ -80,21 +80,26 @@ def _is_binding(finding: Finding) -> bool:
 
 
 class _Grader:
-    def __init__(self, baseline: Baseline, warnings_as_errors: bool) -> None:
+    def __init__(self, baseline: Baseline, warnings_as_errors: bool, part: bool) -> None:
         self.baseline = baseline
         self.warnings_as_errors = warnings_as_errors
+        self.part = part
         self.hidden = 0
-        self.met: set[Key] = set()
+        self.met: set[tuple[str, Key]] = set()
+        self.shrunk: list[str] = []
 
     def graded(self, file: str, findings: Sequence[Finding], overrides: Mapping[str, str]) -> tuple[Finding, ...]:
         kept = []
+        known = self.baseline[file].findings if file in self.baseline else {}
         for finding in findings:
-            key = (file, finding.code, finding.name)
+            accepted = known.get(key_of(finding))
             # A repair that was accepted as a warning does not excuse a refusal under the same code.
-            if key in self.baseline and (self.baseline[key] or not _is_binding(finding)):
-                self.hidden += 1
-                self.met.add(key)
-                continue
+            if accepted and (accepted.was_error or not _is_binding(finding)):
+                self.met.add((file, key_of(finding)))
+                if (grown := self._ratchet(file, finding, accepted)) is None:
+                    self.hidden += 1
+                    continue
+                finding = grown
             severity = overrides.get(finding.code, finding.severity)
             if severity != Severity.ERROR and _is_binding(finding):
                 kept.append(replace(finding, hint=f"{finding.hint} {_KEPT}".lstrip()))
@@ -103,17 +108,32 @@ class _Grader:
                 kept.append(finding if severity == finding.severity else replace(finding, severity=Severity(severity)))
         return tuple(kept)
 
-    def baseline_note(self, files: set[str]) -> list[Finding]:
-        if not self.baseline:
+    def _ratchet(self, file: str, finding: Finding, accepted: Accepted) -> Finding | None:
+        """The finding, if its figure has grown past the accepted one."""
+        if finding.figure is None or accepted.figure is None or finding.figure == accepted.figure:
+            return None
+        measure = MEASURES[finding.name]
+        was, now = measure.show(accepted.figure), measure.show(finding.figure)
+        if finding.figure > accepted.figure:
+            how = " slightly" if was == now else ""
+            return replace(finding, message=f"{finding.message}; it has grown{how} from the baseline's {was}")
+        if file != RUN or not self.part:
+            self.shrunk.append(f"{measure.label} of {file or 'all assets'} from {was} to {now}")
+        return None
+
+    def baseline_note(self, files: set[str], renamed: Mapping[str, str]) -> list[Finding]:
+        listed = [(file, key) for file in files & self.baseline.keys() for key in self.baseline[file].findings]
+        gone = len(set(listed) - self.met)
+        if not (self.hidden or gone or renamed):
             return []
-        gone = sum(key[0] in files and key not in self.met for key in self.baseline)
-        if not (self.hidden or gone):
-            return []
-        message = f"the baseline hides {counted(self.hidden, 'finding')}"
-        if not gone:
-            return [info("BASELINE_APPLIED", "", message, "--no-baseline shows them.")]
-        hint = "Write it again with `rigc validate --write-baseline FILE`, so that they cannot come back unnoticed."
-        return [info("BASELINE_APPLIED", "", f"{message}, and lists {gone:,} that no longer occur", hint)]
+        outdated = [f", and lists {gone:,} that no longer occur"] if gone else []
+        if self.shrunk:
+            first, *rest = self.shrunk
+            outdated.append(f"; it can be tightened: {first}" + (f", and {len(rest):,} more" if rest else ""))
+        if renamed:
+            outdated.append(f"; it still has {listing(list(renamed.values()))} as {listing(list(renamed))}")
+        message = f"the baseline hides {counted(self.hidden, 'finding')}{''.join(outdated)}"
+        return [info("BASELINE_APPLIED", "", message, _WRITE_AGAIN if outdated else "--no-baseline shows them.")]
 
 
 def _idle_overrides(assets: Sequence[AssetResult], config: Config) -> list[Finding]:

@@ -23,7 +23,7 @@ def remembered_findings(
     assets: Sequence[AssetResult], rules: Sequence[ModelRules | None], output: Path
 ) -> dict[int, tuple[Finding, ...]]:
     """The findings of `rules[i]` for `assets[i]`, by index, for the artifacts that a compile has left in `output`."""
-    path = output / WORK_FOLDER / "gate.json"
+    path = output / WORK_FOLDER / "gate.2.json"
     digest = cache(_digest)
     keys = {
         index: f"{asset.content_id}:{digest(each)}"

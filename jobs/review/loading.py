@@ -6,11 +6,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
+from msgspec.structs import replace
+
 from ...formats.errors import ArtifactError
 from ...formats.findings import Finding, error, has_error
 from ...formats.results import AssetResult
 from ..files.hashes import signature
-from ..workers.pool import WorkerFailure, WorkerPool, usable_cores
+from ..workers.cores import usable_cores
+from ..workers.pool import WorkerFailure, WorkerPool
 from ..workers.progress import with_progress
 from .targets import Kind, Target
 
@@ -113,5 +116,7 @@ def _compile(target: Target) -> "tuple[AssetResult, Artifact | None]":
         return failed(target, problem.finding()), None
     outcome, data, _ = run_job(Job(source=source, clips=clips, options=target.options), reader.blobs)
     if data is None:
-        return failed(target, *outcome.findings, rescued_by=outcome.rescued_by), None
-    return _passed(target, read_artifact(data), outcome.findings)
+        result, artifact = failed(target, *outcome.findings, rescued_by=outcome.rescued_by), None
+    else:
+        result, artifact = _passed(target, read_artifact(data), outcome.findings)
+    return replace(result, source_sha256=source.sha256), artifact

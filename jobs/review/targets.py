@@ -9,16 +9,19 @@ from enum import Enum, auto
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from ...compiler.options import CompileOptions
 from ...formats import manifest
 from ...formats.errors import OptionError
 from ...formats.findings import Finding, error
-from ...formats.layout import MAGIC
 from ...formats.limits import MAX_JSON_BYTES, SOURCE_SUFFIXES
 from ...formats.manifest import ARTIFACT_SUFFIX, MANIFEST_FAMILY, MANIFEST_NAME, Entry, ManifestError
+from ...formats.names import on_disk
 from ..builds.build import nothing_found, unreadable_folders
 from ..files.discovery import Source, discover, is_inside
 from ..files.hashes import WORK_FOLDER
+from ..files.ownership import is_artifact, start_of
 from ..project.config import Config, ModelRules
 
 WORLD_SUFFIXES = (".world.toml", ".world.json")  # What a search takes for a world. A named one may have any stem.
@@ -66,6 +69,7 @@ class Survey(NamedTuple):
     findings: list[Finding]  # About the search itself.
     excluded: int  # Files that were named one by one, as a commit hook does, and that rigc.toml excludes.
     paths: Sequence[str]
+    unconverted: list[Source]
 
     def nothing_found(self) -> Finding:
         return nothing_found(self.paths, (ARTIFACT_SUFFIX, *SOURCE_SUFFIXES, *WORLD_SUFFIXES))
@@ -82,7 +86,7 @@ def kind_of(path: str) -> Kind:
     if name.endswith((".toml", ".json")):
         return Kind.WORLD
     # For anything else the compiler has the better explanations.
-    return Kind.ARTIFACT if _start_of(path, len(MAGIC)) == MAGIC else Kind.SOURCE
+    return Kind.ARTIFACT if is_artifact(path) else Kind.SOURCE
 
 
 def file_target(path: str) -> Target:
@@ -142,7 +146,7 @@ def survey(
             options = config.options_for(target.source, flags, target.file.location).options
             target = target._replace(options=options, asset_root=root, clips=tuple(clips))
         targets.append(target._replace(rules=config.settings_for(target.file.name, target.file.location).model_rules))
-    return Survey(targets, outputs, search.findings, search.excluded, paths)
+    return Survey(targets, outputs, search.findings, search.excluded, paths, search.unconverted)
 
 
 class _Search:
@@ -153,6 +157,7 @@ class _Search:
         self.loose: dict[str, Source] = {}
         self.findings: list[Finding] = []
         self.excluded = 0
+        self.unconverted: list[Source] = []
         self.output_above = cache(self._output_above)
 
     def add(self, path: str) -> None:
@@ -167,6 +172,8 @@ class _Search:
         suffixes = (ARTIFACT_SUFFIX, MANIFEST_NAME, *(() if kind is Kind.OUTPUT else SOURCE_SUFFIXES + WORLD_SUFFIXES))
         found = discover([path], suffixes=suffixes)
         self.findings += unreadable_folders(found)
+        if kind is Kind.FOLDER:
+            self.unconverted += [file for file in found.unconverted if not self.config.excludes(file.name, file.path)]
         if output:
             self._part(output)[1].append(_name_in(output, found.folders[0], "/"))
         for file in found.sources:
@@ -221,7 +228,7 @@ def _name_in(folder: str, path: str, ending: str = "") -> str:
 def _read_output(path: str, files: dict[str, Source], searched: list[str]) -> Output:
     shown = shown_path(path)
     try:
-        listed = manifest.read_manifest(path).assets
+        listed = [_as_on_disk(entry, path) for entry in manifest.read_manifest(path).assets]
     except ManifestError as problem:
         message = str(problem).replace(path, shown) if path in str(problem) else f"{shown}: {problem}"
         finding = error("OUTPUT_MANIFEST_INVALID", "", message, "Run `rigc compile` again.", name=shown)
@@ -235,25 +242,24 @@ def _read_output(path: str, files: dict[str, Source], searched: list[str]) -> Ou
     return Output(shown, entries, sorted(files.values()), searched, None)
 
 
+def _as_on_disk(entry: Entry, output: str) -> Entry:
+    """With its names in the Unicode form that its artifact has here."""
+    if entry.artifact is None or entry.artifact.isascii():
+        return entry
+    name = _name_in(output, on_disk(os.path.join(output, entry.artifact)))
+    stem, now = entry.artifact.removesuffix(ARTIFACT_SUFFIX), name.removesuffix(ARTIFACT_SUFFIX)
+    return entry if now == stem else replace(entry, source=now + entry.source.removeprefix(stem), artifact=name)
+
+
 def _is_output(folder: str) -> bool:
     """Web projects have a manifest.json of their own, so the name alone does not tell."""
-    return MANIFEST_FAMILY.encode() in _start_of(os.path.join(folder, MANIFEST_NAME), 256)
+    return MANIFEST_FAMILY.encode() in start_of(os.path.join(folder, MANIFEST_NAME), 256)
 
 
 def _has_damaged_manifest(folder: str) -> bool:
     """Whether it has artifacts, and either a build's own files or a manifest that is not even JSON."""
     path = os.path.join(folder, MANIFEST_NAME)
-    unreadable = os.path.isfile(path) and manifest.format_tag(_start_of(path, MAX_JSON_BYTES)) is None
+    unreadable = os.path.isfile(path) and manifest.format_tag(start_of(path, MAX_JSON_BYTES)) is None
     suspect = unreadable or os.path.isdir(os.path.join(folder, WORK_FOLDER))
     artifacts = discover([folder], suffixes=(ARTIFACT_SUFFIX,)).sources if suspect else []
     return any(not _is_output(os.path.join(folder, file.name.partition("/")[0])) for file in artifacts)
-
-
-def _start_of(path: str, count: int) -> bytes:
-    if not os.path.isfile(path):  # Opening a pipe would wait for ever.
-        return b""
-    try:
-        with open(path, "rb") as file:
-            return file.read(count)
-    except OSError:
-        return b""

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ...formats.findings import Finding, has_error
 from ...formats.manifest import artifact_name
 from ...formats.results import AssetResult, Report
+from ..builds.build import not_converted
 from ..builds.plan import name_problem
 from ..builds.removal import folded
 from ..files.discovery import Source
@@ -45,7 +46,7 @@ def conclude(
 ) -> Report:
     """Add to the result of each target what only the manifests, its neighbours and the budgets can tell."""
     by_file = {target.file: result for target, result in zip(found.targets, results, strict=True)}
-    assets, findings = [], list(found.findings)
+    assets, findings = [], [*found.findings, *not_converted(found.unconverted)]
     for output in found.outputs:
         check = OutputCheck(output, config, flags, project=project, source_root=source_root)
         assets += check.assets([by_file.pop(file) for file in output.files])

@@ -11,9 +11,12 @@ from msgspec.structs import replace
 from ...compiler.options import DEFAULT_OPTIONS, as_stored
 from ...formats.findings import Finding, Severity, error, warning
 from ...formats.manifest import Entry
+from ...formats.names import composed, on_disk
 from ...formats.results import AssetResult
+from ..builds.build import not_converted
 from ..builds.stale import Freshness
 from ..files.discovery import Source, discover, is_inside
+from ..files.line_ends import hint_for
 from ..project.config import Config
 from .targets import Output, shown_path
 
@@ -50,12 +53,12 @@ class OutputCheck:
         """`results` are those of reading `output.files`."""
         if self.output.problem:
             return list(results)
-        on_disk = {result.artifact: result for result in results}
+        by_name = {result.artifact: result for result in results}
         entries = self.output.entries
         sources = [(os.path.join(self._root(e), e.source), e.content.size) for e in entries if e.content]
         self.freshness.hashes.prefetch(sources)
-        assets = [asset for entry in entries if (asset := self._listed(entry, on_disk.pop(entry.artifact, None)))]
-        for name, result in on_disk.items():
+        assets = [asset for entry in entries if (asset := self._listed(entry, by_name.pop(entry.artifact, None)))]
+        for name, result in by_name.items():
             if str(name).startswith(tuple(self.output.searched)):
                 hint = "Delete it, or compile its source into this folder."
                 finding = error("OUTPUT_UNLISTED", "", "the manifest does not list this artifact", hint)
@@ -86,14 +89,14 @@ class OutputCheck:
         damaged = result.path is not None and result.census is None
         known = self._present(root) or self.is_configured
         path = self._shown_source(root, entry.source) if known and not damaged else result.path
-        return replace(result, findings=(*result.findings, *findings), path=path)
+        source_sha256 = entry.content.sha256 if entry.content else None
+        return replace(result, findings=(*result.findings, *findings), path=path, source_sha256=source_sha256)
 
     def _staleness(self, entry: Entry, root: str) -> Iterator[Finding]:
         path = os.path.join(root, entry.source)
         if entry.content and self._present(root) and (change := self.freshness.source_change(entry, root)):
-            yield error(
-                "OUTPUT_STALE", "", change if change.endswith("missing") else f"{change} since the build", _RECOMPILE
-            )
+            message = change if change.endswith("missing") else f"{change} since the build"
+            yield error("OUTPUT_STALE", "", message, hint_for(change, _RECOMPILE))
         elif self.is_configured and not entry.named and self.config.excludes(entry.source, path):
             yield error("OUTPUT_STALE", "", f"{self.config.path} now excludes the source", _RECOMPILE)
         # What the build had from a flag alone is no concern of the file's.
@@ -112,20 +115,23 @@ class OutputCheck:
         roots = {self._root(entry) for entry in self.output.entries if not entry.named}
         if self.is_configured and not self.source_root:
             roots.update(os.path.realpath(path) for path in self.config.sources)
-        listed = {(self._root(entry), entry.source) for entry in self.output.entries}
+        listed = {(self._root(entry), composed(entry.source)) for entry in self.output.entries}
         found = discover(
             sorted(filter(self._present, roots)),
             skip=[self.output.path],
             excluded=lambda source: self.config.excludes(source.name, source.location),
         )
-        wanted = tuple(self.output.searched)
-        return [s for s in found.sources if s.name.startswith(wanted) and (s.root, s.name) not in listed]
+        if self.project:
+            self.findings += not_converted(found.unconverted)
+        wanted = tuple(map(composed, self.output.searched))
+        named = ((source, composed(source.name)) for source in found.sources)
+        return [source for source, name in named if name.startswith(wanted) and (source.root, name) not in listed]
 
     def _root(self, entry: Entry) -> str:
         return self.source_root or self.freshness.resolve(entry.root)
 
     def _shown_source(self, root: str, name: str) -> str:
-        return os.path.normpath(os.path.join(self._shown(root), name))
+        return on_disk(os.path.normpath(os.path.join(self._shown(root), name)))
 
     def _is_present(self, root: str) -> bool:
         """An output folder is often shipped without its sources, which is no fault of its artifacts."""

@@ -5,19 +5,23 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from ...compiler.files import FileProblem
 from ...compiler.options import CompileOptions
 from ...formats.errors import OptionError, RigcError
 from ...formats.findings import Finding, error
-from ...formats.layout import IMAGE_FOLDER, MAGIC
+from ...formats.layout import IMAGE_FOLDER
 from ...formats.limits import COMPILER_NAME, SOURCE_SUFFIXES
 from ...formats.manifest import Content, Input, Outcome, relative, resolve
+from ...formats.names import on_disk
 from ...formats.results import AssetResult
 from ...schemas import DocumentError, check_document, read_document
 from ..files.atomic import write_atomically
 from ..files.inputs import InputReader, locate_external
-from .depfile import depfile_text
+from ..files.line_ends import ONLY_LINE_ENDS, differs_in_line_ends, hint_for
+from ..files.ownership import is_artifact
+from .depfile import Depfile, depfile_text
 from .job import JOB_FORMAT, Job, as_input, asset_result, run_job
 
 
@@ -31,7 +35,7 @@ def write_job(
     options: CompileOptions,
     clips: Sequence[str] = (),
     asset_root: str | None = None,
-    depfile: str | None = None,
+    depfile: Depfile | None = None,
 ) -> None:
     reader = InputReader(asset_root)
     paths = [source, *clips]
@@ -64,7 +68,11 @@ def read_job(job_file: str) -> Job:
 
 
 def run_job_file(
-    job_file: str, artifact: str, source: str | None = None, asset_root: str | None = None, depfile: str | None = None
+    job_file: str,
+    artifact: str,
+    source: str | None = None,
+    asset_root: str | None = None,
+    depfile: Depfile | None = None,
 ) -> AssetResult:
     """Check the inputs against the job, compile and publish.
 
@@ -82,30 +90,23 @@ def run_job_file(
         write_atomically(os.path.join(_folder(artifact), IMAGE_FOLDER, name), image)
     if data is not None:
         write_atomically(artifact, data)
-    elif _is_artifact(artifact):
+    elif is_artifact(artifact) and not os.path.islink(artifact):
         os.unlink(artifact)
-    return asset_result(outcome, paths[0], artifact, paths[0], cached=False)
+    result = asset_result(outcome, paths[0], artifact, paths[0], cached=False)
+    return replace(result, source_sha256=job.source.sha256)
 
 
-def _prepare_outputs(target: str, depfile: str | None, dependencies: Sequence[str]) -> None:
+def _prepare_outputs(target: str, depfile: Depfile | None, dependencies: Sequence[str]) -> None:
     """The depfile is written first: without it, Make would hold a new target to be up to date for ever."""
     taken = {os.path.realpath(path): "an input" for path in dependencies}
-    for output in filter(None, (target, depfile)):
+    for output in filter(None, (target, depfile and depfile.path)):
         if role := taken.get(os.path.realpath(output)):
             raise OptionError(f"the output {output} is also {role}")
         if output.lower().endswith(SOURCE_SUFFIXES):  # As when the value of -o is forgotten.
             raise OptionError(f"the output {output} has the name of a glTF source")
         taken[os.path.realpath(output)] = "the depfile"
     if depfile:
-        write_atomically(depfile, depfile_text(target, dependencies))
-
-
-def _is_artifact(path: str) -> bool:
-    """False for whatever else someone has put under an artifact's name."""
-    if os.path.islink(path) or not os.path.isfile(path):
-        return False
-    with open(path, "rb") as file:
-        return file.read(len(MAGIC)) == MAGIC
+        write_atomically(depfile.path, depfile_text(target, dependencies, depfile.tool))
 
 
 def _check(reader: InputReader, path: str, expected: Input) -> Finding | None:
@@ -116,7 +117,8 @@ def _check(reader: InputReader, path: str, expected: Input) -> Finding | None:
     else:
         names = [name for name in expected.files if found.files.get(name) != expected.files[name]]
         if found.sha256 != expected.sha256:
-            change = f"{path} has changed since the job was written"
+            how = f" {ONLY_LINE_ENDS}" if differs_in_line_ends(path, expected.sha256) else ""
+            change = f"{path} has changed{how} since the job was written"
         elif not names:
             return None
         elif names[0] in found.unreadable:
@@ -124,7 +126,7 @@ def _check(reader: InputReader, path: str, expected: Input) -> Finding | None:
         else:
             change = f"{names[0]}, which {path} refers to, has changed since the job was written"
     hint = "Write the job again, or give this run the same files and --asset-root."
-    return error("JOB_INPUT_CHANGED", "", change, hint)
+    return error("JOB_INPUT_CHANGED", "", change, hint_for(change, hint))
 
 
 def _dependencies(paths: Sequence[str], inputs: Sequence[Content], asset_root: str | None) -> list[str]:
@@ -132,7 +134,7 @@ def _dependencies(paths: Sequence[str], inputs: Sequence[Content], asset_root: s
     found = list(paths)
     for path, model in zip(paths, inputs, strict=True):
         found += [
-            os.path.normpath(os.path.join(os.path.dirname(path), name))
+            on_disk(os.path.normpath(os.path.join(os.path.dirname(path), name)))
             for name in (*model.files, *model.unreadable)
             if locate_external(path, name, _folder(path), asset_root)
         ]

@@ -12,8 +12,10 @@ from ...compiler.options import CompileOptions
 from ...formats.errors import OptionError
 from ...formats.findings import Finding, error, warning
 from ...formats.manifest import Entry, artifact_name
+from ...formats.names import composed, on_disk
 from ..builds.stale import Freshness
 from ..files.discovery import Source, discover
+from ..files.line_ends import hint_for
 from ..review.targets import Kind, Output, Survey, shown_path
 from .task import Task
 
@@ -48,7 +50,7 @@ def _followed(path: str, old_root: str, root: str) -> str:
     """Where a file or folder of the build is, now that the sources have moved from `old_root` to `root`."""
     with contextlib.suppress(ValueError):  # Across Windows drives.
         relative = os.path.relpath(path, old_root)
-        moved = os.path.normpath(os.path.join(root, relative))
+        moved = on_disk(os.path.normpath(os.path.join(root, relative)))
         if os.path.exists(moved) and not (relative.startswith(os.pardir + os.sep) and os.path.exists(path)):
             return moved
     return path
@@ -111,7 +113,7 @@ class Planner:
             task = self._task(file, path, os.path.dirname(path), asset_root, clips)
             return Item(file.root, file.name, os.path.basename(path), given, task=task)
 
-        path = os.path.join(root, entry.source)
+        path = on_disk(os.path.join(root, entry.source))
         item = Item(file.root, file.name, entry.source, shown_path(path))
         if not os.path.exists(path):
             hint = "If the sources have moved, name their folder with --source."
@@ -119,7 +121,8 @@ class Planner:
         inputs = tuple(msgspec.structs.replace(clip, path=at) for clip, at in zip(entry.clips, clips, strict=True))
         if change := freshness.source_change(msgspec.structs.replace(entry, clips=inputs, asset_root=asset_root), root):
             message = f"{change} since {file.name} was compiled"
-            return item._replace(findings=(error("VERIFY_SOURCE_CHANGED", "", message, _COMPILE_AGAIN),))
+            hint = hint_for(change, _COMPILE_AGAIN)
+            return item._replace(findings=(error("VERIFY_SOURCE_CHANGED", "", message, hint),))
         item = item._replace(task=self._task(file, path, root, asset_root, clips)._replace(options=_options(entry)))
         if change := freshness.artifact_change(entry):
             message = f"{change} since it was compiled; it was compared as it is now"
@@ -130,11 +133,12 @@ class Planner:
     def _by_artifact(self) -> dict[str, list[Source]]:
         sources: dict[str, list[Source]] = {}
         for source in discover([self._request.source] if self._request.source else []).sources:
-            sources.setdefault(artifact_name(source.name), []).append(source)
+            sources.setdefault(composed(artifact_name(source.name)), []).append(source)
         return sources
 
     def _unlisted(self, file: Source) -> Item:
-        sources = next(iter(self._by_artifact.values())) if self._one_source else self._by_artifact.get(file.name, [])
+        by_artifact = self._by_artifact
+        sources = next(iter(by_artifact.values())) if self._one_source else by_artifact.get(composed(file.name), [])
         if len(sources) == 1:
             source = sources[0]
             return Item(

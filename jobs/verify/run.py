@@ -52,6 +52,10 @@ def _store_images(item: Item, images: dict[str, bytes], folder: str | None) -> t
         folder or os.path.join(item.folder, FAILURE_FOLDER), item.artifact.removesuffix(ARTIFACT_SUFFIX)
     )
     paths = {kind: f"{stem}.{kind}.png" for kind in _IMAGE_KINDS}
+    there = [path for path in paths.values() if os.path.lexists(path)] if folder else []
+    if 0 < len(there) < len(paths):  # rigc writes all three, so these are the user's own.
+        message = f"the failure images would replace {shown_path(there[0])}, which rigc did not write"
+        return {}, [warning("VERIFY_IMAGES", "", message, "Name another folder with --images.")] if images else []
     try:
         for kind, path in paths.items():
             if images:

@@ -31,11 +31,12 @@ Figures = dict[str, tuple[float | None, float | None]]  # Old and new, for the f
 
 class AssetDiff(msgspec.Struct):
     name: str
-    status: Literal["added", "removed", "changed", "unchanged", "unreadable"]
+    status: Literal["added", "removed", "renamed", "changed", "unchanged", "unreadable"]
     figures: Figures = {}
     changes: list[Change] = []
     motion: Motion | None = None
     findings: tuple[Finding, ...] = ()
+    was: str | None = None  # Its old name, if that was another.
 
 
 class Diff(msgspec.Struct):
@@ -88,7 +89,7 @@ def diff_markdown(diff: Diff) -> str:
     table = Table("", "", [words("file"), words("status"), *figures, number("moved", show=str)], rows)
     pieces = ["\n", *table_markdown(table).splitlines(keepends=True)] if rows else []
     for asset in assets:
-        if asset.status in ("changed", "unreadable"):
+        if asset.status in ("renamed", "changed", "unreadable"):
             facts = "".join(f"- **{topic}**: {markdown_text(fact)}\n" for topic, fact in _facts(asset) if topic)
             pieces.append(f"\n### {markdown_text(asset.name)}\n\n{facts}")
     for piece in pieces:
@@ -118,6 +119,8 @@ def _summary(diff: Diff) -> str:
 
 def _facts(asset: AssetDiff) -> Iterator[tuple[str, str]]:
     yield from (("error", f"{finding.code}: {finding.message}") for finding in asset.findings)
+    if asset.was:
+        yield "was", asset.was
     if asset.status in ("added", "removed"):
         shown = [(COLUMNS[key], old if new is None else new) for key, (old, new) in asset.figures.items()]
         yield (

@@ -1,7 +1,8 @@
-"""A report for CI systems: SARIF 2.1.0, JUnit XML and GitHub's workflow commands."""
+"""A report for CI systems: SARIF 2.1.0 and JUnit XML."""
 
 import hashlib
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -10,27 +11,34 @@ from xml.etree import ElementTree
 from ... import __version__
 from ...formats.codes import catalogue
 from ...formats.findings import Finding, Severity
+from ...formats.names import composed
 from ...formats.results import AssetResult, Report
-from .escaping import terminal_text, xml_text
+from .escaping import xml_text
 from .json_output import json_text
-from .summary import all_findings, shown_name, summarise, summary_line
+from .summary import all_findings, sentence, shown_name, shown_path, worst_first
 
 _SARIF_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}
-_GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "notice"}
+MOST_SARIF_RESULTS = 25_000  # GitHub rejects a run with more.
 
 
 def report_sarif(report: Report, run_file: str) -> str:
     """`run_file` is where findings about the whole run are placed, since code scanning drops those with no place."""
-    codes = sorted({finding.code for _, finding in all_findings(report)})
-    results = [_sarif_result(asset, finding, codes, run_file) for asset, finding in all_findings(report)]
+    found = list(all_findings(report))
+    left_out = len(found) - MOST_SARIF_RESULTS
+    kept = worst_first(report)[:MOST_SARIF_RESULTS] if left_out > 0 else found
+    codes = sorted({finding.code for _, finding in kept})
+    seen: Counter[str] = Counter()
+    results = [
+        _sarif_result(asset, finding, codes, run_file) | {"partialFingerprints": _fingerprints(asset, finding, seen)}
+        for asset, finding in kept
+    ]
     driver = {"name": "rigc", "version": __version__, "rules": [_sarif_rule(code) for code in codes]}
-    return json_text(
-        {
-            "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-            "version": "2.1.0",
-            "runs": [{"tool": {"driver": driver}, "results": results}],
-        }
-    )
+    run: dict[str, Any] = {"tool": {"driver": driver}, "results": results}
+    if left_out > 0:
+        text = f"The least severe {left_out:,} of {len(found):,} findings are left out. --format json has them all."
+        notification = {"level": "warning", "message": {"text": text}}
+        run["invocations"] = [{"executionSuccessful": True, "toolExecutionNotifications": [notification]}]
+    return json_text({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
 
 
 def report_junit(report: Report) -> str:
@@ -53,31 +61,8 @@ def report_junit(report: Report) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "us-ascii").decode()}\n'
 
 
-def report_github(report: Report, note: str = "") -> str:
-    lines = []
-    for asset, finding in all_findings(report):
-        place = f"file={_github_property(_file(asset))}," if asset else ""
-        # The log shows an annotation without its file, so the message names it.
-        text = terminal_text((f"{shown_name(asset)}: " if asset else "") + _sentence(finding)).replace("%", "%25")
-        lines.append(f"::{_GITHUB_LEVELS[finding.severity]} {place}title={_github_property(finding.code)}::{text}")
-    return "\n".join([*lines, terminal_text(summary_line(summarise(report), note))]) + "\n"
-
-
-def _file(asset: AssetResult) -> str:
-    return asset.path or shown_name(asset)
-
-
-def _sentence(finding: Finding) -> str:
-    place = f" (at {finding.pointer})" if finding.pointer else ""
-    return f"{finding.message.removesuffix('.')}{place}. {finding.hint}".rstrip()
-
-
 def _listing(findings: list[Finding]) -> str:
-    return "\n".join(xml_text(f"{finding.severity} {finding.code}: {_sentence(finding)}") for finding in findings)
-
-
-def _github_property(text: str) -> str:
-    return terminal_text(text).replace("%", "%25").replace(":", "%3A").replace(",", "%2C")
+    return "\n".join(xml_text(f"{finding.severity} {finding.code}: {sentence(finding)}") for finding in findings)
 
 
 def _sarif_rule(code: str) -> dict[str, Any]:
@@ -86,26 +71,40 @@ def _sarif_rule(code: str) -> dict[str, Any]:
         return {"id": code}
     return {
         "id": code,
-        "shortDescription": {"text": entry.summary},
-        "fullDescription": {"text": entry.why},
-        "help": {"text": entry.fix},
+        "shortDescription": _sarif_message(entry.summary),
+        "fullDescription": _sarif_message(entry.why),
+        "help": _sarif_message(entry.fix),
         "defaultConfiguration": {"level": _SARIF_LEVELS[entry.severity]},
     }
 
 
 def _sarif_result(asset: AssetResult | None, finding: Finding, codes: list[str], run_file: str) -> dict[str, Any]:
-    path = Path(_file(asset) if asset else run_file)
+    path = Path(shown_path(asset) if asset else run_file)
     uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
     location: dict[str, Any] = {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": 1}}}
     if finding.pointer:
         location["logicalLocations"] = [{"fullyQualifiedName": finding.pointer}]
-    identity = ascii((shown_name(asset) if asset else "", finding.code, finding.name))
     return {
         "ruleId": finding.code,
         "ruleIndex": codes.index(finding.code),
         "level": _SARIF_LEVELS[finding.severity],
-        # In SARIF's plain text, square brackets make a link unless they are escaped, by a backslash that is not.
-        "message": {"text": re.sub(r"[\[\]]|\\(?=\\*[\[\]])", r"\\\g<0>", xml_text(_sentence(finding)))},
+        "message": _sarif_message(sentence(finding)),
         "locations": [location],
-        "partialFingerprints": {"fileCodeName/v1": hashlib.sha256(identity.encode()).hexdigest()},
+    }
+
+
+def _sarif_message(text: str) -> dict[str, str]:
+    """Square brackets make a link unless escaped by a backslash that is not (3.11.6); braces a placeholder (3.11.5)."""
+    escaped = re.sub(r"[\[\]]|\\(?=\\*[\[\]])", r"\\\g<0>", xml_text(text))
+    return {"text": escaped.replace("{", "{{").replace("}", "}}")}
+
+
+def _fingerprints(asset: AssetResult | None, finding: Finding, seen: Counter[str]) -> dict[str, str]:
+    """From what outlives a re-export. GitHub reads only the line hash, and would make one from the file's bytes."""
+    identity = ascii((composed(shown_name(asset)) if asset else "", finding.code, composed(finding.name)))
+    digest = hashlib.sha256(identity.encode()).hexdigest()
+    seen[digest] += 1
+    return {
+        "primaryLocationLineHash": f"{digest[:16]}:{seen[digest]}",
+        "fileCodeName/v1": digest if seen[digest] == 1 else f"{digest}:{seen[digest]}",
     }

@@ -7,7 +7,7 @@ import msgspec
 
 from ... import __version__
 from ...formats.results import Report
-from .summary import summarise
+from .summary import Summary, summarise
 
 REPORT_FORMAT = "rigc-report.1"
 _ESCAPE = "rigc.json"
@@ -33,8 +33,9 @@ def json_text(document: object) -> str:
     return text + "\n"
 
 
-def report_json(report: Report) -> str:
-    summary = summarise(report)
+def report_json(report: Report, summary: Summary | None = None) -> str:
+    """`summary` is given if the report leaves findings out."""
+    summary = summary or summarise(report)
     return json_text(
         {
             "schema": REPORT_FORMAT,

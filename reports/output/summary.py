@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 import msgspec
+from msgspec.structs import replace
 
 from ...formats.findings import Finding, Severity
 from ...formats.results import AssetResult, Report
@@ -25,6 +26,35 @@ def all_findings(report: Report) -> Iterator[tuple[AssetResult | None, Finding]]
     """Each finding with its asset; None for one about the run as a whole."""
     yield from ((asset, finding) for asset in report.assets for finding in asset.findings)
     yield from ((None, finding) for finding in report.findings)
+
+
+def worst_first(report: Report) -> list[tuple[AssetResult | None, Finding]]:
+    """For a reader that stops early: by severity, and each file's first finding before any file's second."""
+    ranks, seen = list(Severity), Counter[tuple[int, Severity]]()
+
+    def rank(found: tuple[AssetResult | None, Finding]) -> tuple[int, int]:
+        group = id(found[0]), found[1].severity
+        seen[group] += 1
+        return ranks.index(found[1].severity), seen[group]
+
+    return sorted(all_findings(report), key=rank)
+
+
+def errors_of(report: Report) -> Report:
+    def errors(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+        return tuple(finding for finding in findings if finding.severity is Severity.ERROR)
+
+    assets = tuple(replace(asset, findings=errors(asset.findings)) for asset in report.assets)
+    return replace(report, assets=assets, findings=errors(report.findings))
+
+
+def sentence(finding: Finding) -> str:
+    place = f" (at {finding.pointer})" if finding.pointer else ""
+    return f"{finding.message.removesuffix('.')}{place}. {finding.hint}".rstrip()
+
+
+def shown_path(asset: AssetResult) -> str:
+    return asset.path or shown_name(asset)
 
 
 def shown_name(asset: AssetResult) -> str:

@@ -1,12 +1,13 @@
 """A report for people: notes and warnings by code, then errors by file, then one summary line."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ...formats.findings import Finding, Severity
 from ...formats.results import AssetResult, Report
 from ...formats.text import counted
 from .escaping import terminal_text
-from .summary import all_findings, shown_name, summarise, summary_line
+from .summary import all_findings, shown_name, shown_path, summarise, summary_line
 from .terminal import PLAIN, Style
 
 # Lines under one heading without --verbose. Errors have a heading for each file, so no failed file goes unnamed.
@@ -26,13 +27,24 @@ def report_text(report: Report, style: Style = PLAIN, *, verbosity: int = 0, not
 
 def findings_text(report: Report, style: Style, *, verbosity: int) -> str:
     groups: dict[tuple[bool, str], list[Located]] = {}
+    earlier: Counter[Severity] = Counter()
     for asset, finding in all_findings(report) if verbosity >= 0 else ():
-        if finding.severity is not Severity.ERROR:
+        if finding.severity is Severity.ERROR:
+            continue
+        if asset and asset.status == "cached" and not verbosity:
+            earlier[finding.severity] += 1
+        else:
             groups.setdefault((finding.severity is Severity.WARNING, finding.code), []).append((asset, finding))
     blocks = [list(_code_block(groups[key], style, verbosity > 0)) for key in sorted(groups)]
-    files = [(asset.path or shown_name(asset), asset.findings) for asset in report.assets if asset.findings]
+    blocks.append([style.paint(_earlier_line(earlier), "dim")] if earlier else [])
+    files = [(shown_path(asset), asset.findings) for asset in report.assets if asset.findings]
     blocks += [list(_file_block(*file, style, verbosity > 0)) for file in [*files, (WHOLE_RUN, report.findings)]]
     return "\n".join("\n".join(block) + "\n" for block in blocks if block)
+
+
+def _earlier_line(counts: Counter[Severity]) -> str:
+    kinds = [(counts[Severity.WARNING], "warning"), (counts[Severity.INFO], "note")]
+    return f"{' and '.join(counted(*kind) for kind in kinds if kind[0])} in cached files (--verbose lists them)"
 
 
 def _code_block(group: list[Located], style: Style, everything: bool) -> Iterator[str]:

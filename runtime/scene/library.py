@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ...formats.errors import ArtifactError
 from ...formats.findings import Finding
 from ...formats.limits import SOURCE_SUFFIXES
+from ...formats.names import on_disk
 from ...schemas import nearest
 from .world_file import MOST_LOOKUP_FAULTS, Document, fault
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 def locate(folder: str, written: str) -> str:
     """The file that a path in a world means. A backslash is a separator on every system."""
-    return os.path.normpath(os.path.join(folder, written.replace("\\", "/")))
+    return on_disk(os.path.normpath(os.path.join(folder, written.replace("\\", "/"))))
 
 
 def load_assets(

@@ -115,3 +115,28 @@ def test_a_broken_build_is_no_removal(here):
     (here.folder / "empty").mkdir()
     here.run("diff", "empty", "old", "--max-move", "1mm")
     assert "NO_FILES_FOUND" in here.run("diff", "old", "empty", "--max-move", "1mm", status=1).stdout
+
+
+def test_a_renamed_file_is_followed_by_its_content(here):
+    for name in ("old/hero.rig", "old/a/x.rig", "old/b/y.rig", "new/knight.rig", "new/c/y.rig", "new/d/x.rig"):
+        here.artifact(name, rigs.limb() if name.count("/") == 1 else rigs.crate())
+    here.artifact("old/gone.rig", rigs.limb(3))
+    here.artifact("new/squire.rig", rigs.limb())
+    assert [(each["name"], each["status"], each["was"]) for each in here.json("diff", "old", "new")["assets"]] == [
+        ("c/y.rig", "renamed", "b/y.rig"),
+        ("d/x.rig", "renamed", "a/x.rig"),
+        ("gone.rig", "removed", None),
+        ("knight.rig", "renamed", "hero.rig"),
+        ("squire.rig", "added", None),
+    ]
+    assert "renamed knight.rig\n  was  hero.rig\n" in here.run("diff", "old", "new").stdout
+    assert "**was**: hero.rig" in here.run("diff", "old", "new", "--format", "markdown").stdout
+
+
+def test_a_source_that_is_renamed_and_compiled_otherwise_is_still_compared(here):
+    source = here.write("models/hero.glb", rigs.limb())
+    here.run("compile", "models", "-o", "old")
+    source.rename("models/knight.glb")
+    here.run("compile", "models", "-o", "new", "--unit-scale", 2)
+    (asset,) = here.json("diff", "old", "new", "--max-move", "1mm", status=1)["assets"]
+    assert (asset["name"], asset["status"], asset["was"]) == ("knight.rig", "changed", "hero.rig")

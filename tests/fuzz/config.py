@@ -18,7 +18,8 @@ from rigc.formats.results import AssetResult, Report
 from rigc.jobs.project.config import load_config
 from rigc.jobs.review.gate import check_budgets, grade
 from rigc.reports.baseline import baseline_text, read_baseline
-from rigc.reports.output.ci import report_github, report_junit, report_sarif
+from rigc.reports.output.ci import report_junit, report_sarif
+from rigc.reports.output.github import report_github
 from rigc.reports.output.json_output import report_json
 from rigc.reports.output.text import report_text
 from rigc.schemas import load_schema, read_document

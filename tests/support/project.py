@@ -74,7 +74,7 @@ def workspace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(WorkerPool, "start", lambda pool, tasks: None)
     monkeypatch.setattr(WorkerPool, "run", lambda pool, function, tasks: enumerate(map(function, tasks)))
-    for name in ("NO_COLOR", "FORCE_COLOR"):
+    for name in ("NO_COLOR", "FORCE_COLOR", "GITHUB_STEP_SUMMARY"):
         monkeypatch.delenv(name, raising=False)
     return Workspace(Path(tmp_path))
 

@@ -102,3 +102,38 @@ def test_a_merge_conflict_in_the_manifest_costs_no_compile_and_leaves_no_orphan(
     report = builds.build()
     assert (codes(report), statuses(report)) == (["MANIFEST_REBUILT", "ARTIFACT_REMOVED"], {"a.glb": "cached"})
     assert builds.artifacts() == ["a.rig"]
+
+
+@pytest.mark.parametrize("built_before", [False, True])
+def test_a_file_that_rigc_did_not_write_stays_until_forced(builds, built_before):
+    builds.write("other.glb")
+    if built_before:
+        builds.build()
+    builds.write("hero.glb")
+    builds.output.mkdir(exist_ok=True)
+    (builds.output / "hero.rig").write_text("a control rig")
+    for _ in range(2):  # The refusal must not become a record of having written it.
+        assert [codes(asset) for asset in builds.build().assets] == [["OUTPUT_OCCUPIED"], []]
+        assert builds.files()["hero.rig"] == b"a control rig"
+    assert statuses(builds.build(force=True))["hero.glb"] == "compiled"
+    builds.assert_manifest_is_true()
+
+
+def test_an_artifact_that_the_manifest_does_not_list_is_replaced_with_a_word(builds):
+    for name in ("same.glb", "changed.glb"):
+        builds.write(name)
+    builds.build()
+    (builds.output / "manifest.json").unlink()
+    builds.write("changed.glb", model("two"))
+    report = builds.build()
+    assert [(finding.code, finding.name) for finding in report.findings] == [("ARTIFACT_REPLACED", "changed.rig")]
+    assert set(statuses(report).values()) == {"compiled"}
+
+
+def test_another_tools_manifest_stays_even_after_a_build(builds):
+    builds.write("a.glb")
+    builds.build()
+    (builds.output / "manifest.json").write_text('{"name": "My game"}')
+    with pytest.raises(OptionError, match="another tool's"):
+        builds.build()
+    assert builds.files()["manifest.json"] == b'{"name": "My game"}'

@@ -34,12 +34,44 @@ def test_removed_and_refused_sources_lose_their_artifacts_and_nothing_else_is_de
     assert not (builds.output / "deep").exists()
 
 
-def test_the_last_source_takes_its_artifact_with_it(builds):
-    path = builds.write("a.glb")
+@pytest.mark.parametrize("left", [None, "README.md"])
+def test_a_folder_without_sources_removes_nothing_unless_forced(builds, left):
+    builds.write("a.glb")
     builds.build()
-    path.unlink()
-    builds.build()
+    before = builds.files()
+    (builds.source / "a.glb").rename(builds.source / left if left else builds.folder / "a.glb")
+    [finding] = builds.build().findings
+    assert (finding.code, "--force" in finding.hint, builds.files()) == ("NO_FILES_FOUND", True, before)
+    builds.build(force=True)
     assert (builds.artifacts(), builds.entries()) == ([], {})
+
+
+@pytest.mark.parametrize("kind", ["second folder", "submodule", "link to a mount point", "link into a mount"])
+def test_a_folder_that_is_out_of_reach_keeps_its_artifacts(builds, kind):
+    builds.write("a.glb")
+    mount = builds.source / "shared" if kind == "submodule" else builds.folder / "mount"
+    (mount / "deep").mkdir(parents=True)
+    (mount / "deep/b.glb").write_bytes(model())
+    (builds.folder / ".gitmodules").write_text('[submodule "x"]\n\tpath = models/shared\n' * (kind == "submodule"))
+    if kind.startswith("link"):
+        (builds.source / "shared").symlink_to(mount / "deep" if kind == "link into a mount" else mount)
+    folders = [builds.source, mount] if kind == "second folder" else [builds.source]
+    builds.build(*folders)
+    before = builds.files()
+    (mount / "deep").rename(builds.folder / "away")
+    assert (codes(builds.build(*folders)), builds.files()) == (["NO_FILES_FOUND"], before)
+    (builds.folder / "away").rename(mount / "deep")
+    assert list(statuses(builds.build(*folders)).values()) == ["cached", "cached"]
+    shutil.rmtree(mount / "deep")
+    assert (codes(builds.build(*folders, force=True)), builds.artifacts()) == (["ARTIFACT_REMOVED"], ["a.rig"])
+
+
+def test_a_build_of_one_folder_keeps_the_artifacts_of_another_that_is_not_mounted(builds):
+    builds.write("a.glb")
+    share = builds.write("../mount/art/b.glb").parent
+    builds.build(builds.source, share)
+    shutil.rmtree(share)
+    assert (codes(builds.build(force=True)), builds.artifacts()) == ([], ["a.rig", "b.rig"])
 
 
 @pytest.mark.parametrize("way", ["parent", "absolute", "other name", "link", "image", "image link"])

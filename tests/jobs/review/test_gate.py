@@ -1,3 +1,4 @@
+import json
 import os
 
 import numpy as np
@@ -119,6 +120,7 @@ def test_a_project_with_refused_files_can_adopt_the_gate(here):
     assert "the baseline hides 2 findings" in here.run("validate").stdout
     assert [asset["status"] for asset in here.json("compile")["assets"]] == ["refused", "cached"]
     here.run("validate", "--no-baseline", status=1)
+    (here.folder / "models/good.glb").unlink()
     assert "1 that no longer occur" in here.build({"bad.glb": rigs.limb()}).stdout
 
 
@@ -145,6 +147,11 @@ def test_a_known_joint_does_not_excuse_the_next(here):
     assert [(finding["code"], finding["name"]) for finding in asset["findings"]] == [("SKELETON_JOINT_EXTRA", "joint3")]
 
 
+def figures(here):
+    baseline = read_baseline(here.folder / "known.json")
+    return {file: {name: each.figure for (_, name), each in known.findings.items()} for file, known in baseline.items()}
+
+
 @pytest.fixture
 def adopted(here):
     here.configure('baseline = "known.json"\nbudget.triangles = 1\nfolder_budget.vertices = 30')
@@ -162,10 +169,7 @@ def test_the_project_s_baseline_holds_for_a_build_of_a_part(adopted):
 def test_writing_the_baseline_of_a_part_keeps_the_rest(adopted, part):
     adopted.write("models/heroes/a.glb", rigs.triangle())
     adopted.run("validate", part, "--write-baseline", "known.json")
-    assert set(read_baseline(adopted.folder / "known.json")) == {
-        ("b.glb", "BUDGET_TRIANGLES", "triangles"),
-        ("", "BUDGET_VERTICES", "vertices"),
-    }
+    assert figures(adopted) == {"b.glb": {"triangles": 12}, "": {"vertices": 48}}
     (adopted.folder / "models/b.glb").unlink()
     adopted.run("validate", "models", "--write-baseline", "known.json")
     assert read_baseline(adopted.folder / "known.json") == {}
@@ -181,3 +185,64 @@ def test_a_report_never_replaces_the_project_s_files(adopted, name):
 
 def test_a_baseline_is_not_read_back_from_where_it_was_sent(adopted):
     assert "hides 3 findings" in adopted.run("validate", "--write-baseline", os.devnull).stdout
+
+
+def limb_of(triangles):
+    return rigs.limb(rings=triangles // 16 + 1)
+
+
+@pytest.mark.parametrize("table", ["budget", "folder_budget"])
+@pytest.mark.parametrize("writing", ["--write-baseline", "-o"])
+def test_an_accepted_overrun_is_a_ratchet(here, table, writing):
+    here.configure(f'baseline = "known.json"\n{table}.triangles = 8')
+    here.write("models/a.glb", limb_of(64))
+    here.run("validate", "--no-baseline", writing, "first.json", status=int(writing == "-o"))
+    (here.folder / "first.json").rename(here.folder / "known.json")
+    assert "tightened" not in here.run("compile").stdout
+    here.write("models/a.glb", limb_of(80))
+    for command in ("compile", "validate"):
+        assert "grown from the baseline's 64" in here.run(command, status=1).stdout
+    here.write("models/a.glb", limb_of(48))
+    assert "from 64 to 48\n  hint: Write it again" in here.run("compile").stdout
+    here.run("validate", "--write-baseline", "known.json")
+    here.write("models/a.glb", limb_of(64))
+    here.run("compile", status=1)
+
+
+def test_a_baseline_without_figures_accepts_any(here):
+    here.configure('baseline = "known.json"\nbudget.triangles = 8')
+    known = {"source": "a.glb", "findings": [{"code": "BUDGET_TRIANGLES", "name": "triangles", "severity": "error"}]}
+    here.write("known.json", json.dumps({"schema": "rigc-baseline.1", "assets": [known]}))
+    assert "hides 1 finding\n" in here.build({"a.glb": limb_of(160)}).stdout
+
+
+def test_the_total_of_a_part_is_no_gain(adopted):
+    adopted.write("models/heroes/c.glb", rigs.crate())
+    adopted.run("validate", "--write-baseline", "known.json")
+    assert "hides 3 findings\n" in adopted.run("validate", "models/heroes").stdout
+    adopted.run("validate", "models/heroes", "--write-baseline", "known.json")
+    assert figures(adopted)[""] == {"vertices": 72}
+
+
+@pytest.mark.parametrize("gltf", [rigs.limb, lambda: faulty("body")], ids=["over budget", "refused"])
+@pytest.mark.parametrize("command", ["compile", "validate", "validate models/heroes/new.glb"])
+def test_a_baseline_follows_a_rename_and_not_a_copy(here, gltf, command):
+    here.configure('baseline = "known.json"\nbudget.triangles = 8')
+    old = here.write("models/old.glb", gltf())
+    here.run("validate", "--write-baseline", "known.json")
+    here.write("models/heroes/new.glb", old.read_bytes())
+    assert {file for file, _ in graded(here.json(*command.split(), status=1))} == {"heroes/new.glb"}
+    old.unlink()
+    assert "it still has 'heroes/new.glb' as 'old.glb'" in here.run(*command.split()).stdout
+    here.run("validate", "models/heroes/new.glb", "--write-baseline", "known.json")
+    assert list(figures(here)) == ["heroes/new.glb"]
+
+
+def test_one_entry_excuses_one_file_whatever_its_container(here):
+    here.configure('baseline = "known.json"\nbudget.triangles = 8')
+    old = here.write("models/old.glb", rigs.limb())
+    here.run("validate", "--write-baseline", "known.json")
+    old.unlink()
+    for name in ("a.gltf", "b.gltf"):
+        here.write(f"models/{name}", rigs.limb())
+    assert graded(here.json("validate", status=1)) == {("b.gltf", "BUDGET_TRIANGLES")}

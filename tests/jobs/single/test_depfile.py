@@ -1,43 +1,84 @@
+"""Real Make and Ninja read each depfile: they must rest, see a change, and see a removal."""
+
 import os
 import shutil
+import string
 import subprocess
 
 import pytest
 
 from rigc.formats.errors import RigcError
 from rigc.jobs.single.depfile import depfile_text
+from support.builds import png, textured
 from support.outside import unavailable
+from support.project import workspace
 
-NAMES = ["a b.glb", "#1.png", "$(x) cost$.bin", "騎士.glb", "c:d.bin", "copy (2).glb", "[old].png"]
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="some of these names cannot exist there")
+here = pytest.fixture(workspace)
 
-
-@pytest.mark.skipif(os.name == "nt", reason="some of these names cannot exist there")
-def test_make_sees_each_file_change_and_go(tmp_path):
-    if not shutil.which("make"):
-        unavailable("make is not installed")
-    (tmp_path / "Makefile").write_text("out\\ 1.rig:\n\ttrue\ninclude deps\n")
-    (tmp_path / "deps").write_bytes(depfile_text("out 1.rig", NAMES))
-
-    def stamp(name, seconds):
-        (tmp_path / name).touch()
-        os.utime(tmp_path / name, (seconds, seconds))
-
-    def question():
-        return subprocess.run(["make", "-q"], cwd=tmp_path, env={"PATH": os.environ["PATH"]}).returncode
-
-    stamp("out 1.rig", 2000)
-    for name in NAMES:
-        stamp(name, 1000)
-    for name in NAMES:
-        assert question() == 0
-        stamp(name, 3000)
-        assert question() == 1, name
-        (tmp_path / name).unlink()
-        assert question() == 1, name
-        stamp(name, 1000)
+FOR_BOTH = ["a b.glb", "#1.png", "$(x) cost$.bin", "騎士.glb", "c:d.bin", "copy (2).glb", "[old].png", "~tmp.png"]
+ODD = [name for sign in string.punctuation.replace("/", " ") for name in (f"{sign}a", f"a{sign}b", f"a{sign}")]
+ODD += ["skin[1].png", "~root", "define", "include", ".IGNORE", "a\\ b", "a\\#b", "a\\:b", "a\\$b", "lib(a)", "a\nb"]
+RULES = {
+    "make": ("Makefile", "out\\ 1:\n\t@echo RAN; touch 'out 1'\ninclude deps\n"),
+    "ninja": ("build.ninja", "rule r\n command = echo RAN; touch $out\n depfile = deps\nbuild out$ 1: r\n"),
+}
 
 
-@pytest.mark.parametrize("name", ["a;b", "a\nb", "a=b", "a|b", "100%", "a\tb", "lib(member)"])
-def test_a_name_that_make_would_act_on_is_refused(name):
-    with pytest.raises(RigcError, match="cannot name"):
-        depfile_text("out.rig", [name])
+def runs(tool):
+    if not shutil.which(tool):
+        unavailable(f"{tool} is not installed")
+    run = subprocess.run([tool], env={"PATH": os.environ["PATH"]}, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    return "RAN" in run.stdout
+
+
+def stamp(here, name, seconds):
+    os.utime(here.write(name, ""), (seconds, seconds))
+
+
+def is_accepted(name, written_for):
+    try:
+        return bool(depfile_text("out 1", [name], written_for))
+    except RigcError as refusal:
+        return f"cannot name {name}," not in str(refusal)
+
+
+@pytest.mark.parametrize("tool", RULES)
+@pytest.mark.parametrize("for_it_alone", [False, True])
+def test_every_name_is_either_followed_or_refused(here, tool, for_it_alone):
+    written_for = tool if for_it_alone else None
+    here.write(*RULES[tool])
+    stamp(here, "skin1.png", 1000)
+    for name in [*FOR_BOTH, *filter(lambda name: is_accepted(name, written_for), ODD)]:
+        stamp(here, name, 1000)
+        here.write("deps", depfile_text("out 1", [name], written_for))
+        runs(tool)
+        assert not runs(tool), name
+        stamp(here, name, 4e9)
+        assert runs(tool), name
+        os.unlink(name)
+        assert runs(tool), name
+
+
+@pytest.mark.parametrize(
+    ("name", "tools"),
+    [
+        ("knight's.png", ["make"]),
+        ("R&D.png", ["make"]),
+        ("skin[1].png", ["make", "ninja"]),
+        ("100%.png", ["ninja"]),
+        ("a;b.png", []),
+    ],
+)
+def test_a_refusal_names_the_file_and_the_tools_that_could_follow_it(here, name, tools):
+    for each in (name, "skin1.png"):
+        here.write(each, png())
+    here.write("a.glb", textured(name.replace("%", "%25")))
+    command = ["job", "write", "a.glb", "-o", "a.job", "--depfile", "a.d"]
+    message = here.run(*command, status=1).stderr
+    assert f"cannot name {name}," in message
+    assert message.partition("--depfile-for ")[2].split()[::2] == tools
+    assert not list(here.folder.glob("a.[jd]*"))
+    for tool in RULES:
+        here.run(*command, "--depfile-for", tool, status=int(tool not in tools))

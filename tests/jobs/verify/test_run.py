@@ -200,3 +200,15 @@ def test_no_pass_is_kept_for_an_artifact_that_was_rebuilt_meanwhile(built, ran, 
     monkeypatch.setattr(job, "_run", lambda tasks, _: enumerate(Outcome((), "0" * 64) for _ in tasks))
     verify(built.output)
     assert not any(asset.details["cached"] for asset in verify(built.output).assets)
+
+
+def test_a_picture_of_the_users_under_a_failure_images_name_stays(built, tmp_path):
+    theirs = tmp_path / "art/sub/b.reference.png"
+    theirs.parent.mkdir(parents=True)
+    theirs.write_bytes(b"concept art")
+    artifact = built.output / "sub/b.rig"
+    verify(artifact, images=str(tmp_path / "art"))
+    spoil(artifact)
+    [asset] = verify(artifact, render=True, images=str(tmp_path / "art")).assets
+    assert "rigc did not write" in asset.findings[-1].message
+    assert {path.name: path.read_bytes() for path in theirs.parent.iterdir()} == {theirs.name: b"concept art"}

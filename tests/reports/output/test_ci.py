@@ -11,7 +11,9 @@ from jsonschema import Draft7Validator
 from rigc.formats.findings import error, info, warning
 from rigc.formats.results import AssetResult, Report
 from rigc.formats.text import printable
-from rigc.reports.output.ci import report_github, report_junit, report_sarif
+from rigc.reports.output.ci import report_junit, report_sarif
+from rigc.reports.output.github import append_step_summary, report_github
+from rigc.reports.output.summary import summarise
 from support import outside
 from support.project import AWKWARD_NAMES, awkward_report
 
@@ -75,8 +77,8 @@ def test_junit_fails_a_case_for_errors_only():
 def test_github_annotations():
     assert report_github(REPORT).splitlines() == [
         "::error file=m/a b%2Cc.glb,title=OUTPUT_STALE::a b,c.glb: 50%25 old (at /skins/0). Compile.",
-        "::notice file=m/a b%2Cc.glb,title=BASELINE_APPLIED::a b,c.glb: note.",
         "::warning title=BUDGET_GPU_BYTES::large. Shrink.",
+        "::notice file=m/a b%2Cc.glb,title=BASELINE_APPLIED::a b,c.glb: note.",
         "2 files: 1 passed, 1 failed; 1 error, 1 warning",
     ]
 
@@ -95,3 +97,51 @@ def test_names_stay_text(name):
 
     for result in json.loads(report_sarif(report, "."))["runs"][0]["results"]:
         assert not re.search(r"(?<!\\)[\[\]]", result["message"]["text"])
+
+
+def sarif_of(*findings):
+    (run,) = json.loads(report_sarif(Report("validate", (AssetResult("a.glb", None, "failed", findings),)), "."))[
+        "runs"
+    ]
+    return run
+
+
+def test_each_alert_has_its_own_identity_which_outlives_a_re_export():
+    def identities(*places):
+        results = sarif_of(*(error("X", f"/meshes/{at}", f"vertex {at}", "", name=name) for at, name in places))
+        return [result["partialFingerprints"]["primaryLocationLineHash"] for result in results["results"]]
+
+    first = identities((0, "body"), (1, ""), (2, ""))
+    assert len(set(first)) == 3
+    assert identities((0, "cape"), (4, "body"), (5, ""), (6, ""))[1:] == first
+
+
+def test_sarif_doubles_braces():
+    assert sarif_of(error("X", "", "mesh '{0}' {", "}"))["results"][0]["message"]["text"] == "mesh '{{0}}' {{. }}"
+
+
+def test_sarif_keeps_the_worst_25_000_and_says_so():
+    run = sarif_of(*[warning("W", "", "w", "")] * 25_001, error("E", "", "e", ""))
+    assert (len(run["results"]), run["results"][0]["ruleId"]) == (25_000, "E")
+    assert "2 of 25,002" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
+
+
+def test_the_first_ten_annotations_name_as_many_files_as_they_can():
+    assets = tuple(AssetResult(f"{name}.glb", None, "failed", (STALE,) * 12) for name in "abc")
+    lines = report_github(Report("validate", assets)).splitlines()
+    assert [line.partition(",")[0][-5] for line in lines[:4]] == list("abca")
+
+
+def test_the_step_summary_lists_all_that_github_would_take(tmp_path):
+    def rows(count):
+        (tmp_path / "summary").write_text("earlier\n")
+        findings = (warning("W", "", "a|b <i>勇者", ""),) * count + (error("E", "", "e", ""),)
+        report = Report("validate", (AssetResult("a.glb", None, "failed", findings),))
+        append_step_summary(str(tmp_path / "summary"), report, summarise(report), "")
+        return (tmp_path / "summary").read_text(encoding="utf-8").splitlines()
+
+    assert rows(30)[0] == "earlier"
+    assert rows(30)[-31:] == ["| error | a.glb | E | e. |", *[r"| warning | a.glb | W | a\|b \<i\>勇者. |"] * 30]
+    cut = rows(30_000)
+    assert 1_000_000 < (tmp_path / "summary").stat().st_size <= 1 << 20
+    assert f"no room for {30_000 - sum(row.startswith('| warning') for row in cut):,} more" in cut[-1]

@@ -24,7 +24,7 @@ REPORT = Report(
 
 def test_warnings_go_by_code_and_errors_by_file():
     assert (
-        report_text(REPORT)
+        report_text(REPORT, verbosity=1)
         == """\
 info NOTE
   b.glb: so it is
@@ -71,3 +71,13 @@ def test_names_stay_text(name):
     assert_plain(report_text(report, Style(width=60)))
     assert_plain(report_json(report))
     assert json.loads(report_json(report))["assets"][0]["source"] == name
+
+
+def test_a_cached_file_gives_only_a_count_of_what_is_no_error():
+    cached = AssetResult("b.glb", "b.rig", "cached", (LOOSE, LOOSE, info("NOTE", "", "so it is", ""), BROKEN[0]))
+    assert report_text(Report("compile", (AssetResult("a.glb", "a.rig", "compiled", (LOOSE,)), cached))) == (
+        "warning LOOSE\n  a.glb: it is loose [/skins/0]\n  hint: Tighten it.\n\n"
+        "2 warnings and 1 note in cached files (--verbose lists them)\n\n"
+        "b.glb\n  error BROKEN\n    one [/meshes/0]\n    hint: Mend it.\n\n"
+        "2 files: 1 compiled, 1 cached; 1 error, 3 warnings\n"
+    )
