@@ -59,4 +59,12 @@ OPTIONS = (
     Option(
         "external_images", kinds.Switch(), "external images", "true", "Store each image once, beside the artifacts."
     ),
+    Option(
+        "drop_clips",
+        kinds.Globs(),
+        "the clips to drop",
+        '["Death*", "T-Pose"]',
+        "Leave out the clips whose names match.",
+        is_edit=True,
+    ),
 )

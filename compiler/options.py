@@ -20,6 +20,7 @@ class CompileOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
     max_repair_error: str | None = None  # A distance.
     max_texture: int | None = None  # Pixels along the longest side.
     external_images: bool = False
+    drop_clips: tuple[str, ...] = ()  # Globs of clip names.
 
     def __post_init__(self) -> None:
         for option in OPTIONS:

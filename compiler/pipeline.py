@@ -59,7 +59,12 @@ class Stage(NamedTuple):
 READ = Stage((order_vertices, check_drawn_size, _given("unit_scale", "units", "scale_to_metres")), stops_on_error=False)
 CHECK_DATA = Stage((check_key_times, check_vertices, mend_directions), stops_on_error=False)
 CHECK_RIG = Stage((check_borrowed_clips, check_and_fit_skins, check_rest_pose))
-EDIT = Stage((_given("max_texture", "textures", "downsize_images"),))
+EDIT = Stage(
+    (
+        _given("drop_clips", "clip_choice", "drop_clips"),
+        _given("max_texture", "textures", "downsize_images"),
+    )
+)
 COMPLETE = Stage((normalize_influences, complete_vertices, check_drawn_size, add_rest_data, check_scale_keys))
 ROUND = Stage((_given("tolerance", "lossy", "round_to_tolerance"),))
 STAGES = (READ, CHECK_DATA, CHECK_RIG, EDIT, COMPLETE, ROUND)

@@ -77,6 +77,7 @@ ARTIFACTS = {
     "unit_scale": ("puppet", {"unit_scale": 0.0254}),
     "external_images": ("crate", {"external_images": True}),
     "no_mesh": ("skeleton", {}),
+    "dropped_clips": ("puppet", {"drop_clips": ("bend",)}),
     "repaired": ("needy_limb", {"fit": True}),
     "tolerance_every_codec": ("dancer", {"tolerance": "0.05%", "collision": True}),
     "tolerance_fine": ("dancer", {"tolerance": "5um"}),

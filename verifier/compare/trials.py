@@ -30,7 +30,8 @@ _MOST_PER_GAP = 8  # unless it takes more samples than this.
 def _with_animated_matrices_split(source: Source, model: Model) -> Source:
     """glTF forbids an animated matrix. If one was printed with few digits, any rotation as near as that is right."""
     hierarchy = source.hierarchy
-    moved = [tracks.nodes for clip in source.clips for tracks in clip.tracks if tracks.path != "weights"]
+    clips = [*source.clips, *source.dropped_clips]
+    moved = [tracks.nodes for clip in clips for tracks in clip.tracks if tracks.path != "weights"]
     nodes = np.unique(np.concatenate([np.zeros(0, np.int64), *moved]))
     nodes = nodes[hierarchy.is_matrix[nodes] & (nodes < len(model.nodes))]
     rotations, chosen = hierarchy.rotations.copy(), rotation_matrices(model.nodes.rotations[nodes].astype(np.float64))

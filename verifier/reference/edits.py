@@ -1,13 +1,28 @@
 """Makes in the reference the edits that an artifact's options ask for, so that a wrong one shows as a difference."""
 
+import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from fnmatch import translate
 from typing import Any
 
 from ...formats.records import Edit
 from .errors import SourceError, reading
 from .source import Source
 
-_EDITS: dict[str, Callable[[Source, Any], Source]] = {}  # By option.
+_SURROGATE = re.compile("[\ud800-\udfff]")  # No artifact, and so no glob, can hold one.
+
+
+def _drop_clips(source: Source, globs: list[str]) -> Source:
+    clips = source.clips
+    for glob in globs:
+        pattern = re.compile(f"{re.escape(glob)}|{translate(glob)}")
+        clips = [clip for clip in clips if not pattern.fullmatch(_SURROGATE.sub("\ufffd", clip.name or ""))]
+    dropped = [clip for clip in source.clips if clip not in clips]
+    return replace(source, clips=clips, dropped_clips=[*source.dropped_clips, *dropped])
+
+
+_EDITS: dict[str, Callable[[Source, Any], Source]] = {"drop_clips": _drop_clips}  # By option.
 
 
 def apply_edits(source: Source, edits: Iterable[Edit]) -> Source:

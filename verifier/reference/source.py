@@ -54,6 +54,7 @@ class Source:
     surfaces: Surfaces
     labels: dict[str, list[Label]]  # By glTF's name for each kind of object.
     unit_scale: float
+    dropped_clips: Sequence[Clip] = ()  # By an edit. They still say which nodes the file animates.
 
     def mesh_name(self, draw: Draw) -> str:
         return str(self.labels["meshes"][draw.mesh].name or "")
