@@ -8,6 +8,7 @@ import numpy as np
 from ...formats.arrays import Array, Floats, Ints
 from ...formats.model import Geometry
 from ...native.compiler.equal_rows import first_equal_rows
+from ...native.compiler.shares import sort_influences
 
 NO_JOINT = 1 << 16  # Sorts after every joint.
 
@@ -27,8 +28,7 @@ class Points(NamedTuple):
 def with_sorted_lanes(geometry: Geometry) -> Geometry:
     if geometry.joints is None or geometry.weights is None:
         return geometry
-    order = np.argsort(_lanes(geometry), axis=1, kind="stable")
-    joints, weights = np.take_along_axis(geometry.joints, order, 1), np.take_along_axis(geometry.weights, order, 1)
+    joints, weights = sort_influences(geometry.joints, geometry.weights)
     return replace(geometry, joints=joints, weights=weights)
 
 
@@ -38,11 +38,15 @@ def find_points(geometry: Geometry) -> Points:
     if not len(owners):
         return Points(owners, owners, owners, np.zeros((0, 4), np.int64), owners)
     places, lanes = first_equal_rows([geometry.positions + np.float32(0)]), _lanes(geometry)
-    firsts, chosen = np.unique(first_equal_rows([lanes]), return_inverse=True)
-    traits: list[Array] = [owners, places, chosen, morph_names(geometry, geometry.morph_positions)]
+    same_lanes = first_equal_rows([lanes])
+    starts_a_set = same_lanes == np.arange(len(lanes))
+    chosen = (starts_a_set.cumsum() - 1)[same_lanes]
+    traits: list[Array] = [each.astype(np.int32) for each in (owners, places, chosen)]
+    if geometry.morph_positions is not None:
+        traits.append(morph_names(geometry, geometry.morph_positions))
     if geometry.weights is not None:
         traits.append(geometry.weights)
-    return Points(owners, first_equal_rows(traits), places, lanes[firsts], chosen)
+    return Points(owners, first_equal_rows(traits), places, lanes[starts_a_set].astype(np.int64), chosen)
 
 
 def morph_names(geometry: Geometry, deltas: Array | None) -> Ints:
@@ -72,5 +76,5 @@ def shared_maximum(values: Floats, first: Ints, second: Ints) -> Floats:
 
 def _lanes(geometry: Geometry) -> Ints:
     if geometry.joints is None or geometry.weights is None:
-        return np.full((len(geometry.positions), 4), NO_JOINT)
-    return np.where(geometry.weights > 0, geometry.joints.astype(np.int64), NO_JOINT)
+        return np.full((len(geometry.positions), 4), NO_JOINT, np.int32)
+    return np.where(geometry.weights > 0, geometry.joints.astype(np.int32), NO_JOINT)

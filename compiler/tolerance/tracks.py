@@ -8,8 +8,8 @@ from ...formats.arrays import Floats, Ints, offsets_of, run_indices
 from ...formats.layout import KEY_SECTIONS
 from ...formats.model import Clips, Interpolation, Model, Nodes, TrackPath
 from ...formats.writer.codecs.exact import Encoded
-from ...formats.writer.codecs.topology import first_use
 from ...native.compiler.equal_rows import first_equal_rows
+from ...native.writer.splits import first_use
 from .lanes import Lanes, RoundedLanes
 from .reach import Reach
 

@@ -8,6 +8,7 @@ import numpy as np
 from ...formats.arrays import Floats, Ints
 from ...formats.model import Model
 from ...native.compiler.equal_rows import first_equal_rows
+from ...native.compiler.shares import round_shares
 from .points import NO_JOINT, Points, shared_maximum
 from .target import RoundedVertices, Target
 
@@ -24,26 +25,30 @@ def round_vertices(
     geometry, primitives = model.geometry, model.geometry.primitives
     meshes = primitives.meshes[points.owners]
     divisors = shared_maximum(1 / steps, meshes, meshes[points.places])
-    divisors = target.grid_divisors(divisors, _largest(geometry.positions, meshes, len(divisors)))[primitives.meshes]
+    largest = np.zeros(len(divisors))
+    np.maximum.at(largest, primitives.meshes, _largest(geometry.positions, primitives.vertex_offsets))
+    divisors = target.grid_divisors(divisors, largest)[primitives.meshes]
     cells, positions = on_grid(geometry.positions, divisors[points.owners])
     geometry = replace(geometry, positions=positions)
     morph_cells, morph_divisors, shares, totals = None, divisors, None, None
     if geometry.morph_positions is not None:
         owners = np.arange(len(primitives)).repeat(np.diff(primitives.morph_offsets))
         wanted = divisors.astype(np.float64) * (morph_load / _MORPH_STEP)
-        morph_divisors = target.grid_divisors(wanted, _largest(geometry.morph_positions, owners, len(wanted)))
+        morph_divisors = target.grid_divisors(wanted, _largest(geometry.morph_positions, primitives.morph_offsets))
         morph_cells, deltas = on_grid(geometry.morph_positions, morph_divisors[owners])
         geometry = replace(geometry, morph_positions=deltas)
     if geometry.weights is not None:
-        shares, totals = _round_weights(geometry.weights, _lane_nodes(model, points), points, target, weight_steps)
-        weights = shares / totals[points.chosen, None]
-        geometry = replace(geometry, weights=weights.astype(np.float32))
+        totals = _weight_totals(points, target, weight_steps)
+        # Ties go by node, since the skins on the two sides of a seam may list their joints in different orders.
+        shares, weights = round_shares(geometry.weights, totals[points.chosen], _lane_nodes(model, points))
+        geometry = replace(geometry, weights=weights)
     return RoundedVertices(geometry, cells, divisors, morph_cells, morph_divisors, shares, totals)
 
 
-def _largest(values: Floats, owners: Ints, count: int) -> Floats:
-    largest = np.zeros(count)
-    np.maximum.at(largest, owners, np.abs(values).max(axis=1))
+def _largest(rows: Floats, offsets: Ints) -> Floats:
+    """The largest magnitude in each run of rows; 0 in an empty one."""
+    largest, filled = np.zeros(len(offsets) - 1), offsets[1:] > offsets[:-1]
+    largest[filled] = np.maximum.reduceat(np.abs(rows).reshape(-1), rows.shape[1] * offsets[:-1][filled])
     return largest
 
 
@@ -58,13 +63,12 @@ def _lane_nodes(model: Model, points: Points) -> Ints:
     """(vertices, 4): the node of each weighted lane, in a skin that draws the vertex."""
     skins = np.full(len(model.geometry.primitives), -1)
     np.maximum.at(skins, model.draws.primitives, model.draws.skins)
-    joints = model.skins.offsets[skins[points.owners], None] + points.sets[points.chosen]
-    return np.append(model.skins.joints, 0).take(joints, mode="clip")
+    joints = model.skins.offsets[skins[points.owners], None] + points.sets.take(points.chosen, 0)
+    return np.append(model.skins.joints, np.int32(0)).take(joints, mode="clip")
 
 
-def _round_weights(
-    weights: Floats, nodes: Ints, points: Points, target: Target[Any], steps: Floats
-) -> tuple[Ints, Ints]:
+def _weight_totals(points: Points, target: Target[Any], steps: Floats) -> Ints:
+    """For each set of joints. Sets that meet in one place, or mirror each other, get the same."""
     twins = target.twins
     sizes, chosen, paired = (points.sets < NO_JOINT).sum(axis=1), points.chosen, np.flatnonzero(twins >= 0)
     wanted = np.clip(_LANE_ERRORS[sizes] / steps, _FEWEST_SHARES, _MOST_SHARES)
@@ -72,13 +76,4 @@ def _round_weights(
     neighbours = first_equal_rows([points.places, sizes[chosen]])
     paired = paired[sizes[chosen[paired]] == sizes[chosen[twins[paired]]]]
     wanted = shared_maximum(wanted, np.append(chosen, chosen[paired]), chosen[np.append(neighbours, twins[paired])])
-    totals = np.where(sizes > 1, target.weight_totals(wanted), 1)
-    # The largest remainders are rounded up, so that the shares add up to the total exactly.
-    exact = weights.astype(np.float64)
-    sums = exact[:, 0] + exact[:, 1] + exact[:, 2] + exact[:, 3]
-    exact *= (totals[chosen] / np.where(sums > 0, sums, 1))[:, None]
-    shares = np.floor(exact).astype(np.int64)
-    missing = np.where(sums > 0, totals[chosen] - shares.sum(axis=1), 0)
-    # Ties go by node, since the skins on the two sides of a seam may list their joints in different orders.
-    ranks = np.lexsort((nodes, np.where(weights > 0, shares - exact, 1)), axis=1).argsort(axis=1)
-    return shares + (ranks < missing[:, None]), totals
+    return np.where(sizes > 1, target.weight_totals(wanted), 1)

@@ -46,12 +46,15 @@ class RigTarget:
     def store_skeleton(self, steps: SkeletonSteps) -> tuple[Model, dict[str, Encoded]]:
         nodes, skins, encoded = self._exact.nodes, self._exact.skins, {}
         codes = _octaves(np.array([steps.translations, steps.rotations / _STEPS_IN_A_RADIAN, steps.scales]))
-        encoded["NTRS"], parts = encode_transforms([nodes.translations, nodes.rotations, nodes.scales], list(codes))
-        nodes = replace(nodes, translations=parts[0], rotations=parts[1], scales=parts[2])
+        exact = np.concatenate([nodes.translations, nodes.rotations, nodes.scales], axis=1)
+        encoded["NTRS"], rows = encode_transforms(exact, codes.T)
+        nodes = replace(
+            nodes, translations=rows[:, :3].copy(), rotations=rows[:, 3:7].copy(), scales=rows[:, 7:].copy()
+        )
         if len(skins):
-            local = [part[skins.joints] for part in parts]
             codes = _octaves(np.array([steps.bind_axes, steps.bind_origins]))
-            if found := encode_binds(skins.inverse_binds, _earlier_parents(self._exact)[steps.alike], local, codes):
+            parents = _earlier_parents(self._exact)[steps.alike]
+            if found := encode_binds(skins.inverse_binds, parents, rows[skins.joints], codes.T):
                 encoded["IBMS"], skins = found[0], replace(skins, inverse_binds=found[1])
             encoded["IBOX"] = encode_boxes([skin.joint_count for skin in skins.records])
         return replace(self._exact, nodes=nodes, skins=skins), encoded

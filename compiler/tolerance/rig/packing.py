@@ -12,7 +12,7 @@ from ....formats.materials import texture_slots
 from ....formats.model import Geometry, Model
 from ....formats.writer.codecs.exact import Encoded
 from ....formats.writer.codecs.grids import encode_grid, encode_morphs
-from ....formats.writer.codecs.influences import NO_JOINT, Influences, encode_influences
+from ....formats.writer.codecs.influences import Influences, encode_influences
 from ....formats.writer.codecs.normals import encode_normals
 from ....formats.writer.codecs.topology import Layout, encode_mesh
 from ....native.compiler.equal_rows import first_equal_rows
@@ -56,12 +56,12 @@ def pack_geometry(
     order = layout.vertices[layout.stored]
 
     def pick(name: str, values: Array) -> Array:
-        return _joined(_lists(geometry, layout, values)) if name.startswith("morph") else values[order]
+        return _joined(_lists(geometry, layout, values)) if name.startswith("morph") else values.take(order, 0)
 
     encoded["POSN"], signs = encode_grid(layout, None, rounded.cells, rounded.divisors)
     error = accuracy.NORMAL_ERROR - 2 * _SAME_NORMAL
     encoded["NORM"], normals = encode_normals(layout, normal_names, geometry.normals, rounded.cells, signs, error)
-    arrays: dict[str, Array] = {"positions": geometry.positions[order], "normals": normals}
+    arrays: dict[str, Array] = {"positions": geometry.positions.take(order, 0), "normals": normals}
     arrays |= {name: pick(name, values) for name, values in unrounded.items()}
     morphs: list[tuple[str, Ints, Floats]] = []
     for name, (tag, cells, divisor, values) in attributes.items():
@@ -79,10 +79,8 @@ def pack_geometry(
             encoded[tag] = encode_morphs(layout, _lists(geometry, layout, cells), divisors, by_point=tag == "MPOS")
     if rounded.shares is not None and rounded.totals is not None:
         influences = Influences(points.sets, rounded.totals, points.chosen, rounded.shares)
-        encoded["JNTS"] = encode_influences(layout.points, influences)
+        encoded["JNTS"], arrays["joints"], arrays["weights"] = encode_influences(layout, influences)
         encoded["WGTS"] = Encoded(Codec.INFLUENCES, b"")
-        joints, arrays["weights"] = influences.lanes(order)
-        arrays["joints"] = (joints % NO_JOINT).astype(np.uint16)
     primitives = replace(geometry.primitives, vertex_counts=layout.vertex_counts)
     return Geometry(primitives, layout.triangles, **arrays), encoded
 
@@ -91,7 +89,7 @@ def _lists(geometry: Geometry, layout: Layout, deltas: Array) -> list[Array]:
     """Each primitive's (targets, stored vertices, 3)."""
     orders = np.split(layout.vertices[layout.stored], layout.vertex_counts.cumsum()[:-1])
     starts = geometry.primitives.vertex_offsets
-    return [targets_of(geometry, deltas, at)[:, order - starts[at]] for at, order in enumerate(orders)]
+    return [targets_of(geometry, deltas, at).take(order - starts[at], 1) for at, order in enumerate(orders)]
 
 
 def _joined(lists: list[Array]) -> Array:

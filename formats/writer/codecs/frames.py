@@ -38,7 +38,8 @@ def rough_size(content: NDArray[np.uint8], starts: NDArray[np.int64]) -> int:
 def _frame(content: NDArray[np.uint8], starts: NDArray[np.int64], search: str) -> bytes:
     if search not in _local.__dict__:  # Making a compressor costs more than compressing a small section.
         _local.__dict__[search] = zstandard.ZstdCompressor(compression_params=_SEARCHES[search])
-    stream, parts = _local.__dict__[search].compressobj(len(content)), []
+    stream = _local.__dict__[search].compressobj(len(content))
+    parts: list[bytes] = []
     for start, end in pairwise([0, *(block_ends(content, starts) if len(starts) > 2 else [len(content)])]):
         flush = zstandard.COMPRESSOBJ_FLUSH_BLOCK if end < len(content) else zstandard.COMPRESSOBJ_FLUSH_FINISH
         parts += stream.compress(content[start:end].data), stream.flush(flush)

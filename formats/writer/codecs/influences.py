@@ -4,13 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....native.compiler.shares import sort_influences
+from ....native.writer.partners import find_partners
+from ....native.writer.splits import first_use
 from ...arrays import Floats, Ints
 from ...layout import Codec
 from .exact import Encoded
-from .numbers import Numbers, bit_lengths, fold
-from .topology import Sharing, first_use
+from .numbers import Numbers, bit_lengths, differences
+from .topology import Layout
 
 NO_JOINT = 1 << 16
+_COUNTS, _SET_SIZES, _TOTALS, _FIRST_JOINTS, _JOINT_GAPS, _PARTNERS, _COPIES, _CHOICES, _SHARES_BY_TOTAL = range(9)
+_SAME_SET, _NEW_SET, _EARLIER_SETS = range(3)
+_MOST_TOTAL_BITS = 9
 
 
 class Influences(NamedTuple):
@@ -19,55 +25,45 @@ class Influences(NamedTuple):
     chosen: Ints  # Each vertex's set.
     shares: Ints  # (v, 4)
 
-    def lanes(self, vertices: Ints) -> tuple[Ints, Floats]:
-        """Joints and weights as they decode: lanes without a share go last, under NO_JOINT."""
-        chosen, shares = self.chosen[vertices], self.shares[vertices]
-        return _in_order(self.sets[chosen], (shares / self.totals[chosen, None]).astype(np.float32))
 
-
-def encode_influences(points: Sharing, influences: Influences) -> Encoded:
-    numbers = Numbers()
-    joints, weights = influences.lanes(points.members)
-    plain = len(joints) - len(points.sources)
-    partners = _partners(joints[points.sources], weights[points.sources], joints[plain:], weights[plain:])
-    guessed = _in_order(partners[np.minimum(joints[points.sources], len(partners) - 1)], weights[points.sources])
-    differs = ((guessed[0] != joints[plain:]) | (guessed[1] != weights[plain:])).any(axis=1)
-    coded = points.members[np.append(np.ones(plain, np.bool_), differs)]
-
-    chosen, firsts = first_use(influences.chosen[coded])
-    sets, totals = (table[influences.chosen[coded[firsts]]] for table in influences[:2])
+def encode_influences(layout: Layout, influences: Influences) -> tuple[Encoded, Ints, Floats]:
+    """Also returns the joints and weights as they decode, for the stored vertices."""
+    points = layout.points
+    chosen, shares = influences.chosen[points.members], influences.shares.take(points.members, 0)
+    set_joints = (influences.sets % NO_JOINT).astype(np.uint16)
+    fractions = (shares / influences.totals[chosen, None]).astype(np.float32)
+    joints, weights = sort_influences(set_joints.take(chosen, 0), fractions)
+    partners, differs = find_partners(joints, weights, points.sources)
+    coded = np.flatnonzero(np.append(np.ones(points.originals, np.bool_), differs))
+    numbered, firsts = first_use(chosen[coded])
+    used = chosen[coded[firsts]]
+    sets, totals = influences.sets[used], influences.totals[used]
     sizes = (sets < NO_JOINT).sum(axis=1)
-    numbers.put(0, [len(sets), len(partners)])
-    numbers.put(1, sizes)
-    numbers.put(2, totals)
-    numbers.running(3, sets[:, 0] % NO_JOINT)
-    numbers.put(4, np.diff(sets)[sets[:, 1:] < NO_JOINT] - 1)
-    numbers.signed(5, partners - np.arange(len(partners)))
-    numbers.put(6, differs)
-    told = np.where(np.diff(chosen, prepend=-1) == 0, 0, np.maximum.accumulate(chosen) - chosen + 2)
-    told[firsts] = 1
-    numbers.put(7, told)
 
+    numbers = Numbers()
+    numbers.put(_COUNTS, [len(sets), len(partners)])
+    numbers.put(_SET_SIZES, sizes)
+    numbers.put(_TOTALS, totals)
+    numbers.running(_FIRST_JOINTS, sets[:, 0] % NO_JOINT)
+    numbers.put(_JOINT_GAPS, np.diff(sets)[sets[:, 1:] < NO_JOINT] - 1)
+    numbers.signed(_PARTNERS, partners - np.arange(len(partners)))
+    numbers.put(_COPIES, differs)
+    choices = np.where(
+        differences(numbered) == 0, _SAME_SET, _EARLIER_SETS + np.maximum.accumulate(numbered) - numbered
+    )
+    choices[firsts] = _NEW_SET
+    numbers.put(_CHOICES, choices)
+    _put_shares(numbers, numbered, shares.take(coded, 0), sizes, totals)
+    stored = points.of_vertex[layout.stored]
+    return numbers.encoded(Codec.INFLUENCES), joints.take(stored, 0), weights.take(stored, 0)
+
+
+def _put_shares(numbers: Numbers, chosen: Ints, shares: Ints, sizes: Ints, totals: Ints) -> None:
+    """Each share but a point's last, as the change from the point before it with the same set."""
     order = np.argsort(chosen, kind="stable")
-    chosen, shares = chosen[order], influences.shares[coded[order]]
-    changes = np.where(np.diff(chosen, prepend=-1)[:, None] == 0, np.diff(shares, axis=0, prepend=0), shares)
-    lanes, rows = np.nonzero(np.arange(1, 4)[:, None] < sizes[chosen])
-    numbers.each(8 + bit_lengths(totals[chosen[rows]] / 4, 9), fold(changes[rows, lanes]))
-    return numbers.encoded(Codec.INFLUENCES)
-
-
-def _in_order(joints: Ints, weights: Floats) -> tuple[Ints, Floats]:
-    joints = np.where(weights > 0, joints, NO_JOINT)
-    order = np.argsort(joints, axis=1, kind="stable")
-    return np.take_along_axis(joints, order, axis=1), np.take_along_axis(weights, order, axis=1)
-
-
-def _partners(joints: Ints, weights: Floats, image_joints: Ints, image_weights: Floats) -> Ints:
-    """For each joint, the one that most often has its weight in a mirror image."""
-    partners = np.arange(int(joints[weights > 0].max(initial=0)) + 1)
-    rows, ours, theirs = np.nonzero((weights[:, :, None] == image_weights[:, None]) & (weights[:, :, None] > 0))
-    pairs, votes = np.unique(joints[rows, ours] * NO_JOINT + image_joints[rows, theirs], return_counts=True)
-    sources, images = np.divmod(pairs[np.argsort(-votes, kind="stable")], NO_JOINT)
-    voted, best = np.unique(sources, return_index=True)
-    partners[voted] = images[best]
-    return partners
+    chosen, lanes = chosen[order], shares.take(order, 0).T[:-1]  # (lane, point)
+    continues = differences(chosen) == 0
+    changes = np.where(continues, differences(lanes), lanes)
+    told = np.arange(1, len(lanes) + 1)[:, None] < sizes[chosen]
+    streams = (_SHARES_BY_TOTAL + bit_lengths(totals / 4, _MOST_TOTAL_BITS))[chosen]
+    numbers.signed(np.broadcast_to(streams, told.shape)[told], changes[told])

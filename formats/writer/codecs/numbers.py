@@ -19,6 +19,9 @@ class Numbers:
         """Numbers that carry their streams, as a kernel lists them with native/writer/tagged.h."""
         self._parts.append(numbers)
 
+    def extend(self, other: "Numbers") -> None:
+        self._parts += other._parts
+
     def put(self, streams: int | Array, values: Array | list[int]) -> None:
         """All values go to one stream, or each to the one that is named in its place."""
         numbers = np.array(values, np.int64, order="C")
@@ -31,11 +34,8 @@ class Numbers:
     def signed(self, streams: int | Array, values: Array) -> None:
         self.put(streams, fold(values))
 
-    def running(self, stream: int, values: Array) -> None:
-        """Signed differences along the last axis."""
-        changes = values.astype(np.int64, order="C")
-        changes[..., 1:] -= values[..., :-1]
-        self.signed(stream, changes)
+    def running(self, streams: int | Array, values: Array) -> None:
+        self.signed(streams, differences(values))
 
     def floats(self, stream: int, values: Floats) -> None:
         self.put(stream, np.ascontiguousarray(values, np.float32).view(np.uint32))
@@ -48,8 +48,15 @@ class Numbers:
         return Encoded(codec, squeeze(*pack_numbers(np.concatenate(self._parts))))
 
 
+def differences(values: Array) -> Ints:
+    """Along the last axis, starting from 0."""
+    changes = values.astype(np.int64, order="C")
+    changes[..., 1:] -= values[..., :-1]
+    return changes
+
+
 def fold(values: Array) -> Ints:
-    whole = values.astype(np.int64)
+    whole = values.astype(np.int64, copy=False)
     folded: Ints = (whole << 1) ^ (whole >> 63)
     return folded
 

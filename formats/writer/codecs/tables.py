@@ -6,53 +6,69 @@ from ...arrays import Array, Ints, offsets_of
 from ...layout import SECTIONS, Codec
 from .exact import Encoded
 from .frames import squeeze
-from .numbers import Numbers, fold
+from .numbers import Numbers, differences, fold
+
+_JOINT_COUNTS = 0  # The stream of BOXES.
+_CHANNELS, _INTERPOLATIONS, _TIMELINES = range(3)  # Streams of TRACKS.
+_FIRST_TIMELINE, _NEW_TIMELINE, _NAMED_TIMELINES = range(3)
+_TIME_COUNT, _TIME_GAPS, _FIRST_KEYS, _KEY_GAPS = range(4)  # Streams of TIMES.
+_SMALLEST_FRAME = 16  # Bytes that a frame takes with its headers, however plain its content.
+_SMALLEST_TRUSTED = 256  # Rows from which TRACKS and TIMES need no rival.
 
 
 def encode_smallest(tag: str, sections: dict[str, Array]) -> Encoded:
-    rows, numbers = sections[tag], Numbers()
+    rows = sections[tag]
     raw = rows.view(np.uint8)
-    candidates = [
-        Encoded(Codec.RAW, raw.tobytes()),
-        Encoded(Codec.ZSTD, squeeze(raw.reshape(-1), np.array([0, raw.size]))),
-    ]
-    if raw.shape[1] > 1:
-        candidates.append(Encoded(Codec.PLANES, squeeze(raw.T.reshape(-1), np.arange(raw.shape[1] + 1) * len(raw))))
+    candidates = [Encoded(Codec.RAW, raw.tobytes())]
+    if raw.size <= _SMALLEST_FRAME:
+        return candidates[0]
     if SECTIONS[tag].compact is Codec.COLUMNS:
-        for stream, column in enumerate(rows.T):
-            numbers.running(stream, column)
-        candidates.append(numbers.encoded(Codec.COLUMNS))
+        candidates.append(_encode_columns(rows))
     elif tag == "TRAK":
-        _put_tracks(numbers, rows.astype(np.int64))
-        candidates.append(numbers.encoded(Codec.TRACKS))
+        candidates.append(_encode_tracks(rows.astype(np.int64)))
     elif tag == "TIME":
-        _put_times(numbers, rows[:, 0].view(np.int32), sections["TLEN"][:, 0])
-        candidates.append(numbers.encoded(Codec.TIMES))
+        candidates.append(_encode_times(rows[:, 0].view(np.int32), sections["TLEN"][:, 0]))
+    if tag not in ("TRAK", "TIME") or len(rows) < _SMALLEST_TRUSTED:
+        candidates.append(Encoded(Codec.ZSTD, squeeze(raw.reshape(-1), np.array([0, raw.size]))))
+        if raw.shape[1] > 1:
+            planes = np.arange(raw.shape[1] + 1) * len(raw)
+            candidates.append(Encoded(Codec.PLANES, squeeze(raw.T.reshape(-1), planes)))
     return min(candidates, key=lambda each: len(each.payload))
 
 
 def encode_boxes(joint_counts: list[int]) -> Encoded:
     numbers = Numbers()
-    numbers.put(0, joint_counts)
+    numbers.put(_JOINT_COUNTS, joint_counts)
     return numbers.encoded(Codec.BOXES)
 
 
-def _put_tracks(numbers: Numbers, rows: Ints) -> None:
+def _encode_columns(rows: Ints) -> Encoded:
+    numbers = Numbers()
+    numbers.running(np.arange(rows.shape[1])[:, None], rows.T)
+    return numbers.encoded(Codec.COLUMNS)
+
+
+def _encode_tracks(rows: Ints) -> Encoded:
     nodes, paths, interpolations, timelines = rows.T
-    numbers.running(0, 4 * nodes + paths)
-    numbers.put(1, interpolations)
-    told = np.diff(np.maximum.accumulate(timelines), prepend=0)
-    told *= told.max() == 1  # Timelines that are not numbered in order of first use must all be named.
-    named = (told == 0) & (timelines > 0)
-    told[named] = 2 + fold(np.diff(timelines[named], prepend=0))
-    numbers.put(2, told)
+    numbers = Numbers()
+    numbers.running(_CHANNELS, 4 * nodes + paths)
+    numbers.put(_INTERPOLATIONS, interpolations)
+    rises = differences(np.maximum.accumulate(timelines))
+    new = (rises == 1) & (rises.max() == 1)  # Timelines that are not numbered in order of first use are all named.
+    named = ~new & (timelines > 0)
+    told = np.where(new, _NEW_TIMELINE, _FIRST_TIMELINE)
+    told[named] = _NAMED_TIMELINES + fold(differences(timelines[named]))
+    numbers.put(_TIMELINES, told)
+    return numbers.encoded(Codec.TRACKS)
 
 
-def _put_times(numbers: Numbers, bits: Ints, lengths: Ints) -> None:
+def _encode_times(bits: Ints, lengths: Ints) -> Encoded:
     """The bits of floats that are not negative rise with their values; those of -0 come first."""
-    distinct, places = np.unique(bits.astype(np.int64), return_inverse=True)
-    numbers.put(0, [len(distinct)])
-    numbers.running(1, np.diff(distinct, prepend=0))
+    distinct, places = np.unique(bits, return_inverse=True)
     starts = offsets_of(lengths)[:-1]
-    numbers.put(2, places[starts])
-    numbers.put(3, np.delete(np.diff(places, prepend=0) - 1, starts))
+    numbers = Numbers()
+    numbers.put(_TIME_COUNT, [len(distinct)])
+    numbers.running(_TIME_GAPS, differences(distinct))
+    numbers.put(_FIRST_KEYS, places[starts])
+    numbers.put(_KEY_GAPS, np.delete(differences(places) - 1, starts))
+    return numbers.encoded(Codec.TIMES)
