@@ -40,6 +40,8 @@ _TYPES: dict[str, Any] = {
     "f64": ctypes.c_double,
 }
 _RESULTS = {**_TYPES, "void": None, "status": ctypes.c_int, "fault": ctypes.c_char_p}
+_NUMBERS = _TYPES.keys() - {"size"}
+_WHOLE = _TYPES.keys() - {"bool", "f32", "f64"}  # A number of such a type may stand for a size.
 _ROLES = ("out", "inout", "optional")
 _INTEGERS = (int, np.integer)
 _borrow: Callable[[Any], Any] = (ctypes.c_char * 0).from_buffer
@@ -184,21 +186,32 @@ class _Signature:
     def __init__(self, owner: str, parameters: list[Parameter]) -> None:
         self._owner, self._count = owner, len(parameters)
         placed = list(enumerate(parameters))
-        arrays = [(at, each.name, each.dtype, each.axes, each) for at, each in placed if each.axes is not None]
-        self._inputs = [row for row in arrays if row[-1].role != "out"]
-        self._outputs = [row for row in arrays if row[-1].role == "out"]
-        self._indices = [(at, each) for at, each in placed if each.role != "out" and (each.bounds or each.total)]
+        arrays = [(at, each) for at, each in placed if each.axes is not None]
+        inputs = [(at, each) for at, each in arrays if each.role != "out"]
+        self._inputs = [
+            (at, each.name, each.dtype, [(axis, *extent) for axis, extent in enumerate(each.axes or ())], each)
+            for at, each in inputs
+        ]
+        self._outputs = [(at, each.dtype, each.axes or ()) for at, each in arrays if each.role == "out"]
+        self._indices = [(at, each.name, _index_check(owner, each)) for at, each in inputs if each.bounds or each.total]
         self._sizes = [(at, each.name) for at, each in placed if each.axes is None and each.type == "size"]
-        self._others = [(at, each) for at, each in placed if each.axes is None and each.type != "size"]
+        self._numbers = [(at, each.name) for at, each in placed if each.axes is None and each.type in _NUMBERS]
+        self._structs = [(at, each) for at, each in placed if each.type not in _TYPES]
+        self._not_sizes = {each.name for each in parameters if each.axes is not None or each.type not in _WHOLE}
 
     def prepare(self, arguments: dict[str, Any]) -> tuple[list[Any], Sizes, list[Any]]:
         """The C arguments, the sizes and the new outputs. `arguments` takes converted arrays, to keep them alive."""
         values: list[Any] = [None] * self._count
-        sizes = {name: int(value) for name, value in arguments.items() if isinstance(value, _INTEGERS)}
-        sizes[""] = 0
-        for at, each in self._others:
-            value = arguments[each.name]
-            values[at] = value if value is not None and each.type in _TYPES else self._struct(each, value, sizes)
+        sizes = {"": 0}
+        for name in arguments.keys() - self._not_sizes:
+            if isinstance(arguments[name], _INTEGERS):
+                sizes[name] = int(arguments[name])
+        for at, name in self._numbers:
+            values[at] = arguments[name]
+            if values[at] is None:
+                raise KernelError(f"{self._owner}: {name} is missing")
+        for at, each in self._structs:
+            values[at] = self._struct(each, arguments[each.name], sizes)
         for at, name, dtype, axes, each in self._inputs:
             value = arguments[name]
             if not isinstance(value, np.ndarray) or len(shape := value.shape) != len(axes):
@@ -206,12 +219,15 @@ class _Signature:
                     continue
                 fault = "is missing" if value is None else f"must be an array with {len(axes)} axes"
                 raise KernelError(f"{self._owner}: {name} {fault}")
-            for axis, (size, added) in enumerate(axes):
+            for axis, size, added in axes:
                 length = shape[axis] - added
                 if length < 0 or sizes.setdefault(size, length) != length:
                     raise KernelError(f"{self._owner}: the shape of {name}, {shape}, does not fit the others")
             flags = value.flags
-            if not (flags.c_contiguous and flags.aligned and (value.dtype is dtype or value.dtype == dtype)):
+            if flags.carray and value.dtype is dtype:
+                values[at] = ctypes.addressof(_borrow(value))
+                continue
+            if not (flags.c_contiguous and flags.aligned and value.dtype == dtype):
                 value = arguments[name] = _converted(self._owner, each, value)
             elif each.role == "inout" and not flags.writeable:
                 raise KernelError(f"{self._owner}: {name} is read-only")
@@ -220,13 +236,13 @@ class _Signature:
             values[at] = sizes.setdefault(name, 0)  # No array names it if all that would are absent.
             if values[at] < 0:
                 raise KernelError(f"{self._owner}: {name} is negative")
-        for at, each in self._indices:
-            if (value := arguments[each.name]) is not None:
-                _check_indices(self._owner, each, values[at], value.size, sizes)
+        for at, name, check in self._indices:
+            if (value := arguments[name]) is not None:
+                check(values[at], value.size, sizes)
         outputs = []
-        for at, _, dtype, axes, _ in self._outputs:
-            outputs.append(np.empty([sizes[size] + added for size, added in axes], dtype))
-            values[at] = address_of(outputs[-1])
+        for at, dtype, extents in self._outputs:
+            outputs.append(output := np.empty([sizes[size] + added for size, added in extents], dtype))
+            values[at] = ctypes.addressof(_borrow(output))
         return values, sizes, outputs
 
     def _struct(self, parameter: Parameter, value: object, sizes: Sizes) -> int | None:
@@ -257,16 +273,23 @@ def _converted(owner: str, parameter: Parameter, array: NDArray[Any]) -> NDArray
     return np.array(array, parameter.dtype, order="C")
 
 
-def _check_indices(owner: str, parameter: Parameter, address: int, count: int, sizes: Sizes) -> None:
-    limits = [sizes[size] + added for size, added in parameter.bounds or [parameter.total or ("", 0)]]
-    check = _index_check(f"within_{parameter.type}" if parameter.bounds else "are_offsets", len(limits))
-    if not check(address, count, *limits):
-        rule = "from {} to below {}" if parameter.bounds else "offsets that rise from 0 to {}"
-        raise KernelError(f"{owner}: {parameter.name} must be {rule.format(*limits)}")
+def _index_check(owner: str, parameter: Parameter) -> Callable[[int, int, Sizes], None]:
+    """A function of an array's address and length that raises unless the array is as `parameter` declares."""
+    (low_size, low_added), (high_size, high_added) = parameter.bounds or (("", 0), parameter.total or ("", 0))
+    holds = _range_test(f"within_{parameter.type}" if parameter.bounds else "are_offsets")
+    rule = "from {} to below {}" if parameter.bounds else "offsets that rise from {} to {}"
+
+    def check(address: int, count: int, sizes: Sizes) -> None:
+        low, high = sizes[low_size] + low_added, sizes[high_size] + high_added
+        if not holds(address, count, low, high):
+            raise KernelError(f"{owner}: {parameter.name} must be {rule.format(low, high)}")
+
+    return check
 
 
 @cache
-def _index_check(name: str, limits: int) -> Callable[..., bool]:
+def _range_test(name: str) -> Callable[[int, int, int, int], bool]:
     function = library()[f"rig_{name}"]
-    function.argtypes, function.restype = [ctypes.c_void_p, ctypes.c_size_t, *[ctypes.c_int64] * limits], ctypes.c_bool
+    function.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int64, ctypes.c_int64]
+    function.restype = ctypes.c_bool
     return function

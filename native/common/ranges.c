@@ -18,9 +18,9 @@ DEFINE_WITHIN(rig_within_u32, uint32_t)
 DEFINE_WITHIN(rig_within_i32, int32_t)
 DEFINE_WITHIN(rig_within_i64, int64_t)
 
-bool rig_are_offsets(const int64_t* offsets, size_t count, int64_t total) {
+bool rig_are_offsets(const int64_t* offsets, size_t count, int64_t first, int64_t total) {
     if (count == 0) return false;
     bool falls = false;
     for (size_t i = 1; i < count; i++) falls |= offsets[i] < offsets[i - 1];
-    return !falls && offsets[0] == 0 && offsets[count - 1] == total;
+    return !falls && offsets[0] == first && offsets[count - 1] == total;
 }

@@ -11,7 +11,7 @@ RIG_API bool rig_within_u32(const uint32_t* values, size_t count, int64_t low, i
 RIG_API bool rig_within_i32(const int32_t* values, size_t count, int64_t low, int64_t high);
 RIG_API bool rig_within_i64(const int64_t* values, size_t count, int64_t low, int64_t high);
 
-// Whether `count` offsets start at 0, never fall, and end at `total`.
-RIG_API bool rig_are_offsets(const int64_t* offsets, size_t count, int64_t total);
+// Whether `count` offsets start at `first`, never fall, and end at `total`.
+RIG_API bool rig_are_offsets(const int64_t* offsets, size_t count, int64_t first, int64_t total);
 
 #endif
