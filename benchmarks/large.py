@@ -1,6 +1,6 @@
 """CPU time and memory of whole commands on large rigs, and how they grow with ten times the vertices, joints or keys.
 
-python -m benchmarks.large [fit] [take] [verify] [diff] [--scaling] [--shrink 10] [--runs 3] [--keep FOLDER]
+python -m benchmarks.large [fit] [take] [verify] [diff] [--scaling] [--shape deep] [--shrink 10] [--runs 3]
 """
 
 import argparse
@@ -70,6 +70,13 @@ ROWS = {
     "verify": Row(verify, LARGE_RIG | {"morphs": 100}, "25 s and 1.2 GB"),
     "diff": Row(diff, {"vertices": 100_000, "joints": 200, "clips": 3, "keys": 60}, "6 s"),
 }
+SHAPES = {
+    "plain": {},
+    "still": {"clips": 0},
+    "deep": {"deep": True},
+    "tangled": {"tangled": True},
+    "morphs": {"morphs": 100},
+}
 
 
 def costs_of(row, work, rig, runs):
@@ -79,7 +86,7 @@ def costs_of(row, work, rig, runs):
 
 def show_row(name, work, settings):
     row = ROWS[name]
-    rig = row.rig | {"vertices": row.rig["vertices"] // settings.shrink}
+    rig = row.rig | {"vertices": row.rig["vertices"] // settings.shrink} | SHAPES[settings.shape]
     print(f"{name}: {', '.join(f'{value:,} {key}' for key, value in rig.items())}; the target is {row.target}")
     full = costs_of(row, work, rig, settings.runs)
     for case, cost in full.items():
@@ -95,6 +102,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)}; all by default")
     parser.add_argument("--scaling", action="store_true", help="also run with a tenth of the vertices, joints and keys")
+    parser.add_argument("--shape", choices=SHAPES, default="plain", help="another rig of the same size")
     parser.add_argument("--shrink", type=int, default=1, help="divide the vertices by this, for a quick look")
     parser.add_argument("--runs", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="work in this folder and leave it, for profiling")

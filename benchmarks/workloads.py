@@ -71,17 +71,23 @@ def large_model(vertices=1_000_000, clips=100, joints=64, keys=60):
     return gltf.glb()
 
 
-def creature(vertices=20_000, joints=60, influences=4, morphs=0, clips=3, keys=60, roundness=1.0):
+def creature(
+    vertices=20_000, joints=60, influences=4, morphs=0, clips=3, keys=60, roundness=1.0, deep=False, tangled=False
+):
     """GLB bytes of a tree of bent limbs, with a tube around each, and smooth weights on the nearest joints.
 
     Every joint turns in every clip, which has `keys` keys. Each morph target raises one patch. The skeleton and its
     motion do not depend on the mesh, and another `roundness` gives the same surface with other rings and sides.
+    `deep` puts the limbs end to end, in one chain. `tangled` gives each vertex random joints from the whole rig.
     """
     gltf = Gltf()
-    limbs = _add_limbs(gltf, joints)
+    limbs = _add_limbs(gltf, joints, deep)
     worlds = gltf.world_matrices()
     mesh = _tubes([worlds[limb] for limb in limbs], vertices, roundness)
-    mesh |= _smooth_weights(mesh["positions"], worlds[:, :3, 3], influences)
+    if tangled:
+        mesh |= _influence_sets(*_random_weights(len(mesh["positions"]), joints, influences))
+    else:
+        mesh |= _influence_sets(*_smooth_weights(mesh["positions"], worlds[:, :3, 3], influences))
     primitive = gltf.primitive(**mesh, targets=_patches(mesh, morphs))
     body = gltf.node("body", mesh=gltf.mesh(primitive), skin=gltf.skin(range(joints)))
     for number in range(clips):
@@ -89,12 +95,14 @@ def creature(vertices=20_000, joints=60, influences=4, morphs=0, clips=3, keys=6
     return gltf.glb()
 
 
-def _add_limbs(gltf, joints):
+def _add_limbs(gltf, joints, deep):
     """Each limb is a chain of nodes, and three more branch from it."""
     random = np.random.default_rng(1)
     limbs = np.array_split(np.arange(joints), -(-joints // LIMB_JOINTS))
     for number, limb in enumerate(limbs):
         parent = int(random.choice(limbs[(number - 1) // 3][len(limb) // 3 :])) if number else None
+        if deep and number:
+            parent = int(limb[0]) - 1
         for joint in limb.tolist():
             bend = random.uniform(50, 110) if joint == limb[0] else random.uniform(0, 6)
             rotation = turn(random.normal(size=3) * (1, 0.2, 1), bend)
@@ -127,11 +135,22 @@ def _tubes(limbs, vertices, roundness):
 
 
 def _smooth_weights(positions, origins, influences):
-    """JOINTS_n and WEIGHTS_n. A weight falls to nothing where its joint stops being among the nearest."""
+    """A weight falls to nothing where its joint stops being among the nearest."""
     distances, nearest = KDTree(origins).query(positions, influences + 1)
     weights = (1.001 - distances[:, :-1] / distances[:, -1:]) ** 2
-    padding = ((0, 0), (0, -influences % 4))
-    joints = np.pad(nearest[:, :-1], padding)
+    return nearest[:, :-1], weights
+
+
+def _random_weights(vertices, joints, influences):
+    random = np.random.default_rng(4)
+    steps = random.integers(1, max(2, joints // influences), (vertices, influences))  # So that no joint repeats.
+    return (random.integers(0, joints, (vertices, 1)) + steps.cumsum(axis=1)) % joints, random.random(steps.shape)
+
+
+def _influence_sets(joints, weights):
+    """JOINTS_n and WEIGHTS_n."""
+    padding = ((0, 0), (0, -joints.shape[1] % 4))
+    joints = np.pad(joints, padding)
     weights = np.pad(weights / weights.sum(axis=1, keepdims=True), padding)
     attributes = {}
     for number in range(joints.shape[1] // 4):

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...formats.arrays import Floats, Ints, run_indices
 from ...formats.model import Model
+from ...native.fit.merged_lanes import merge_lanes
 from ...runtime.transforms import is_singular
 from ..draft import Draft
 from ..rules.poses import weighted_joints
@@ -16,7 +17,6 @@ from .drafts import full_binds, influences, primitives_of, with_influences, with
 from .log import RepairLog
 from .motion import Gauge, Moves
 from .rebind import rebind
-from .weights import merge_lanes
 
 _AGREEMENT = 1e-6  # Of a column's largest entry: two inverse binds this near differ by float32 rounding alone.
 _KEY = "inverseBindMatrices"
@@ -110,7 +110,7 @@ def _moves_between(
     usable = (joints < joint_limits(draft)[primitives_of(model, vertices), None]) & np.isfinite(weights)
     joints, weights = (joints * usable).astype(np.intp), np.where(usable, weights, 0).astype(np.float64)
     gauge = Gauge(draft, clips, vertices, np.hstack([joints, joints + len(after)]), np.concatenate([after, before]))
-    return gauge, gauge.measure(np.hstack([weights, -weights]))[0], vertices
+    return gauge, gauge.measure(np.hstack([weights, -weights])[None])[0], vertices
 
 
 def _with_binds(draft: Draft, binds: Floats) -> Draft:

@@ -4,8 +4,9 @@ import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints
 from ...formats.model import Model
+from ...native.runtime.tree import Tree
+from ...native.spatial.nearest_points import nearest_points
 from .drafts import primitives_of
-from .nearest import nearest_points
 
 
 def adopt_orphans(model: Model, joints: Ints, weights: Floats, orphans: Bools) -> dict[int, int]:
@@ -32,15 +33,7 @@ def adopt_orphans(model: Model, joints: Ints, weights: Floats, orphans: Bools) -
             joints[rows], weights[rows] = joints[chosen], weights[chosen]
         else:
             nodes = skins.joints[skins.span(min(own))][: min(skins.records[skin].joint_count for skin in own)]
-            root = _topmost(model.nodes.parents, nodes)
+            root = int(Tree(model.nodes.parents).depths()[nodes].argmin())
             joints[rows], weights[rows] = (root, 0, 0, 0), (1, 0, 0, 0)
             rooted |= dict.fromkeys(members, int(nodes[root]))
     return rooted
-
-
-def _topmost(parents: Ints, nodes: Ints) -> int:
-    """The place of the first node with the fewest ancestors."""
-    above = parents[nodes]
-    while above.min() >= 0:
-        above = parents[above]
-    return int(above.argmin())

@@ -9,6 +9,7 @@ from ...formats.arrays import Bools, Floats, Ints
 from ...formats.findings import error
 from ...formats.model import Model
 from ...formats.text import counted
+from ...native.fit.merged_lanes import merge_lanes
 from ..draft import Culprits, Draft
 from ..rules.weights import WeightFaults, find_weight_faults, joint_limits, weight_sums
 from .drafts import full_binds, influences, primitives_of, with_influences
@@ -36,7 +37,7 @@ def mend_weights(draft: Draft, clips: Sequence[Model], choice: int, log: RepairL
     lost = (outside & (old_weights != 0)).any(axis=1)
     old_joints[outside], old_weights[lost] = 0, np.eye(1, old_weights.shape[1])  # So that the other repairs can go on.
 
-    joints, weights = merge_lanes(old_joints, np.maximum(old_weights, 0))
+    joints, weights = merge_lanes(old_joints, old_weights)
     sums = weight_sums(weights)
     weights /= np.where(sums > 0, sums, 1)[:, None]
     new_joints, new_weights = given_joints[:, :4].copy(), given_weights[:, :4].copy()
@@ -57,20 +58,6 @@ def mend_weights(draft: Draft, clips: Sequence[Model], choice: int, log: RepairL
         places, change = np.hstack([joints, old_joints])[moved], np.hstack([weights, -old_weights])[moved]
         _report_moves(draft, clips, faults, rows[moved], places, change, orphans, rooted, log)
     return replace(with_influences(draft, new_joints, new_weights), influence_sets=np.minimum(draft.influence_sets, 1))
-
-
-def merge_lanes(joints: Ints, weights: Floats) -> tuple[Ints, Floats]:
-    """Add up the lanes of each joint, and put them in order of falling weight. Ties go to the lower joint."""
-    rows = np.arange(len(joints))[:, None]
-    order = np.lexsort((weights, joints))
-    joints, weights = joints[rows, order], weights[rows, order]
-    for lane in range(1, joints.shape[1]):
-        carried = np.where(joints[:, lane] == joints[:, lane - 1], weights[:, lane - 1], 0)
-        weights[:, lane] += carried
-        weights[:, lane - 1] -= carried
-    order = np.argsort(-weights, axis=1, kind="stable")
-    weights = weights[rows, order]
-    return joints[rows, order] * (weights > 0), weights
 
 
 def _keep_four(
@@ -127,7 +114,7 @@ def _report_moves(
     """Moves are counted from where glTF's formula puts a vertex, which for one without weight is the origin."""
     strongest = places[:, :1]
     gauge = Gauge(draft, clips, vertices, np.where(change != 0, places, strongest), full_binds(draft))
-    (moves,) = gauge.measure(change)
+    (moves,) = gauge.measure(change[None])
     for code, bad, fault, mending in (
         (_MOVING[0], faults.non_finite, "NaN or infinite weights", ""),
         (_MOVING[1], faults.negative, "a negative weight", "it is set to 0 and the others are normalised"),

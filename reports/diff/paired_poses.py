@@ -1,34 +1,30 @@
 """The same test poses on two versions of a model, whose clips and joints are paired by name."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...formats.arrays import Floats, Ints
+from ...formats.arrays import Floats
 from ...formats.model import Model
-from ...runtime.trial_poses import Instants, Sampler
+from ...runtime.trial_poses import Instants, PoseBatch, Sampler
 from ..skeleton import node_labels, skeleton_of
 
 REST = "the rest pose"
-_PROBED_TOGETHER = 16  # Joints; it bounds the matrices held at once.
-
-
-class Posed(NamedTuple):
-    worlds: Floats  # (poses, nodes, 4, 4)
-    morph_weights: Floats  # (poses, weights)
-
-    def take(self, poses: Ints | slice) -> "Posed":
-        return Posed(self.worlds[poses], self.morph_weights[poses])
+_LEAST_BATCH = 256  # Poses. The first of a batch moves every vertex, and most of the others only a few.
+_MOST_MATRICES = 200_000  # In a batch.
 
 
 class PosePair(NamedTuple):
     clip: str | None  # None for the rest pose and the probes.
-    old: Posed
-    new: Posed
-    label: Callable[[int], str]
+    old: PoseBatch
+    new: PoseBatch
+
+    def label(self, pose: int) -> str:
+        if self.clip is not None:
+            return f"clip {self.clip!r} at {self.old.instants.seconds[pose]:.3g} s"
+        return REST if self.old.instants.probes[pose] < 0 else f"a probe pose, {self.old.label(pose)}"
 
 
 def unique_labels(kind: str, names: Iterable[str | None]) -> list[str]:
@@ -46,58 +42,40 @@ def clip_indices(model: Model) -> dict[str, int]:
     return {label: n for n, label in enumerate(unique_labels("clip", (clip.name for clip in model.clips.records)))}
 
 
-def rest_pair(old: Model, new: Model) -> PosePair:
-    a, b = (sampler.pose(sampler.at_rest()) for sampler in (Sampler(old), Sampler(new)))
-    return PosePair(None, Posed(a.worlds, a.morph_weights), Posed(b.worlds, b.morph_weights), lambda _: REST)
+class PairedPoses:
+    def __init__(self, old: Model, new: Model, *, animated: bool = False) -> None:
+        """The probes turn every joint that both have. `animated` adds the nodes with tracks."""
+        a, b = skeleton_of(old), skeleton_of(new)
+        moving = np.array(node_labels(old), object)[np.unique(old.clips.nodes)].tolist() if animated else []
+        names = [name for name in dict.fromkeys(a.joints + b.joints + moving) if name in a.nodes and name in b.nodes]
+        self.old = Sampler(old, probed=np.array([a.nodes[name] for name in names], np.intp))
+        self.new = Sampler(new, probed=np.array([b.nodes[name] for name in names], np.intp))
+        matrices = max(len(m.nodes) + len(m.skins.joints) + len(m.nodes.morph_weights) // 8 for m in (old, new))
+        self._batch_size = max(
+            min(self.old.batch_size, self.new.batch_size), min(_LEAST_BATCH, _MOST_MATRICES // (matrices + 1))
+        )
+
+    def rest(self) -> PosePair:
+        return PosePair(None, self.old.pose(self.old.at_rest()), self.new.pose(self.new.at_rest()))
+
+    def clips(self, clips: Sequence[tuple[str, int, int]]) -> Iterator[PosePair]:
+        """For each (label, old index, new index): the keys of both versions, and the times halfway between them."""
+        old_keys, new_keys = self.old.keys(), self.new.keys()
+        for label, before, after in clips:
+            keys = np.union1d(_times_of(old_keys, before), _times_of(new_keys, after))
+            times = np.union1d(keys, (keys[1:] + keys[:-1]) / 2)
+            yield from self._pairs(label, *(Instants.in_clips(np.full(len(times), n), times) for n in (before, after)))
+
+    def probes(self) -> Iterator[PosePair]:
+        """Of the joints, then of the morph targets that both have."""
+        shared = min(len(self.old.morph_probes()), len(self.new.morph_probes()))
+        probes = self.old.joint_probes() + self.old.morph_probes()[:shared]
+        return self._pairs(None, probes, probes)
+
+    def _pairs(self, clip: str | None, before: Instants, after: Instants) -> Iterator[PosePair]:
+        batches = self.old.batches(before, self._batch_size), self.new.batches(after, self._batch_size)
+        return (PosePair(clip, *pair) for pair in zip(*batches, strict=True))
 
 
-def clip_pairs(old: Model, new: Model, clips: Sequence[tuple[str, int, int]]) -> Iterator[PosePair]:
-    """For each (label, old index, new index): the keys of both versions, and the times halfway between them."""
-    animators = Sampler(old), Sampler(new)
-    instants = [sampler.keys() for sampler in animators]
-    step = min(animator.batch_size for animator in animators)
-    for label, *indices in clips:
-        keys = np.union1d(*(own.seconds[own.clips == index] for own, index in zip(instants, indices, strict=True)))
-        times = np.union1d(keys, (keys[1:] + keys[:-1]) / 2)
-        for start in range(0, len(times), step):
-            part = times[start : start + step]
-            a, b = (_in_clip(animator, index, part) for animator, index in zip(animators, indices, strict=True))
-            yield PosePair(label, a, b, partial(_instant, label, part))
-
-
-def probe_pairs(old: Model, new: Model, *, animated: bool = False) -> Iterator[PosePair]:
-    """The probes of every joint that both have, then of their morph targets. `animated` adds nodes with tracks."""
-    a, b = skeleton_of(old), skeleton_of(new)
-    moving = np.array(node_labels(old), object)[np.unique(old.clips.nodes)].tolist() if animated else []
-    names = [name for name in dict.fromkeys(a.joints + b.joints + moving) if name in a.nodes and name in b.nodes]
-    for start in range(0, len(names), _PROBED_TOGETHER):
-        part = names[start : start + _PROBED_TOGETHER]
-        before, labels = _turned(old, np.array([a.nodes[name] for name in part]))
-        yield PosePair(None, before, _turned(new, np.array([b.nodes[name] for name in part]))[0], labels.__getitem__)
-    if old.target_counts.any() and new.target_counts.any():
-        (before, labels), (after, _) = (_probes(model, np.zeros(0, np.intp)) for model in (old, new))
-        shared = slice(min(len(before.worlds), len(after.worlds)))
-        yield PosePair(None, before.take(shared), after.take(shared), labels.__getitem__)
-
-
-def _in_clip(sampler: Sampler, clip: int, seconds: Floats) -> Posed:
-    batch = sampler.pose(Instants.in_clips(np.full(len(seconds), clip), seconds))
-    return Posed(batch.worlds, batch.morph_weights)
-
-
-def _instant(clip: str, seconds: Floats, pose: int) -> str:
-    return f"clip {clip!r} at {seconds[pose]:.3g} s"
-
-
-def _probes(model: Model, joints: Ints) -> tuple[Posed, list[str]]:
-    sampler = Sampler(model, probed=np.sort(joints))
-    batches = list(sampler.batches(sampler.joint_probes() + sampler.morph_probes()))
-    posed = Posed(np.concatenate([b.worlds for b in batches]), np.concatenate([b.morph_weights for b in batches]))
-    return posed, [f"a probe pose, {batch.label(pose)}" for batch in batches for pose in range(len(batch))]
-
-
-def _turned(model: Model, joints: Ints) -> tuple[Posed, list[str]]:
-    """The six turns of each joint in the order given; the runtime gives them in the order of node ids."""
-    posed, labels = _probes(model, joints)
-    poses = (6 * joints.argsort().argsort()[:, None] + np.arange(6)).ravel()
-    return posed.take(poses), [labels[pose] for pose in poses]
+def _times_of(keys: Instants, clip: int) -> Floats:
+    return keys.seconds[slice(*keys.clips.searchsorted([clip, clip + 1]))]

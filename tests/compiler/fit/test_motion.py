@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import rigc
-from rigc.compiler.fit import motion, poses
+from rigc.compiler.fit import poses
 from rigc.compiler.fit.motion import round_up
+from rigc.runtime import animator
 from support import rigs
 from support.compiling import compiled, finding_of, refusal
 from support.fitting import fitted, soft_limb
@@ -70,13 +71,14 @@ def test_between_two_near_keys_of_a_fast_turn():
     assert_move(gltf, 0.3, "clip 0 'flap' at 0.02 s")
 
 
-def test_leaving_out_the_poses_that_repeat_another_changes_nothing(monkeypatch):
+def test_smaller_tables_change_nothing(monkeypatch):
     gltf = soft_limb(12, 6, morph=True)
     gltf.attribute("WEIGHTS_0")[::3] *= 2
     whole = compiled(gltf, fit=True)
-    monkeypatch.setattr(motion, "_RUN", 5)
-    sifted = compiled(gltf, fit=True)
-    assert (sifted.content_id, sifted.findings) == (whole.content_id, whole.findings)
+    monkeypatch.setattr(poses, "_TABLE_BYTES", 1)
+    monkeypatch.setattr(animator, "_BATCH_SLOTS", 1)
+    parted = compiled(gltf, fit=True)
+    assert (parted.content_id, parted.findings) == (whole.content_id, whole.findings)
 
 
 def test_morphs_count():
@@ -105,7 +107,8 @@ def slide_alone():
 
 
 def test_poses_that_fill_several_tables(monkeypatch):
-    monkeypatch.setattr(poses, "_TABLE_MATRICES", 2)
+    monkeypatch.setattr(poses, "_TABLE_BYTES", 1)
+    monkeypatch.setattr(animator, "_BATCH_SLOTS", 1)
     assert_move(slide(lever()), 0.7, "clip 0 'slide' at 1 s")
 
 

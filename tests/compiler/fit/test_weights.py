@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rigc.compiler.fit.weights import merge_lanes
+from rigc.native.fit.merged_lanes import merge_lanes
 from support import rigs
 from support.compiling import codes, compiled, finding_of, model_of, refusal
 from support.fitting import fitted, fitted_in_place, soft_limb

@@ -1,0 +1,1 @@
+"""Searches for what is nearest in space."""
