@@ -73,7 +73,8 @@ def _node_ruler(old: Model, new: Model) -> Callable[[PosePair], Floats]:
     before, after = np.array([(a[name], b[name]) for name in a if name in b], np.intp).reshape(-1, 2).T
 
     def distances(pair: PosePair) -> Floats:
-        gaps: Floats = np.linalg.norm(pair.old.worlds[:, before, :3, 3] - pair.new.worlds[:, after, :3, 3], axis=2)
+        was, now = pair.old.worlds[..., :3, 3], pair.new.worlds[..., :3, 3]
+        gaps: Floats = np.linalg.norm(was[:, before] - now[:, after], axis=2)
         return gaps.max(axis=1) if len(before) else np.full(len(gaps), math.inf if a or b else 0)
 
     return distances

@@ -100,3 +100,14 @@ def test_without_a_mesh_joint_origins_are_measured():
     found = motion(old, new)
     assert (found.method, found.distance) == ("nodes", pytest.approx(0.5))
     assert motion(old, rigs.limb()).distance == math.inf
+
+
+def test_without_a_mesh_the_pose_is_named_too():
+    def jumping(height):
+        gltf = Gltf()
+        rigs.add_joint_chain(gltf, 9, 1.0)
+        gltf.clip("jump", Track(8, "translation", [0, 1, 2], [[0, 1, 0], [0, height, 0], [0, 1, 0]]))
+        return gltf
+
+    found = motion(jumping(2), jumping(3))
+    assert (found.distance, found.pose) == (pytest.approx(1), "clip 'jump' at 1 s")
