@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-_FOLDERS = ("compiler", "formats", "native", "runtime")
+_FOLDERS = ("compiler", "formats", "native", "runtime", "schemas")
 _LIBRARIES = ("dracopy-", "meshopt-", "msgspec-", "numpy-", "pillow-", "scipy-", "zstandard-")
 
 
