@@ -14,7 +14,7 @@ from .reporting import Reporting, report_options, workers_option
 
 if TYPE_CHECKING:
     from ..jobs.builds.build import BuildRequest
-    from ..jobs.files.discovery import Source
+    from ..jobs.files.discovery import FoundFile
     from ..jobs.project.config import Config
     from ..jobs.workers.pool import WorkerPool
 
@@ -140,7 +140,7 @@ def _request(config: "Config", typed: dict[str, Any]) -> "BuildRequest":
         value = typed[name] or getattr(config, name)
         return os.fspath(value) if value else None
 
-    def recipe_for(source: "Source") -> Recipe:
+    def recipe_for(source: "FoundFile") -> Recipe:
         options, configured = config.options_for(source.name, typed["flags"], source.path)
         return Recipe(options, typed["clips"], configured)
 

@@ -7,7 +7,7 @@ A kernel is declared by its C parameters, in their order, one string each:
     "f32 positions[vertices, 3]"             an array that is read; an axis is a number, a size, or "size + 1"
     "u32 corners[count] in 0..vertices"      one whose values are at least the first bound and below the second
     "i64 starts[tracks + 1] offsets keys"    one that rises from 0 to a size, and so cuts an array into runs
-    "optional f32 weights[vertices, 4]"      None stands for NULL
+    "optional f32 weights[vertices, INFLUENCES]"    None stands for NULL; the axis is the lanes of a vertex
     "out f64 errors[vertices]"               a new array, uninitialised, which the call returns
     "inout f64 worst[nodes]"                 the caller's array, written in place
     "Skeleton skeleton"                      a pointer to a `Struct`, whose sizes hold for the call too
@@ -25,6 +25,7 @@ from numpy.typing import NDArray
 
 from .library import library
 
+_INFLUENCES = 4  # RIG_INFLUENCES in C.
 _TYPES: dict[str, Any] = {
     "size": ctypes.c_size_t,
     "bool": ctypes.c_bool,
@@ -177,6 +178,8 @@ def _parse(declaration: str) -> Parameter:
 
 def _extent(text: str) -> Extent:
     name, _, added = text.replace(" ", "").partition("+")
+    if name == "INFLUENCES":
+        return "", _INFLUENCES
     return (name, int(added or 0)) if name.isidentifier() else ("", int(name))
 
 

@@ -13,7 +13,7 @@ from .animator import Locals
 from .bounds import FLOAT32_PADDING, around
 from .rig import Rig
 from .skinning import matrix_table, palettes_of, turn
-from .sources import Source, model_of
+from .sources import ArtifactInput, model_of
 from .trial_poses import Instants
 
 _SLACK = 0.02  # Of the box's diagonal: an interval that sticks out no further is not cut again.
@@ -23,7 +23,7 @@ _ROUNDS = 8
 _SPARE_INTERVALS, _SPARE_NODE_POSES = 512, 100_000
 
 
-def clip_bounds(source: Model | Source) -> Floats:
+def clip_bounds(source: Model | ArtifactInput) -> Floats:
     """(clips, 2, 3): min and max in metres, for either rotation mode. Of the node origins if nothing is drawn.
 
     No profile rule applies. A clip whose matrices overflow has an infinite box.

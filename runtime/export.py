@@ -2,10 +2,10 @@
 
 from ..formats.export.glb import write_glb
 from .clip_bounds import clip_bounds
-from .sources import Source, model_of
+from .sources import ArtifactInput, model_of
 
 
-def export_glb(source: Source, *, meshopt: bool = False) -> bytes:
+def export_glb(source: ArtifactInput, *, meshopt: bool = False) -> bytes:
     """The GLB file of an artifact, its bytes or its path. `meshopt` compresses without loss. Raises ArtifactError."""
     model = model_of(source)
     return write_glb(model, clip_bounds(model), meshopt=meshopt)

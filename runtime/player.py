@@ -19,7 +19,7 @@ from .names import checked_index
 from .pose import Pose, Poses
 from .rig import Rig
 from .skinning import DrawnVertices, matrix_table
-from .sources import Source, model_of
+from .sources import ArtifactInput, model_of
 
 Rotation = Literal["slerp", "nlerp"]
 _Seconds = TypeVar("_Seconds", float, Floats)
@@ -41,7 +41,7 @@ class ModelSkeletonPlayer:
         self._bind_poses: dict[tuple[int, int], Floats] = {}
 
     @classmethod
-    def create(cls, source: Source, rotation: Rotation = "slerp") -> "ModelSkeletonPlayer":
+    def create(cls, source: ArtifactInput, rotation: Rotation = "slerp") -> "ModelSkeletonPlayer":
         """Check an artifact, given as bytes or a path, and keep a copy of it. Raises ArtifactError."""
         return cls(_own_model(source), rotation=rotation)
 
@@ -88,7 +88,7 @@ class ModelSkeletonPlayer:
         )
         return self._pose(None, 0.0, rig.playback_of(skeleton).one(_REST, 0.0), "a blend")
 
-    def with_clips(self, source: "Source | ModelSkeletonPlayer") -> "ModelSkeletonPlayer":
+    def with_clips(self, source: "ArtifactInput | ModelSkeletonPlayer") -> "ModelSkeletonPlayer":
         """A player of this model with the clips of another, matched by node name. Raises RigMismatchError."""
         donor = source.model if isinstance(source, ModelSkeletonPlayer) else _own_model(source)
         check_rigs_match(self.model, donor)
@@ -173,5 +173,5 @@ def _times(seconds: ArrayLike, dimensions: int) -> Floats:
     return times.astype(np.float64)
 
 
-def _own_model(source: Source) -> Model:
+def _own_model(source: ArtifactInput) -> Model:
     return deepcopy(source.model) if isinstance(source, Artifact) else model_of(source)

@@ -6,10 +6,10 @@ from ..formats.errors import OptionError
 from ..formats.model import Artifact, Model
 from ..formats.reader import read_artifact
 
-Source = bytes | bytearray | memoryview | str | os.PathLike[str] | Artifact
+ArtifactInput = bytes | bytearray | memoryview | str | os.PathLike[str] | Artifact
 
 
-def model_of(source: Source) -> Model:
+def model_of(source: ArtifactInput) -> Model:
     """Raises ArtifactError. An Artifact's model is returned as it is, and not copied."""
     if isinstance(source, Artifact):
         return source.model

@@ -7,7 +7,7 @@ from .schema import Meshopt
 
 _PACK_AGAIN = "Compress the model again from its uncompressed source, or copy the file again."
 _FILTER_STRIDES = {"OCTAHEDRAL": (4, 8), "COLOR": (4, 8), "QUATERNION": (8,)}
-# The most that one stored byte can stand for: a triangle, an index, or four byte lanes of a block of 256 vertices.
+# The most that one stored byte can stand for: a triangle, an index, or four byte planes of a block of 256 vertices.
 _BEST_ELEMENTS = {"TRIANGLES": 3, "INDICES": 1}
 _BEST_VERTEX_BYTES = 4 * 256
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...formats.arrays import Array, Floats, Ints
+from ...formats.limits import INFLUENCES
 from ...formats.model import Geometry
 from ...native.compiler.equal_rows import first_equal_rows
 from ...native.compiler.shares import sort_influences
@@ -36,7 +37,7 @@ def find_points(geometry: Geometry) -> Points:
     """The lanes must be sorted."""
     owners = np.arange(len(geometry.primitives)).repeat(geometry.primitives.vertex_counts)
     if not len(owners):
-        return Points(owners, owners, owners, np.zeros((0, 4), np.int64), owners)
+        return Points(owners, owners, owners, np.zeros((0, INFLUENCES), np.int64), owners)
     places, lanes = first_equal_rows([geometry.positions + np.float32(0)]), _lanes(geometry)
     same_lanes = first_equal_rows([lanes])
     starts_a_set = same_lanes == np.arange(len(lanes))
@@ -76,5 +77,5 @@ def shared_maximum(values: Floats, first: Ints, second: Ints) -> Floats:
 
 def _lanes(geometry: Geometry) -> Ints:
     if geometry.joints is None or geometry.weights is None:
-        return np.full((len(geometry.positions), 4), NO_JOINT, np.int32)
+        return np.full((len(geometry.positions), INFLUENCES), NO_JOINT, np.int32)
     return np.where(geometry.weights > 0, geometry.joints.astype(np.int32), NO_JOINT)

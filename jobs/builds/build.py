@@ -15,7 +15,7 @@ from ...formats.manifest import ARTIFACT_SUFFIX, MANIFEST_NAME, Entry, artifact_
 from ...formats.results import AssetResult, Report
 from ...formats.text import counted
 from ...reports.output.sizes import listing
-from ..files.discovery import Discovery, Source, discover
+from ..files.discovery import Discovery, FoundFile, discover
 from ..single.fingerprint import compiler_fingerprint
 from ..single.job import asset_result
 from ..workers.pool import WorkerFailure, WorkerPool
@@ -31,8 +31,8 @@ _KEPT_HINT = "Nothing was removed: if the sources are gone for good, --force rem
 class BuildRequest(NamedTuple):
     sources: Sequence[str]
     output: str
-    recipe_for: Callable[[Source], Recipe] = lambda source: Recipe(CompileOptions())
-    excluded: Callable[[Source], bool] | None = None
+    recipe_for: Callable[[FoundFile], Recipe] = lambda source: Recipe(CompileOptions())
+    excluded: Callable[[FoundFile], bool] | None = None
     asset_root: str | None = None
     cache: str | None = None
     force: bool = False
@@ -71,7 +71,7 @@ def _has_manifest(output: str) -> bool:
     return os.path.exists(os.path.join(output, MANIFEST_NAME))
 
 
-def _protect_sources(sources: list[Source], output: str) -> None:
+def _protect_sources(sources: list[FoundFile], output: str) -> None:
     for source in sources:
         if source.name.lower().endswith(ARTIFACT_SUFFIX) and source.root == os.path.realpath(output):
             raise OptionError(f"{as_text(source.path)} would be replaced by its own artifact: name only glTF sources")
@@ -103,7 +103,7 @@ def _run(
 
 def _carry_out(
     plan: Plan, folder: OutputFolder, results: Iterator[tuple[int, Done | WorkerFailure]]
-) -> dict[Source, Done]:
+) -> dict[FoundFile, Done]:
     entries = [*plan.others, *plan.settled.values()]
     hashes = folder.freshness.hashes
     folder.begin(entries, {artifact_name(source.name) for source, _ in plan.tasks})
@@ -126,7 +126,7 @@ def _carry_out(
     return done
 
 
-def _result(source: Source, entry: Entry, cached: bool) -> AssetResult:
+def _result(source: FoundFile, entry: Entry, cached: bool) -> AssetResult:
     result = asset_result(entry, entry.source, entry.artifact, as_text(source.path), cached=cached)
     return replace(result, source_sha256=entry.content.sha256) if entry.content else result
 
@@ -143,7 +143,7 @@ def nothing_found(paths: Sequence[str], suffixes: Sequence[str]) -> Finding:
     return error("NO_FILES_FOUND", "", message, "Check the path, and the excludes in rigc.toml.")
 
 
-def not_converted(models: Sequence[Source]) -> list[Finding]:
+def not_converted(models: Sequence[FoundFile]) -> list[Finding]:
     if not models:
         return []
     names = listing([as_text(model.name) for model in models])
@@ -159,7 +159,7 @@ def _hollow_folders(plan: Plan) -> Iterator[Finding]:
         yield error("NO_FILES_FOUND", "", message, f"Mount it, or check out its submodule. {_KEPT_HINT}")
 
 
-def _takeovers(folder: OutputFolder, done: dict[Source, Done]) -> Iterator[Finding]:
+def _takeovers(folder: OutputFolder, done: dict[FoundFile, Done]) -> Iterator[Finding]:
     """A clash of names across builds. It is no error, since a build may well be meant to replace an earlier one."""
     owners = {folded(entry.artifact): entry for entry in folder.entries if entry.artifact} if done else {}
     for source in sorted(done):
@@ -178,7 +178,7 @@ def _takeovers(folder: OutputFolder, done: dict[Source, Done]) -> Iterator[Findi
             yield warning("ARTIFACT_REPLACED", "", as_text(message), hint, name=name)
 
 
-def _cache_findings(done: dict[Source, Done]) -> list[Finding]:
+def _cache_findings(done: dict[FoundFile, Done]) -> list[Finding]:
     problems = [result.cache_problem for result in done.values() if result.cache_problem]
     if not problems:
         return []

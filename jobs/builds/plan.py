@@ -13,7 +13,7 @@ from ...formats.errors import OptionError
 from ...formats.findings import Finding, error
 from ...formats.manifest import Entry, artifact_name, relative
 from ...formats.names import composed, on_disk
-from ..files.discovery import Discovery, Source, is_inside
+from ..files.discovery import Discovery, FoundFile, is_inside
 from ..files.hashes import signature
 from .hollow import HollowFolders
 from .output_folder import OutputFolder
@@ -28,16 +28,16 @@ class Recipe(NamedTuple):
 
 
 class Plan(NamedTuple):
-    settled: dict[Source, Entry]  # Unchanged, or refused for its name.
-    tasks: list[tuple[Source, Task]]  # Largest first, so that no worker is left with a long task at the end.
+    settled: dict[FoundFile, Entry]  # Unchanged, or refused for its name.
+    tasks: list[tuple[FoundFile, Task]]  # Largest first, so that no worker is left with a long task at the end.
     others: list[Entry]  # From earlier builds of sources that this one does not cover.
     hollow: Counter[str]  # Folders that this build covers and finds empty, with the artifacts that are kept of each.
 
 
-def make_plan(found: Discovery, recipe_for: Callable[[Source], Recipe], folder: OutputFolder, site: Site) -> Plan:
+def make_plan(found: Discovery, recipe_for: Callable[[FoundFile], Recipe], folder: OutputFolder, site: Site) -> Plan:
     place = functools.cache(lambda path: Place(os.path.abspath(path), relative(site.output, path)))
     stored_options = functools.cache(_stored_options)
-    claims: dict[str, list[Source]] = {}
+    claims: dict[str, list[FoundFile]] = {}
     for source in found.sources:
         claims.setdefault(folded(artifact_name(as_text(source.name))), []).append(source)
     earlier = {} if site.force else {composed(entry.source): entry for entry in folder.entries if entry.content}
@@ -87,7 +87,7 @@ def _stored_options(options: CompileOptions) -> dict[str, Any]:
 
 
 def _others(
-    found: Discovery, claims: dict[str, list[Source]], folder: OutputFolder, force: bool
+    found: Discovery, claims: dict[str, list[FoundFile]], folder: OutputFolder, force: bool
 ) -> tuple[list[Entry], Counter[str]]:
     others, hollow, folders = [], Counter[str](), HollowFolders(found)
     for entry in folder.entries:
@@ -104,7 +104,7 @@ def _others(
     return others, hollow
 
 
-def _outlives(entry: Entry, root: str, found: Discovery, claims: dict[str, list[Source]]) -> bool:
+def _outlives(entry: Entry, root: str, found: Discovery, claims: dict[str, list[FoundFile]]) -> bool:
     """A build of single files leaves the rest alone; a build of folders also drops what is gone or now excluded."""
     if not found.folders or found.unreadable:  # A source that cannot be seen has not been removed.
         return True
@@ -112,7 +112,7 @@ def _outlives(entry: Entry, root: str, found: Discovery, claims: dict[str, list[
     return root not in found.folders and os.path.exists(path) and not _has_longer_name(path, found, claims)
 
 
-def _has_longer_name(path: str, found: Discovery, claims: dict[str, list[Source]]) -> bool:
+def _has_longer_name(path: str, found: Discovery, claims: dict[str, list[FoundFile]]) -> bool:
     """Whether this build found the file from a folder further up, so that the old artifact would be a stale twin."""
     return any(
         folded(artifact_name(os.path.relpath(path, folder).replace(os.sep, "/"))) in claims
@@ -121,7 +121,7 @@ def _has_longer_name(path: str, found: Discovery, claims: dict[str, list[Source]
     )
 
 
-def name_problem(source: Source, rivals: list[Source], root: str) -> Finding | None:
+def name_problem(source: FoundFile, rivals: list[FoundFile], root: str) -> Finding | None:
     """`rivals` are all the sources that claim its artifact's name, and `root` is its folder as a manifest has it."""
     whole = f"{root}/{source.name}"
     if not whole.isascii() and as_text(whole) != whole:
@@ -137,7 +137,7 @@ def name_problem(source: Source, rivals: list[Source], root: str) -> Finding | N
     return error("ARTIFACT_NAME_CLASH", "", message, hint)
 
 
-def _refuse_name(source: Source, rivals: list[Source], task: Task) -> Entry | None:
+def _refuse_name(source: FoundFile, rivals: list[FoundFile], task: Task) -> Entry | None:
     if (finding := name_problem(source, rivals, task.root.stored)) is None:
         return None
     root = task.root._replace(stored=as_text(task.root.stored))

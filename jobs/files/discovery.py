@@ -12,7 +12,7 @@ from ...formats.names import composed
 OTHER_MODEL_SUFFIXES = (".fbx", ".blend", ".obj", ".dae")
 
 
-class Source(NamedTuple):
+class FoundFile(NamedTuple):
     root: str  # The folder that was named, or a named file's own folder: absolute, with links resolved.
     name: str  # Relative to `root`, with forward slashes.
     path: str  # As the user would type it from the working folder.
@@ -23,11 +23,11 @@ class Source(NamedTuple):
 
 
 class Discovery(NamedTuple):
-    sources: list[Source]  # Sorted by name within each argument.
+    sources: list[FoundFile]  # Sorted by name within each argument.
     folders: list[str]  # The roots that were searched, as opposed to named file by file.
     unreadable: list[tuple[str, str]]  # Each folder that could not be listed, and why.
     bare: list[str]  # Those of `folders` with none of the files in them, excluded or not.
-    unconverted: list[Source]  # Models in other formats, with none of the files beside them under their name.
+    unconverted: list[FoundFile]  # Models in other formats, with none of the files beside them under their name.
 
 
 def discover(
@@ -35,7 +35,7 @@ def discover(
     *,
     suffixes: tuple[str, ...] = SOURCE_SUFFIXES,
     skip: Sequence[str | os.PathLike[str]] = (),
-    excluded: Callable[[Source], bool] | None = None,
+    excluded: Callable[[FoundFile], bool] | None = None,
 ) -> Discovery:
     """Search folders for files with one of the suffixes, in any letter case. A file that is named is always taken.
 
@@ -50,14 +50,14 @@ def discover(
             names = sorted(_walk(root, prefix, suffixes + OTHER_MODEL_SUFFIXES, skipped, found.unreadable))
             wanted = [name for name in names if name.lower().endswith(suffixes)]
             for listed, chosen in ((found.sources, wanted), (found.unconverted, _without_twin(names, wanted))):
-                sources = (Source(root, name, prefix + name.replace("/", os.sep)) for name in chosen)
+                sources = (FoundFile(root, name, prefix + name.replace("/", os.sep)) for name in chosen)
                 listed.extend(source for source in sources if not (excluded and excluded(source)))
             found.folders.append(root)
             if not wanted:
                 found.bare.append(root)
         elif os.path.lexists(path):
             folder, name = os.path.split(path)
-            found.sources.append(Source(os.path.realpath(folder), name, path))
+            found.sources.append(FoundFile(os.path.realpath(folder), name, path))
         else:
             raise OptionError(f"{path} does not exist")
     once = {(source.root, source.name): source for source in found.sources}

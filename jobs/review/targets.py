@@ -19,7 +19,7 @@ from ...formats.limits import MAX_JSON_BYTES, SOURCE_SUFFIXES
 from ...formats.manifest import ARTIFACT_SUFFIX, MANIFEST_FAMILY, MANIFEST_NAME, Entry, ManifestError
 from ...formats.names import on_disk
 from ..builds.build import nothing_found, unreadable_folders
-from ..files.discovery import Source, discover, is_inside
+from ..files.discovery import FoundFile, discover, is_inside
 from ..files.hashes import WORK_FOLDER
 from ..files.ownership import is_artifact, start_of
 from ..project.config import Config, ModelRules
@@ -39,7 +39,7 @@ class Target(NamedTuple):
     """One file, with all that a worker needs to look at it."""
 
     kind: Kind
-    file: Source
+    file: FoundFile
     source: str | None  # The names that a report gives it.
     artifact: str | None
     options: CompileOptions = CompileOptions()  # These three are for a source.
@@ -53,7 +53,7 @@ class Output(NamedTuple):
 
     path: str  # From the working folder.
     entries: list[Entry]
-    files: list[Source]  # The artifacts that are there, named relative to the output folder.
+    files: list[FoundFile]  # The artifacts that are there, named relative to the output folder.
     searched: list[str]  # Prefixes of the names that were searched: "" for the whole folder.
     problem: Finding | None  # Why there are no entries.
 
@@ -69,7 +69,7 @@ class Survey(NamedTuple):
     findings: list[Finding]  # About the search itself.
     excluded: int  # Files that were named one by one, as a commit hook does, and that rigc.toml excludes.
     paths: Sequence[str]
-    unconverted: list[Source]
+    unconverted: list[FoundFile]
 
     def nothing_found(self) -> Finding:
         return nothing_found(self.paths, (ARTIFACT_SUFFIX, *SOURCE_SUFFIXES, *WORLD_SUFFIXES))
@@ -92,7 +92,7 @@ def kind_of(path: str) -> Kind:
 def file_target(path: str) -> Target:
     """A file taken by itself, without any manifest or rigc.toml."""
     folder, name = os.path.split(path)
-    return _loose_target(Source(os.path.realpath(folder), name, path))
+    return _loose_target(FoundFile(os.path.realpath(folder), name, path))
 
 
 def default_paths(config: Config) -> list[str]:
@@ -153,11 +153,11 @@ class _Search:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.source_folders = [os.path.realpath(path) for path in config.sources if path.is_dir()]
-        self.outputs: dict[str, tuple[dict[str, Source], list[str]]] = {}  # Files and searched prefixes.
-        self.loose: dict[str, Source] = {}
+        self.outputs: dict[str, tuple[dict[str, FoundFile], list[str]]] = {}  # Files and searched prefixes.
+        self.loose: dict[str, FoundFile] = {}
         self.findings: list[Finding] = []
         self.excluded = 0
-        self.unconverted: list[Source] = []
+        self.unconverted: list[FoundFile] = []
         self.output_above = cache(self._output_above)
 
     def add(self, path: str) -> None:
@@ -183,23 +183,23 @@ class _Search:
             else:
                 self._add_file(file, searched)
 
-    def _add_file(self, file: Source, searched: bool) -> None:
+    def _add_file(self, file: FoundFile, searched: bool) -> None:
         if kind_of(file.location) is not Kind.ARTIFACT:
             typed_name = file.name
             # A source has one name, and so the same overrides and baseline, however it was reached.
             if root := next((folder for folder in self.source_folders if is_inside(file.location, folder)), None):
-                file = Source(root, _name_in(root, file.location), file.path)
+                file = FoundFile(root, _name_in(root, file.location), file.path)
             name = typed_name if searched else file.name
             if not ((searched or root) and self.config.excludes(name, file.location)):
                 self.loose[file.location] = file
             elif not searched:
                 self.excluded += 1
         elif output := self.output_above(os.path.dirname(file.location)):
-            self._part(output)[0][file.location] = Source(output, _name_in(output, file.location), file.path)
+            self._part(output)[0][file.location] = FoundFile(output, _name_in(output, file.location), file.path)
         else:
             self.loose[file.location] = file
 
-    def _part(self, output: str) -> tuple[dict[str, Source], list[str]]:
+    def _part(self, output: str) -> tuple[dict[str, FoundFile], list[str]]:
         return self.outputs.setdefault(output, ({}, []))
 
     def _output_above(self, folder: str) -> str | None:
@@ -215,7 +215,7 @@ def shown_path(path: str) -> str:
     return os.path.relpath(path, cwd) if is_inside(path, cwd) else path
 
 
-def _loose_target(file: Source) -> Target:
+def _loose_target(file: FoundFile) -> Target:
     kind = kind_of(file.location)
     return Target(kind, file, None, file.name) if kind is Kind.ARTIFACT else Target(kind, file, file.name, None)
 
@@ -225,7 +225,7 @@ def _name_in(folder: str, path: str, ending: str = "") -> str:
     return name and name + ending
 
 
-def _read_output(path: str, files: dict[str, Source], searched: list[str]) -> Output:
+def _read_output(path: str, files: dict[str, FoundFile], searched: list[str]) -> Output:
     shown = shown_path(path)
     try:
         listed = [_as_on_disk(entry, path) for entry in manifest.read_manifest(path).assets]
@@ -238,7 +238,7 @@ def _read_output(path: str, files: dict[str, Source], searched: list[str]) -> Ou
     # A search passes over hidden names and repeated links, but a listed artifact is checked wherever it is.
     for name in {entry.artifact for entry in entries if entry.artifact} - names:
         if os.path.lexists(location := os.path.join(path, name)):
-            files[location] = Source(path, name, os.path.join(shown, name))
+            files[location] = FoundFile(path, name, os.path.join(shown, name))
     return Output(shown, entries, sorted(files.values()), searched, None)
 
 

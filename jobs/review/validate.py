@@ -12,7 +12,7 @@ from ...formats.results import AssetResult, Report
 from ..builds.build import not_converted
 from ..builds.plan import name_problem
 from ..builds.removal import folded
-from ..files.discovery import Source
+from ..files.discovery import FoundFile
 from ..project.config import Config
 from .checking import check_target, with_findings
 from .gate import check_budgets
@@ -59,10 +59,10 @@ def conclude(
     return replace(report, assets=tuple(with_findings(asset, ()) for asset in report.assets))
 
 
-def _name_problems(targets: Sequence[Target], config: Config) -> dict[Source, list[Finding]]:
+def _name_problems(targets: Sequence[Target], config: Config) -> dict[FoundFile, list[Finding]]:
     """Two folders are not known to share an output folder, unless both are sources of the project."""
     together = {os.path.realpath(path if path.is_dir() else path.parent) for path in config.sources}
-    claims: dict[tuple[str, str], list[Source]] = {}
+    claims: dict[tuple[str, str], list[FoundFile]] = {}
     for file in (target.file for target in targets if target.kind is Kind.SOURCE):
         root = "" if file.root in together else file.root
         claims.setdefault((root, folded(artifact_name(file.name))), []).append(file)

@@ -15,7 +15,7 @@ from ...formats.names import composed, on_disk
 from ...formats.results import AssetResult
 from ..builds.build import not_converted
 from ..builds.stale import Freshness
-from ..files.discovery import Source, discover, is_inside
+from ..files.discovery import FoundFile, discover, is_inside
 from ..files.line_ends import hint_for
 from ..project.config import Config
 from .targets import Output, shown_path
@@ -109,7 +109,7 @@ class OutputCheck:
             hint = "Run `rigc compile` again, or give `rigc validate` the flags that the build had."
             yield error("OUTPUT_STALE", "", f"it was compiled with {was}, not {now}", hint, name="options")
 
-    def _uncompiled(self) -> list[Source]:
+    def _uncompiled(self) -> list[FoundFile]:
         if not self.output.searched:
             return []
         roots = {self._root(entry) for entry in self.output.entries if not entry.named}

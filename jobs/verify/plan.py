@@ -14,7 +14,7 @@ from ...formats.findings import Finding, error, warning
 from ...formats.manifest import Entry, artifact_name
 from ...formats.names import composed, on_disk
 from ..builds.stale import Freshness
-from ..files.discovery import Source, discover
+from ..files.discovery import FoundFile, discover
 from ..files.line_ends import hint_for
 from ..review.targets import Kind, Output, Survey, shown_path
 from .task import Task
@@ -78,7 +78,7 @@ class Planner:
         in_outputs = {file for output in self._found.outputs for file in output.files}
         yield from (self._unlisted(file) for file in self._artifacts if file not in in_outputs)
 
-    def _task(self, file: Source, source: str, root: str, asset_root: str | None, clips: tuple[str, ...]) -> Task:
+    def _task(self, file: FoundFile, source: str, root: str, asset_root: str | None, clips: tuple[str, ...]) -> Task:
         request = self._request
         every = tuple(dict.fromkeys([*clips, *map(os.path.abspath, request.clips)]))
         return Task(file.location, source, root, request.asset_root or asset_root, every, request.render)
@@ -99,7 +99,7 @@ class Planner:
                 yield Item(freshness.output, entry.artifact, entry.source, path, (missing,))
         yield from map(self._unlisted, files.values())
 
-    def _compiled(self, file: Source, entry: Entry, freshness: Freshness) -> Item:
+    def _compiled(self, file: FoundFile, entry: Entry, freshness: Freshness) -> Item:
         given = self._request.source
         root = old_root = freshness.resolve(entry.root)
         if given is not None and not self._one_source:
@@ -130,13 +130,13 @@ class Planner:
         return item._replace(entry=entry)
 
     @cached_property
-    def _by_artifact(self) -> dict[str, list[Source]]:
-        sources: dict[str, list[Source]] = {}
+    def _by_artifact(self) -> dict[str, list[FoundFile]]:
+        sources: dict[str, list[FoundFile]] = {}
         for source in discover([self._request.source] if self._request.source else []).sources:
             sources.setdefault(composed(artifact_name(source.name)), []).append(source)
         return sources
 
-    def _unlisted(self, file: Source) -> Item:
+    def _unlisted(self, file: FoundFile) -> Item:
         by_artifact = self._by_artifact
         sources = next(iter(by_artifact.values())) if self._one_source else by_artifact.get(composed(file.name), [])
         if len(sources) == 1:

@@ -16,10 +16,10 @@ mark_influences = Kernel(
 )
 normalized_influences = Kernel(
     "normalize_influences",
-    "out u16 new_joints[vertices, 4]",
-    "out f32 new_weights[vertices, 4]",
-    "u16 joints[vertices, 4]",
-    "f32 weights[vertices, 4]",
+    "out u16 new_joints[vertices, INFLUENCES]",
+    "out f32 new_weights[vertices, INFLUENCES]",
+    "u16 joints[vertices, INFLUENCES]",
+    "f32 weights[vertices, INFLUENCES]",
     "size vertices",
     "f32 rounding",
 )

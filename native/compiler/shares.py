@@ -9,17 +9,17 @@ from ..kernels import Kernel
 
 _sort_influences = Kernel(
     "sort_influences",
-    "out u16 sorted_joints[vertices, 4]",
-    "out f32 sorted_weights[vertices, 4]",
-    "u16 joints[vertices, 4]",
-    "f32 weights[vertices, 4]",
+    "out u16 sorted_joints[vertices, INFLUENCES]",
+    "out f32 sorted_weights[vertices, INFLUENCES]",
+    "u16 joints[vertices, INFLUENCES]",
+    "f32 weights[vertices, INFLUENCES]",
     "size vertices",
 )
 _round_shares = Kernel(
     "round_shares",
-    "out i64 shares[vertices, 4]",
+    "out i64 shares[vertices, INFLUENCES]",
     "out f32 rounded[vertices, 4]",
-    "f32 weights[vertices, 4]",
+    "f32 weights[vertices, INFLUENCES]",
     f"i64 totals[vertices] in 1..{2**32}",
     "i32 ties[vertices, 4]",
     "size vertices",

@@ -7,7 +7,7 @@ check_stored_joints = Kernel(
     "out u8 drawn[skins]",
     "StoredLayout layout",
     "i32 joint_nodes[joints]",
-    "optional u16 lanes[vertices, 4]",
+    "optional u16 lanes[vertices, INFLUENCES]",
     returns="fault",
 )
 check_stored_skins = Kernel(

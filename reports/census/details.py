@@ -3,6 +3,7 @@
 import msgspec
 import numpy as np
 
+from ...formats.limits import INFLUENCES
 from ...formats.materials import image_sources, texture_slots
 from ...formats.model import Artifact, Model
 from ...formats.records import Accuracy, Edit, Json, Repair
@@ -94,7 +95,7 @@ def details_of(artifact: Artifact, *, bounds: bool) -> Details:
         artifact.external_images,
         model.provenance.accuracy,
         model.provenance.repairs,
-        np.bincount(lanes, minlength=5).tolist(),
+        np.bincount(lanes, minlength=INFLUENCES + 1).tolist(),
         joints,
         [joint.name for joint in joints if joint.node in skinned and not joint.vertices],
         _clip_rows(model, bounds),

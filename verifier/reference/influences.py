@@ -9,9 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints
+from ...formats.limits import INFLUENCES
 from .errors import SourceError
-
-PORTABLE_LANES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,5 +37,5 @@ def read_influences(attributes: dict[str, Floats]) -> Influences | None:
         np.where(weights > 0, joints, 0).astype(np.int64),
         weights / np.where(totals > 0, totals, 1),
         undefined=totals[:, 0] == 0,
-        crowded=distinct > PORTABLE_LANES,
+        crowded=distinct > INFLUENCES,
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...formats.arrays import Array, Floats
-from ...formats.limits import EXTRA_VERTEX_BYTES, INDEX_BYTES, INFLUENCE_BYTES, VERTEX_BYTES
+from ...formats.limits import EXTRA_VERTEX_BYTES, INDEX_BYTES, INFLUENCE_BYTES, INFLUENCES, VERTEX_BYTES
 from ...runtime.scene.presentation_checks import draw_needs
 from .assets import Part, Vertices
 from .device import Gpu
@@ -69,9 +69,10 @@ class Mesh:
         self.influences: Gpu = None
         self.extras: Gpu = None
         if self.variants and part.joints is not None and part.weights is not None:
-            lanes: Array = np.empty((len(part.joints), 8), np.uint32)
-            lanes[:, :4] = np.where(part.weights > 0, part.joints, 0)  # An idle lane must stay inside the palette.
-            lanes.view(np.float32)[:, 4:] = part.weights
+            lanes: Array = np.empty((len(part.joints), 2 * INFLUENCES), np.uint32)
+            # An idle lane must stay inside the palette.
+            lanes[:, :INFLUENCES] = np.where(part.weights > 0, part.joints, 0)
+            lanes.view(np.float32)[:, INFLUENCES:] = part.weights
             self.influences = owner.filled_buffer(lanes, "VERTEX")
         if self.variants and has_extras(part):
             self.extras = owner.filled_buffer(pack_extras(len(part.positions), part.colors, part.uv1), "VERTEX")

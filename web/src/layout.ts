@@ -11,6 +11,9 @@ export const FORMATS = [
   { name: "glb-wide.1", number: 7, profile: "wide", skinned: true },
 ] as const;
 
+/** Lanes of a vertex, each a joint and its weight. */
+export const INFLUENCES = 4;
+
 /** The type and count of the numbers in a row, in the order in which the content id takes the sections. */
 export const ROWS = {
   META: [Uint8Array, 1],
@@ -27,8 +30,8 @@ export const ROWS = {
   UV_0: [Float32Array, 2],
   UV_1: [Float32Array, 2],
   COLR: [Float32Array, 4],
-  JNTS: [Uint16Array, 4],
-  WGTS: [Float32Array, 4],
+  JNTS: [Uint16Array, INFLUENCES],
+  WGTS: [Float32Array, INFLUENCES],
   MPOS: [Float32Array, 3],
   MNRM: [Float32Array, 3],
   MTAN: [Float32Array, 3],

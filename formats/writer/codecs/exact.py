@@ -9,7 +9,7 @@ import zstandard
 from ...arrays import Array
 from ...layout import Codec
 
-# Small integers in wide lanes: their high bytes form long runs once gathered into planes.
+# Small integers in wide types: their high bytes form long runs once gathered into planes.
 _PLANAR = frozenset({"NODE", "PRIM", "DRAW", "INDX", "TRAK", "CIDX"})
 _SMALLEST_COMPRESSED = 2_048  # Bytes; below this, starting zstd twice takes longer than the saving is worth.
 # Entropy coding takes half as long again on float data and saves a twentieth of it, so it is off.

@@ -1,5 +1,6 @@
 import { emptyBoxes } from "../arrays.js";
 import { malformed, refuse } from "../errors.js";
+import { INFLUENCES } from "../layout.js";
 import type { Artifact } from "../model.js";
 
 const WEIGHT_SLACK = 1e-5;
@@ -33,10 +34,10 @@ export function checkInfluences({ primitives, draws, skins }: Artifact): number 
 function checkLanes(joints: Uint16Array, weights: Float32Array, jointCount: number): number {
   const lastUser = new Int32Array(jointCount).fill(-1);
   let most = 0;
-  for (let first = 0; first < joints.length; first += 4) {
+  for (let first = 0; first < joints.length; first += INFLUENCES) {
     let total = 0;
     let weighted = 0;
-    for (let lane = first; lane < first + 4; lane++) {
+    for (let lane = first; lane < first + INFLUENCES; lane++) {
       const joint = joints[lane];
       const weight = weights[lane];
       if (weight < 0) refuse("ACCESSOR_WEIGHTS_NEGATIVE", "a weight is negative");
@@ -61,7 +62,7 @@ export function widen(boxes: Float64Array, positions: Float32Array, joints: Uint
   for (let lane = 0; lane < joints.length; lane++) {
     if (weights[lane] === 0) continue;
     for (let axis = 0; axis < 3; axis++) {
-      const value = positions[(lane >> 2) * 3 + axis];
+      const value = positions[((lane / INFLUENCES) | 0) * 3 + axis];
       const low = joints[lane] * 6 + axis;
       if (value < boxes[low]) boxes[low] = value;
       if (value > boxes[low + 3]) boxes[low + 3] = value;

@@ -3,6 +3,7 @@
 import { boxAround, cutter, emptyBoxes, largest } from "../arrays.js";
 import { refuse } from "../errors.js";
 import type { Hierarchy } from "../hierarchy.js";
+import { INFLUENCES } from "../layout.js";
 import { determinant, isSingular, type Matrix, paletteOf, restWorlds } from "../matrices.js";
 import type { Artifact, Primitive, Skin } from "../model.js";
 import { checkMagnitude } from "./numbers.js";
@@ -99,7 +100,7 @@ function place(
 ) {
   const joints = influences?.joints;
   const weights = influences?.weights;
-  const lanes = weights ? 4 : 1;
+  const lanes = weights ? INFLUENCES : 1;
   let [lowX, lowY, lowZ, highX, highY, highZ] = box;
   let [farX, farY, farZ, error] = [0, 0, 0, 0];
   for (let at = 0, lane = 0; at < points.length; at += 3) {

@@ -1,5 +1,6 @@
 // INFLUENCES.
 
+import { INFLUENCES } from "../layout.js";
 import { bits, buckets } from "./arithmetic.js";
 import { NO_SOURCE, storeVertices, type Topology } from "./groups.js";
 import { demand, type Stream, signed } from "./numbers.js";
@@ -17,26 +18,26 @@ export function decodeInfluences(streams: Stream[], out: Uint16Array, topology: 
   const sets = readSets(streams, sources.length);
   const partners = streams[5].take(streams[0].unsigned());
   const choices = readChoices(streams, sources, sets.length);
-  const joints = new Float64Array(sources.length * 4);
+  const joints = new Float64Array(sources.length * INFLUENCES);
   const weights = readWeights(streams, sets, choices);
 
   for (let point = 0; point < choices.length; point++) {
     const copied = choices[point] === sets.length;
     const own = copied ? [] : sets[choices[point]].joints;
-    for (let lane = 0; lane < own.length; lane++) joints[point * 4 + lane] = own[lane];
-    for (let lane = 0; copied && lane < 4; lane++) {
-      const joint = joints[sources[point] * 4 + lane];
-      const weight = weights[sources[point] * 4 + lane];
+    for (let lane = 0; lane < own.length; lane++) joints[point * INFLUENCES + lane] = own[lane];
+    for (let lane = 0; copied && lane < INFLUENCES; lane++) {
+      const joint = joints[sources[point] * INFLUENCES + lane];
+      const weight = weights[sources[point] * INFLUENCES + lane];
       const partner = weight > 0 ? joint + signed(partners[joint]) : 0;
       demand(partner >= 0 && partner < JOINT_LIMIT, "a joint has no partner");
-      joints[point * 4 + lane] = partner;
-      weights[point * 4 + lane] = weight;
+      joints[point * INFLUENCES + lane] = partner;
+      weights[point * INFLUENCES + lane] = weight;
     }
-    sortLanes(joints, weights, point * 4);
+    sortLanes(joints, weights, point * INFLUENCES);
   }
   const stored = new Float32Array(out.length);
-  storeVertices(out, joints, 4, topology.points, topology);
-  storeVertices(stored, weights, 4, topology.points, topology);
+  storeVertices(out, joints, INFLUENCES, topology.points, topology);
+  storeVertices(stored, weights, INFLUENCES, topology.points, topology);
   return stored;
 }
 
@@ -45,7 +46,7 @@ function readSets(streams: Stream[], pointCount: number): JointSet[] {
   demand(count >= 1 && count <= pointCount, "it has too many or too few sets");
   return Array.from(streams[3].sums(count), (first) => {
     const [size, total] = [streams[1].unsigned(), streams[2].unsigned()];
-    demand(size <= 4 && total > 0, "a set's size or total is out of range");
+    demand(size <= INFLUENCES && total > 0, "a set's size or total is out of range");
     const joints = size ? [first] : [];
     while (joints.length < size) joints.push(joints[joints.length - 1] + streams[4].unsigned() + 1);
     demand(
@@ -71,9 +72,9 @@ function readChoices(streams: Stream[], sources: Int32Array, setCount: number): 
 
 function readWeights(streams: Stream[], sets: JointSet[], choices: Int32Array): Float64Array {
   const { items, starts } = buckets(choices, sets.length + 1);
-  const weights = new Float64Array(choices.length * 4);
+  const weights = new Float64Array(choices.length * INFLUENCES);
   const given = new Float64Array(choices.length);
-  for (let lane = 0; lane < 4; lane++) {
+  for (let lane = 0; lane < INFLUENCES; lane++) {
     for (const [set, { joints, total }] of sets.entries()) {
       if (lane >= joints.length) continue;
       const stream = streams[8 + bits(total / 4, 9)];
@@ -82,7 +83,7 @@ function readWeights(streams: Stream[], sets: JointSet[], choices: Int32Array): 
         share = lane + 1 < joints.length ? share + stream.signed() : total - given[point];
         demand(share >= 0, "a share is negative");
         given[point] += share;
-        weights[point * 4 + lane] = share / total;
+        weights[point * INFLUENCES + lane] = share / total;
       }
     }
   }
@@ -91,7 +92,7 @@ function readWeights(streams: Stream[], sets: JointSet[], choices: Int32Array): 
 
 /** Puts the four lanes at `first` in rising order of joint, and those without weight last, with joint 0. */
 function sortLanes(joints: Float64Array, weights: Float64Array, first: number): void {
-  for (let lane = first, end = first; lane < first + 4; lane++) {
+  for (let lane = first, end = first; lane < first + INFLUENCES; lane++) {
     const joint = joints[lane];
     const weight = weights[lane];
     joints[lane] = weights[lane] = 0;

@@ -63,7 +63,7 @@ createCubic.isInterpolantFactoryMethodGLTFCubicSpline = true;
 class CubicSpline extends Interpolant {
   override copySampleValue_(key: number) {
     const { resultBuffer, sampleValues, valueSize } = this;
-    for (let lane = 0; lane < valueSize; lane++) resultBuffer[lane] = sampleValues[(3 * key + 1) * valueSize + lane];
+    for (let axis = 0; axis < valueSize; axis++) resultBuffer[axis] = sampleValues[(3 * key + 1) * valueSize + axis];
     return resultBuffer;
   }
 
@@ -73,9 +73,9 @@ class CubicSpline extends Interpolant {
     const left = 1 - done;
     const blend = done * done * (3 - 2 * done);
     const bend = (end - start) * done * left;
-    for (let lane = 0, at = (3 * nextKey - 2) * size; lane < size; lane++, at++) {
+    for (let axis = 0, at = (3 * nextKey - 2) * size; axis < size; axis++, at++) {
       const ends = (1 - blend) * values[at] + blend * values[at + 3 * size];
-      resultBuffer[lane] = ends + bend * (left * values[at + size] - done * values[at + 2 * size]);
+      resultBuffer[axis] = ends + bend * (left * values[at + size] - done * values[at + 2 * size]);
     }
     return resultBuffer;
   }
@@ -86,7 +86,7 @@ class CubicRotation extends CubicSpline {
     const result = super.interpolate_(nextKey, start, time, end);
     const length = Math.hypot(result[0], result[1], result[2], result[3]);
     if (length === 0) return this.copySampleValue_(nextKey - 1);
-    for (let lane = 0; lane < 4; lane++) result[lane] /= length;
+    for (let axis = 0; axis < 4; axis++) result[axis] /= length;
     return result;
   }
 }
