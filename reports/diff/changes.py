@@ -15,6 +15,7 @@ from ..census.fingerprints import clip_fingerprints
 from ..skeleton import compare_skeletons, skeleton_of
 from .motion import Motion, measure_motion
 from .paired_poses import clip_indices, unique_labels
+from .rounding import ClipPair, Rounding
 
 _REST_NOISE = 1e-6  # Metres; float32 rounding in an exporter moves a joint about this far.
 _SHADING = {"normals": "normals", "tangents": "tangents", "uv0": "UVs", "uv1": "second UVs", "colors": "vertex colours"}
@@ -28,17 +29,20 @@ class Change(msgspec.Struct, omit_defaults=True):
 
 
 def compare_artifacts(old: Artifact, new: Artifact) -> tuple[list[Change], Motion]:
-    clips, shared, changed = _clip_changes(old.model, new.model)
+    rounding = Rounding(old.model, new.model)
+    shared, changed = _paired_clips(old.model, new.model, rounding)
+    motion = measure_motion(old.model, new.model, shared, changed)
+    changed -= rounding.same_clips([pair for pair in shared if pair[0] in changed], motion.clips)
     changes = [
         *_edit_changes(old.model, new.model),
-        *_joint_changes(old.model, new.model),
-        *clips,
+        *_joint_changes(old.model, new.model, rounding),
+        *_clip_changes(old.model, new.model, shared, changed),
         *_material_changes(old.model, new.model),
-        *_mesh_changes(old.model, new.model),
+        *_mesh_changes(old.model, new.model, rounding, motion),
     ]
     if old.format != new.format:
         changes.insert(0, Change("format", "changed", new.format.name, f"was {old.format.name}"))
-    return changes, measure_motion(old.model, new.model, shared, changed)
+    return changes, motion
 
 
 def _edit_changes(old: Model, new: Model) -> Iterator[Change]:
@@ -48,41 +52,53 @@ def _edit_changes(old: Model, new: Model) -> Iterator[Change]:
     yield from (Change("edit", "removed", str(edit)) for edit in before if edit not in after)
 
 
-def _joint_changes(old: Model, new: Model) -> Iterator[Change]:
-    # Compression rounds every joint a little, which is no edit to the rig.
-    rounding = sum(model.provenance.accuracy.tolerance for model in (old, new) if model.provenance.accuracy)
-    found = compare_skeletons(skeleton_of(old), skeleton_of(new), _REST_NOISE + rounding)
+def _joint_changes(old: Model, new: Model, rounding: Rounding) -> Iterator[Change]:
+    found = compare_skeletons(skeleton_of(old), skeleton_of(new), _REST_NOISE + rounding.slack)
     yield from (Change("joint", "added", name) for name in found.extra)
     yield from (Change("joint", "removed", name) for name in found.missing)
     yield from (Change("joint", "changed", name, f"parent {was!r} → {now!r}") for name, was, now in found.reparented)
     yield from (Change("joint", "changed", change.joint, f"{change} at rest") for change in found.rest)
 
 
-def _clip_changes(old: Model, new: Model) -> tuple[list[Change], list[tuple[str, int, int]], set[str]]:
-    """The changes; the clips of both versions as (label, old index, new index); and those whose keys differ."""
+def _paired_clips(old: Model, new: Model, rounding: Rounding) -> tuple[list[ClipPair], set[str]]:
+    """The clips of both versions, by name or else by their keys; and the labels of those whose stored keys differ."""
     before, after = clip_indices(old), clip_indices(new)
     old_keys, new_keys = ([digest for digest, _ in clip_fingerprints(model)] for model in (old, new))
-    gone = [label for label in before if label not in after]
-    changes, shared, changed = [], [], set()
+
+    def is_renamed(pair: ClipPair) -> bool:
+        _, was, now = pair
+        as_long = old.clips.records[was].duration == new.clips.records[now].duration
+        return old_keys[was] == new_keys[now] or (as_long and bool(rounding.same_clips([pair], {})))
+
+    gone = [index for label, index in before.items() if label not in after]
+    shared = []
     for label, index in after.items():
-        former = label if label in before else next((g for g in gone if old_keys[before[g]] == new_keys[index]), None)
-        if former is None:
-            changes.append(Change("clip", "added", label, f"{new.clips.records[index].duration:.3g} s"))
+        if label in before:
+            shared.append((label, before[label], index))
+        elif pair := next(filter(is_renamed, ((label, former, index) for former in gone)), None):
+            shared.append(pair)
+            gone.remove(pair[1])
+    return shared, {label for label, was, now in shared if old_keys[was] != new_keys[now]}
+
+
+def _clip_changes(old: Model, new: Model, shared: list[ClipPair], changed: set[str]) -> Iterator[Change]:
+    before, formers = list(clip_indices(old)), {label: former for label, former, _ in shared}
+    for label, index in clip_indices(new).items():
+        if (former := formers.get(label)) is None:
+            yield Change("clip", "added", label, f"{new.clips.records[index].duration:.3g} s")
             continue
-        shared.append((label, before[former], index))
-        if former != label:
-            gone.remove(former)
-            changes.append(Change("clip", "renamed", label, f"was {former!r}"))
-        was, now = old.clips.records[before[former]].duration, new.clips.records[index].duration
+        if before[former] != label:
+            yield Change("clip", "renamed", label, f"was {before[former]!r}")
+        was, now = old.clips.records[former].duration, new.clips.records[index].duration
         details = [f"{was:.4g} s → {now:.4g} s"] if was != now else []
-        if old_keys[before[former]] != new_keys[index]:
-            changed.add(label)
+        if label in changed:
             details.append("keys")
-        if before[former] != index:  # Game code may play a clip by its index.
-            details.append(f"index {before[former]} → {index}")
+        if former != index:  # Game code may play a clip by its index.
+            details.append(f"index {former} → {index}")
         if details:
-            changes.append(Change("clip", "changed", label, ", ".join(details)))
-    return changes + [Change("clip", "removed", label) for label in gone], shared, changed
+            yield Change("clip", "changed", label, ", ".join(details))
+    kept = set(formers.values())
+    yield from (Change("clip", "removed", label) for index, label in enumerate(before) if index not in kept)
 
 
 def _material_changes(old: Model, new: Model) -> Iterator[Change]:
@@ -149,7 +165,7 @@ def _brief(value: Json) -> str:
     return "unset" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)[:60]
 
 
-def _mesh_changes(old: Model, new: Model) -> Iterator[Change]:
+def _mesh_changes(old: Model, new: Model, rounding: Rounding, motion: Motion) -> Iterator[Change]:
     before, after = (
         {label: n for n, label in enumerate(unique_labels("mesh", (mesh.name for mesh in model.meshes)))}
         for model in (old, new)
@@ -161,7 +177,9 @@ def _mesh_changes(old: Model, new: Model) -> Iterator[Change]:
         counts = [f"{key} {was[key]:,} → {now[key]:,}" for key in ("vertices", "triangles") if was[key] != now[key]]
         # With other counts every array differs, which says nothing more.
         parts = ("materials", "morph targets") if counts else was
-        if details := counts + [key for key in parts if not np.array_equal(was[key], now[key])]:
+        differing = [key for key in parts if not np.array_equal(was[key], now[key])]
+        same = rounding.same_parts((before[name], after[name]), was, now, motion) if differing and not counts else ()
+        if details := counts + [key for key in differing if key not in same]:
             yield Change("mesh", "changed", name, ", ".join(details))
 
 
