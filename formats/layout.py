@@ -41,14 +41,7 @@ class Codec(IntEnum):
 
 KEY_SECTIONS = ("KTRA", "KROT", "KSCL", "KWGT")  # In the order of TrackPath.
 MAX_STREAMS = 32
-RADIXES = {1: 256, 2: 16, 3: 6, 4: 4, 8: 2}  # By the numbers that a byte holds. The highest digit is an escape.
-WIDE_PACKING = 9
-ESCAPE_BYTE = 192  # From this byte on, a wide number goes on in the next layer,
-ESCAPE_BASE = 64  # which counts this many times as much.
-ESCAPE_LAYERS = 7
 MAX_STEP_CODE = 511
-MAX_GRID_ROUNDS = 128
-BIND_LEVELS = 64
 FAR_SECONDS = 1e30
 QUATERNION_NUDGE = 1e-30  # Gives a direction to a predicted quaternion that is zero.
 

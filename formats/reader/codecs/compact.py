@@ -1,21 +1,22 @@
 """Chooses among the compact codecs, and carries what one section tells the next. See docs/codecs.md."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
+from ....native.reader.joint_sets import decode_influences
+from ....native.reader.transforms import decode_binds, decode_transforms
 from ...arrays import Array, Floats
 from ...layout import SECTIONS, Codec
 from ..container import Entry
 from ..faults import require
+from .boxes import decode_boxes
 from .curves import decode_curves
-from .grids import Grid, decode_grid, decode_morphs, tangents_of
-from .influences import decode_boxes, decode_influences
-from .normals import decode_normals
+from .grids import Grid, decode_grid, decode_morphs, decode_normals
 from .numbers import Numbers
 from .tables import decode_columns, decode_times, decode_tracks
-from .topology import Groups, Topology, decode_mesh, read_groups
-from .transforms import decode_binds, decode_transforms
+from .topology import Topology, decode_mesh, read_groups
 
 
 class CompactDecoder:
@@ -34,22 +35,22 @@ class CompactDecoder:
             require(self._weights is not None and not entry.payload, "section WGTS does not go with JNTS")
             return np.ascontiguousarray(self._weights, row.dtype)
         numbers = Numbers(tag, entry)
-        rows = self._rows(tag, codec, numbers, entry.decoded_bytes // row.size)
+        rows: Array = self._rows(tag, codec, numbers, entry.decoded_bytes // row.size)
         numbers.finish()
         return np.ascontiguousarray(rows, row.dtype).reshape(-1, row.width)
 
-    def _rows(self, tag: str, codec: Codec, numbers: Numbers, count: int) -> Array:
+    def _rows(self, tag: str, codec: Codec, numbers: Numbers, count: int) -> Any:
         earlier = self._earlier
         match codec:
             case Codec.COLUMNS:
                 return decode_columns(numbers, count, SECTIONS[tag].width)
             case Codec.TRANSFORMS:
-                return decode_transforms(numbers, count)
+                return numbers.read_with(decode_transforms, nodes=count)
             case Codec.MESH:
                 rows, self._topology = decode_mesh(numbers, earlier["PRIM"])
                 return rows
             case Codec.BINDS:
-                return decode_binds(numbers, earlier["NTRS"], earlier["JOIN"][:, 0])
+                return numbers.read_with(decode_binds, transforms=earlier["NTRS"].take(earlier["JOIN"][:, 0], axis=0))
             case Codec.BOXES:
                 return decode_boxes(numbers, earlier, count)
             case Codec.TRACKS:
@@ -68,20 +69,14 @@ class CompactDecoder:
             return decode_morphs(numbers, topology, primitives, by_point=tag == "MPOS")
         groups = topology.points if tag in ("POSN", "JNTS") else read_groups(numbers, topology)
         if codec == Codec.INFLUENCES:
-            joints, weights = decode_influences(numbers, groups)
-            self._weights = _stored(weights, groups, topology)
-            return _stored(joints, groups, topology)
+            joints, weights = numbers.read_with(decode_influences, sources=groups.sources, points=len(groups.owners))
+            self._weights = topology.stored(weights, groups)
+            return topology.stored(joints, groups)
         if codec == Codec.NORMALS:
             if self._positions is None:
                 raise numbers.fault("needs POSN to use the GRID codec")
-            values = decode_normals(numbers, topology, groups, self._positions)
-        else:
-            grid = decode_grid(numbers, topology, groups, len(primitives), 3 if tag == "TANG" else SECTIONS[tag].width)
-            values = tangents_of(grid) if tag == "TANG" else grid.cells / grid.divisors
-            if tag == "POSN":
-                self._positions = grid
-        return _stored(np.ascontiguousarray((values + 0.0).T, np.float32), groups, topology)
-
-
-def _stored(values: Array, groups: Groups, topology: Topology) -> Array:
-    return values.take(groups.of_vertex[topology.order], axis=0)
+            return topology.stored(decode_normals(numbers, topology, groups, self._positions), groups)
+        grid = decode_grid(numbers, topology, groups, len(primitives), 3 if tag == "TANG" else SECTIONS[tag].width)
+        if tag == "POSN":
+            self._positions = grid
+        return topology.stored(grid.tangents() if tag == "TANG" else grid.values(), groups)

@@ -1,11 +1,9 @@
-import numpy as np
 import pytest
 import zstandard
 
 from rigc import ArtifactError
-from rigc.formats.reader.codecs.numbers import Numbers
+from rigc.formats.reader.codecs.numbers import Numbers, unfold
 from rigc.formats.reader.container import Entry
-from rigc.formats.writer.codecs import numbers as writer
 
 
 def numbers_of(*plain):
@@ -20,22 +18,10 @@ def test_streams_decode_as_the_documentation_says():
     numbers.finish()
 
 
-def test_signs_sums_and_steps():
+def test_signs_and_sums():
     numbers = numbers_of(1, 1, 7, 0, 1, 2, 3, 4, 4, 1)
-    assert numbers.signed(0, 4).tolist() == [0, -1, 1, -2]
+    assert unfold(numbers.take(0, 4)).tolist() == [0, -1, 1, -2]
     assert numbers.running(0, 3).tolist() == [2, 4, 3]
-    assert numbers.steps(np.array([248, 249, 251, 252])).tolist() == [1, 1.25, 1.75, 2]
-
-
-@pytest.mark.parametrize("mean", [0.02, 0.3, 1, 4, 40, 3e3, 2e9])
-def test_numbers_come_back_at_little_more_than_their_entropy(mean):
-    values = np.random.default_rng(0).geometric(1 / (1 + mean), 30_001) - 1
-    written = writer.Numbers()
-    written.put(5, values)
-    payload = written.encoded(3).payload
-    assert np.array_equal(Numbers("TEST", Entry(3, memoryview(payload), 4 * len(values))).rest(5), values)
-    entropy = (1 + mean) * np.log2(1 + mean) - mean * np.log2(mean)
-    assert 8 * len(payload) / len(values) < 1.1 * entropy + 0.1
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,113 @@
+#include "normals.h"
+
+#include "reading.h"
+
+#include <stdlib.h>
+
+enum { SETTINGS = 0, MIRROR_TURNS = 3, FIRST_HEIGHT = 4, HEIGHT_BITS = 7, MANY_CORNERS = 8 }; // Streams.
+
+typedef struct {
+    double cross[3];
+    double weights[3]; // Of its corners.
+    double height;
+} Face;
+
+typedef struct {
+    double normal[3]; // At first the sum of its faces.
+    double tallest;
+    double turn[2];
+    size_t corners;
+} Group;
+
+static double at_least(double value, double least) { return value > least ? value : least; }
+
+static double square_of(const double* v) { return v[0] * v[0] + v[1] * v[1] + v[2] * v[2]; }
+
+static void measure_face(Face* face, const double* const* p, bool by_angle) {
+    double e[3][3], s[3], l[3], longest = 1;
+    for (int k = 0; k < 3; k++) {
+        for (int axis = 0; axis < 3; axis++) e[k][axis] = p[(k + 1) % 3][axis] - p[k][axis];
+        s[k] = square_of(e[k]);
+        l[k] = sqrt(s[k]);
+        longest = at_least(l[k], longest);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        int second = (axis + 1) % 3, third = (axis + 2) % 3;
+        face->cross[axis] = e[0][second] * e[1][third] - e[0][third] * e[1][second];
+        face->weights[axis] = 1;
+    }
+    double area = sqrt(square_of(face->cross));
+    face->height = area / longest;
+    for (int k = 0; k < 3 && by_angle; k++) {
+        int before = (k + 2) % 3, after = (k + 1) % 3;
+        double h = at_least(2 - (s[k] + s[before] - s[after]) / at_least(l[k] * l[before], 1), 0);
+        face->weights[k] = sqrt(h) * (1 + h * (0.03 + h * 0.014)) / at_least(area, 1);
+    }
+}
+
+static void add_faces(Group* groups, const Face* faces, const uint32_t* corners, const uint32_t* group_of,
+                      size_t triangles) {
+    for (int k = 0; k < 3; k++)
+        for (size_t triangle = 0; triangle < triangles; triangle++) {
+            const Face* face = &faces[triangle];
+            Group* group = &groups[group_of[corners[3 * triangle + k]]];
+            for (int axis = 0; axis < 3; axis++) group->normal[axis] += face->weights[k] * face->cross[axis];
+            group->tallest = at_least(face->height, group->tallest);
+            group->corners++;
+        }
+}
+
+static void read_turns(Reader* reader, Group* groups, size_t count, size_t originals, double size) {
+    for (int part = 0; part < 2; part++)
+        for (size_t i = 0; i < count; i++) {
+            int stream =
+                FIRST_HEIGHT + magnitude(groups[i].tallest, HEIGHT_BITS) + (groups[i].corners > 2 ? MANY_CORNERS : 0);
+            groups[i].turn[part] = (double)next_signed(reader, i < originals ? stream : MIRROR_TURNS) * size;
+        }
+}
+
+// The inverse stereographic projection about the pole, in the frame of Duff et al. (JCGT 6:1, 2017).
+static void turn(Group* group, const double* pole) {
+    double x = pole[0], y = pole[1], z = pole[2], u = group->turn[0], v = group->turn[1];
+    double s = z < 0 ? -1 : 1, a = -1 / (s + z), b = x * y * a, q = u * u + v * v;
+    double first[3] = {1 + s * x * x * a, s * b, -s * x}, second[3] = {b, s + y * y * a, -y};
+    for (int axis = 0; axis < 3; axis++)
+        group->normal[axis] = (first[axis] * (2 * u) + second[axis] * (2 * v) + pole[axis] * (1 - q)) / (1 + q);
+}
+
+RigFault rig_decode_normals(float* normals, const RigStreams* streams, int64_t* cursors, const double* cells,
+                            const double* signs, const uint32_t* point_of, size_t points, const uint32_t* corners,
+                            const uint32_t* group_of, const uint32_t* owners, const uint32_t* sources, size_t triangles,
+                            size_t vertices, size_t groups, size_t images, size_t primitives) {
+    (void)points, (void)vertices, (void)primitives;
+    if (images > groups) return "does not fit its mesh";
+    Reader reader = {streams, cursors, NULL};
+    float size;
+    next_floats(&reader, SETTINGS, &size, 1);
+    bool by_angle = next_number(&reader, SETTINGS);
+    size_t originals = next_number(&reader, SETTINGS) ? groups - images : groups;
+    Face* faces = malloc((triangles + 1) * sizeof(Face));
+    Group* all = calloc(groups + 1, sizeof(Group));
+    if (expect(&reader, faces && all, OUT_OF_MEMORY)) {
+        for (size_t triangle = 0; triangle < triangles; triangle++) {
+            const double* positions[3];
+            for (int k = 0; k < 3; k++) positions[k] = cells + 3 * (size_t)point_of[corners[3 * triangle + k]];
+            measure_face(&faces[triangle], positions, by_angle);
+        }
+        add_faces(all, faces, corners, group_of, triangles);
+        read_turns(&reader, all, groups, originals, size);
+        for (size_t i = 0; i < groups; i++) {
+            double pole[3] = {0, 0, 1}, length = sqrt(square_of(all[i].normal));
+            for (size_t axis = 0; axis < 3; axis++)
+                if (i >= originals)
+                    pole[axis] = all[sources[i - originals]].normal[axis] * signs[3 * (size_t)owners[i] + axis];
+                else if (length > 0)
+                    pole[axis] = all[i].normal[axis] / length;
+            turn(&all[i], pole);
+            for (size_t axis = 0; axis < 3; axis++) normals[3 * i + axis] = stored(all[i].normal[axis]);
+        }
+    }
+    free(faces);
+    free(all);
+    return reader.fault;
+}

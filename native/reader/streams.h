@@ -1,0 +1,26 @@
+// The streams of whole numbers that every compact codec is written in: "Numbers" in docs/codecs.md.
+//
+// A decoder takes the streams and 32 `cursors`: where in `numbers` each stream goes on. It is safe on any numbers. It
+// returns what is wrong with them, in words that follow the section's name, and its outputs then mean nothing.
+#ifndef RIG_STREAMS_H
+#define RIG_STREAMS_H
+
+#include "../common/kernel.h"
+
+enum { STREAM_COUNT = 32 };
+
+#define OUT_OF_MEMORY "out of memory"
+
+typedef struct {
+    const int64_t* numbers;
+    const int64_t* starts;
+    size_t count;
+} RigStreams;
+
+// Checks a payload's header, which may list `most` numbers, and writes the 33 offsets of its streams.
+RIG_API RigFault rig_count_numbers(int64_t* starts, const uint8_t* content, size_t size, size_t most);
+
+// Writes the numbers of all streams, end to end. `count` is the last of those offsets.
+RIG_API RigFault rig_unpack_numbers(int64_t* numbers, const uint8_t* content, size_t size, size_t count);
+
+#endif

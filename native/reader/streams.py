@@ -1,0 +1,16 @@
+"""Unpacks the streams of whole numbers that every compact codec is written in."""
+
+from ..kernels import Kernel, Struct
+
+OUT_OF_MEMORY = "out of memory"
+
+Streams = Struct("Streams", "i64 numbers[count]", "i64 starts[33] offsets count", "size count")
+# The parameters through which a decoder reads. Whatever else its arguments could get wrong, it checks itself.
+READS = ("Streams streams", "inout i64 cursors[32] in 0..count + 1")
+
+count_numbers = Kernel(
+    "count_numbers", "out i64 starts[33]", "u8 content[size]", "size size", "size most", returns="fault"
+)
+unpack_numbers = Kernel(
+    "unpack_numbers", "out i64 numbers[count]", "u8 content[size]", "size size", "size count", returns="fault"
+)
