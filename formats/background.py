@@ -1,11 +1,14 @@
-"""Gives a second core work on a large model. hashlib, zstandard and numpy's loops all release the GIL."""
+"""Gives spare cores work on a large model. The kernels, hashlib, zstandard and numpy's loops all release the GIL."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
+Part = TypeVar("Part")
 
 _WORTH_A_THREAD = 8 << 20  # Bytes.
+_MOST_THREADS = 8  # Unless RIGC_THREADS asks for more.
 
 
 def in_background(work: Callable[[], T], data_bytes: int) -> Callable[[], T]:
@@ -22,3 +25,19 @@ def in_background(work: Callable[[], T], data_bytes: int) -> Callable[[], T]:
         return work
     finally:
         thread.shutdown(wait=False)
+
+
+def in_threads(work: Callable[[Part], T], parts: Sequence[Part]) -> list[T]:
+    """The work's result for each part. RIGC_THREADS limits the threads; a build sets it to each worker's share."""
+    wanted = os.environ.get("RIGC_THREADS", "")
+    count = min(int(wanted) if wanted.isdecimal() else min(os.cpu_count() or 1, _MOST_THREADS), len(parts))
+    if count > 1:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(count) as threads:
+            try:
+                results = threads.map(work, parts)
+            except RuntimeError:  # No thread can start, as under a tight memory cap.
+                results = map(work, parts)
+            return list(results)
+    return [work(part) for part in parts]

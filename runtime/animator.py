@@ -12,13 +12,12 @@ from ..formats.arrays import Floats, Ints, offsets_of, run_indices
 from ..formats.model import Model, TrackPath
 from ..native.kernels import Filled
 from ..native.runtime import poser
-from ..native.runtime.curves import PADDING, Curves
+from ..native.runtime.curves import PADDING, WIDTHS, Curves
 from ..native.runtime.poser import Instants
 from ..native.runtime.tree import Tree
 
 _BATCH_SLOTS = 16_384  # Nodes × poses in one batch: 2 MB of matrices, which stays in a processor's cache.
 _MOST_SLOTS = 200_000
-_WIDTHS = np.array([3, 4, 3, 1])  # Components of a value, for each TrackPath.
 
 
 class Locals(NamedTuple):
@@ -108,7 +107,7 @@ def curves_of(model: Model) -> Curves:
     clips, counts = model.clips, curve_counts(model)
     tracks, places = np.arange(len(counts)).repeat(counts), run_indices(np.zeros_like(counts), counts)
     values = [clips.values(path).reshape(-1) for path in TrackPath]
-    widths = _WIDTHS[clips.paths]
+    widths = WIDTHS[clips.paths]
     first_values = offsets_of([len(each) for each in values])[clips.paths] + model.value_offsets * widths
     slots = np.where(clips.paths == TrackPath.WEIGHTS.value, model.morph_weight_offsets[clips.nodes], clips.nodes)
     return Curves(

@@ -87,7 +87,7 @@ def test_rounding_knows_the_writer_only_through_a_target():
     folder, imports = ROOT / "compiler" / "tolerance", list(imports_under("compiler/tolerance"))
     writing = {path.relative_to(folder).parts[0] for path, module in imports if "formats.writer" in module}
     choosing = {path.relative_to(folder).parts[0] for path, module in imports if "tolerance.rig." in module}
-    assert (writing - {"lanes.py", "tracks.py"}, choosing) == ({"rig"}, {"rig", "__init__.py"})
+    assert (writing, choosing) == ({"rig"}, {"rig", "__init__.py"})
 
 
 @pytest.mark.parametrize(("folder", "own"), [("formats/reader", "reader"), ("verifier/reference", "verifier")])

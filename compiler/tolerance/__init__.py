@@ -10,7 +10,7 @@ from ...formats.model import Model
 from ...formats.records import Accuracy
 from ...formats.units import format_distance, parse_distance
 from ...runtime.size import working_size
-from .instants import TooFastError
+from .panels import TooFastError
 from .rig import Encoded, RigTarget, with_tables
 from .rounding import round_model
 
@@ -19,15 +19,17 @@ def compress(
     model: Model, tolerance: str, clips: Sequence[Model], findings: list[Finding]
 ) -> tuple[Model, dict[str, Encoded]]:
     """Return the lossy model, and payloads that decode to exactly its arrays. `model` must have its rest data."""
-    metres = parse_distance(tolerance).metres(working_size(model))
+    size = working_size(model)
+    metres = parse_distance(tolerance).metres(size)
     cause, hint = "no rounding keeps this model", "A larger --tolerance gives a smaller artifact."
     try:
-        found = round_model(model, metres, clips, RigTarget) if metres > 0 and len(model.nodes) else None
+        # Where everything is in one spot, levers still need some length to compare with.
+        found = round_model(model, metres, size or 1.0, clips, RigTarget) if metres > 0 and len(model.nodes) else None
     except TooFastError:
         found, hint = None, "Check the clips for rotations that flip from key to key."
         cause = "the clips turn too far between their keys to check that this model stays"
     if found is None:
-        found = model, {}, Accuracy(metres, 0.0)
+        found = model, {}, Accuracy(metres, 0.0, holds_axes=True)
         message = f"{cause} within {format_distance(metres)}, so its exact data was stored"
         findings.append(info("TOLERANCE_KEPT_EXACT", "", message, hint))
     model, encoded, accuracy = found

@@ -1,25 +1,25 @@
 """Shares the tolerance between vertices, skeleton and tracks, and tightens until every check passes."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Generic, NamedTuple, cast
+from typing import Generic, NamedTuple
 
 import numpy as np
 
 from ...formats.arrays import Floats
 from ...formats.model import Model
 from ...formats.records import Accuracy
+from ...native.tolerance.meter import Wanted
 from ...runtime.rest import with_rest_data
-from .instants import MARGIN
-from .meter import samples_of
+from .clips import clips_of
+from .panels import MARGIN
 from .points import NO_JOINT, find_points, with_sorted_lanes
-from .reach import measure_reach, weight_levers
 from .search import TrackSearch
 from .skeleton import keeps_the_rules, skeleton_steps
 from .target import Part, RoundedVertices, TargetFor
 from .tracks import Tracks
-from .tree import path_sums
-from .trials import SEARCH_POINTS, Trials
+from .trials import Trials
 from .vertices import HALF_DIAGONAL, round_vertices
 
 _ATTEMPTS = 8
@@ -38,10 +38,10 @@ class _Shares(NamedTuple):
 
 
 def round_model(
-    model: Model, tolerance: float, donors: Sequence[Model], target_for: TargetFor[Part]
+    model: Model, tolerance: float, size: float, donors: Sequence[Model], target_for: TargetFor[Part]
 ) -> tuple[Model, dict[str, Part], Accuracy] | None:
-    """None if no rounding keeps the promise."""
-    rounding, tightness = _Rounding(model, tolerance, donors, target_for), 1.0
+    """None if no rounding keeps the promise. `size` is the model's, above 0. Raises TooFastError."""
+    rounding, tightness = _Rounding(model, tolerance, size, donors, target_for), 1.0
     for _ in range(_ATTEMPTS):
         outcome = rounding.attempt(tightness)
         if not isinstance(outcome, float):
@@ -51,55 +51,49 @@ def round_model(
 
 
 class _Rounding(Generic[Part]):
-    def __init__(self, model: Model, tolerance: float, donors: Sequence[Model], target_for: TargetFor[Part]) -> None:
+    def __init__(
+        self, model: Model, tolerance: float, size: float, donors: Sequence[Model], target_for: TargetFor[Part]
+    ) -> None:
         exact = replace(model, geometry=with_sorted_lanes(model.geometry))
-        if exact.size == 0:  # Everything is in one spot at rest. Levers still need some length to compare with.
-            exact = replace(exact, rest_bounds=np.array([[0, 0, 0], [1, 0, 0]], np.float32))
         self._exact, self._tolerance, self._limit = exact, tolerance, tolerance * (1 - MARGIN)
         self._points = points = find_points(exact.geometry)
-        self._trials = Trials(exact, points, donors)
-        sample = next(samples_of(exact, points, SEARCH_POINTS))
-        self._reach = measure_reach(exact, points, sample, self._trials.poses(probes=False))
-        self._levers = weight_levers(exact, points, sample, self._trials.poses(probes=True))
-        self._tracks = Tracks(exact, self._reach, self._limit / 16)
-        self._panels = self._trials.own.panels(self._reach)
-        self._target = target_for(exact, points)
+        self._trials = Trials(exact, points, donors, size)
+        self._reach, self._target = self._trials.reach, target_for(exact, points)
+        self._tracks = Tracks(self._trials.own.sampler, self._reach, self._target, self._limit / 16)
         self._shares = self._share_out()
 
     def attempt(self, tightness: float) -> tuple[Model, dict[str, Part], Accuracy] | float:
         """The finished model, or the factor by which to tighten vertices and skeleton for the next attempt."""
         exact, limit, trials = self._exact, self._limit, self._trials
-        depth = float(path_sums(np.ones(len(exact.nodes)), exact.nodes.parents).max())
-        steps = skeleton_steps(exact, self._reach, _SKELETON * limit * tightness / depth**0.5)
+        depth = int(trials.own.sampler.tree.depths().max()) + 1
+        steps = skeleton_steps(exact, self._reach, _SKELETON * limit * tightness / math.sqrt(depth))
         rounded, encoded = self._target.store_skeleton(steps)
         vertices = self._round_vertices(tightness)
         if vertices is not None:
             rounded = replace(rounded, geometry=vertices.geometry)
         if not keeps_the_rules(exact, rounded):
             return 1 / 16
-        bound, worst = trials.error_without_own_clips(rounded, self._reach)
-        in_clips = float(trials.own.errors(rounded, trials.own.keys, SEARCH_POINTS)[1].max(initial=0))
-        excess = max(bound / limit, in_clips / (limit - self._shares.tracks / 2))
+        side, room = trials.side_of(rounded), limit - self._shares.tracks / 2
+        bound, worst = trials.error_without_own_clips(side, limit)
+        in_clips = trials.own.meter.errors(side, trials.own.keys, Wanted.WORST_OF_ALL, room).worst
+        excess = max(bound / limit, in_clips / room)
         if excess > 1:
             return max(0.97 / excess, 1 / 256)
 
-        accuracy = Accuracy(self._tolerance, worst)
+        clip, seconds = None, 0.0
         if len(exact.clips):
-            found = TrackSearch(rounded, self._tracks, trials.own, limit).run(self._shares.tracks, self._panels)
+            found = TrackSearch(side, rounded.nodes, self._tracks, trials.own, limit).run(self._shares.tracks)
             if found is None:
                 return 1 / 2
-            rounded, encoded = (
-                replace(rounded, clips=found.tracks.clips),
-                encoded | cast(dict[str, Part], found.tracks.encoded()),
-            )
-            error, clip, seconds = trials.own.worst_instant(rounded, self._panels, found.bounds)
-            if error >= worst:
-                accuracy = Accuracy(self._tolerance, error, clip, seconds)
+            rounded = replace(rounded, clips=clips_of(exact, found.stored.curves))
+            encoded |= found.stored.parts()
+            if found.worst.metres >= worst:
+                worst, clip, seconds = found.worst
         if vertices is not None:
             geometry, packed = self._target.store_geometry(vertices)
             rounded, encoded = replace(rounded, geometry=geometry), encoded | packed
-        measured = float(f"{accuracy.measured:.4g}")
-        return with_rest_data(rounded), encoded, Accuracy(self._tolerance, measured, accuracy.clip, accuracy.seconds)
+        accuracy = Accuracy(self._tolerance, float(f"{worst:.4g}"), clip, seconds, holds_axes=True)
+        return with_rest_data(rounded), encoded, accuracy
 
     def _share_out(self) -> _Shares:
         """Halving a step costs a bit for each number, so the fewest bits are spent with shares in that proportion."""
@@ -117,5 +111,5 @@ class _Rounding(Generic[Part]):
             return None
         steps = self._shares.positions * tightness / HALF_DIAGONAL / self._reach.meshes
         steps /= np.array([1.4 if mesh.target_count else 1 for mesh in self._exact.meshes])
-        weight_steps = self._shares.weights * tightness / self._levers
+        weight_steps = self._shares.weights * tightness / self._trials.levers
         return round_vertices(self._exact, self._points, self._target, steps, self._reach.morph_load, weight_steps)

@@ -8,7 +8,7 @@ from ...formats.model import Model, Skins
 from ...native.compiler.equal_rows import first_equal_rows
 from ...runtime.transforms import determinants, is_singular, multiply, rest_worlds
 from .points import shared_maximum
-from .reach import Reach, column_lengths, settled
+from .reach import Reach, column_lengths
 from .target import SkeletonSteps
 
 _DELICATE = 1 / 256
@@ -25,13 +25,13 @@ def is_delicate(low: Floats, high: Floats) -> Bools:
 def skeleton_steps(model: Model, reach: Reach, step: float) -> SkeletonSteps:
     """`step` is the metres by which one step of any value may move a vertex."""
     skins, scales = model.skins, model.nodes.scales.T.astype(np.float64)
-    turns = np.minimum(step / reach.rotations.max(axis=0), _FINEST_PART)
+    turns = np.minimum(step / reach.rotations.max(axis=1), _FINEST_PART)
     stretches = turns * np.abs(scales).min(axis=0) * ~is_delicate(scales, scales)
     # Skins that bind a node alike must round it alike, or the seams between their meshes would open.
     alike, joints = first_equal_rows([skins.joints, skins.inverse_binds + np.float32(0)]), np.arange(len(skins.joints))
     axes, origins = (-shared_maximum(-steps, joints, alike) for steps in _bind_steps(skins, reach, step))
     moves = step / reach.translations
-    return SkeletonSteps(settled(moves), settled(turns), settled(stretches), settled(axes), settled(origins), alike)
+    return SkeletonSteps(moves, turns, stretches, axes, origins, alike)
 
 
 def keeps_the_rules(exact: Model, rounded: Model) -> bool:

@@ -1,10 +1,11 @@
 """What rounding needs of an output format. Rounding decides how far a value may move, and the format where it lands."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from ...formats.arrays import Floats, Ints
-from ...formats.model import Geometry, Model
+from ...formats.model import Geometry, Model, Nodes
+from ...native.runtime.curves import Curves
 from .points import Points
 
 Part = TypeVar("Part")  # A stored piece of a model, such as a section's payload. Rounding only collects them by name.
@@ -33,6 +34,20 @@ class RoundedVertices(NamedTuple):
     totals: Ints | None  # For each of Points.sets.
 
 
+class CurveSteps(NamedTuple):
+    """How far rounding may move each curve. A distance of 0 keeps it exact."""
+
+    distances: Floats  # (curves,): for a rotation, in radians.
+    tangents: Floats  # (curves,): the same for a cubic's tangents, a second.
+    axis_factors: Floats  # (nodes, 3): a rotation may turn this many times as far about each of its own axes.
+
+
+class StoredCurves(NamedTuple, Generic[Part]):
+    curves: Curves  # As they decode, in the layout that was given.
+    bits: Ints  # A rough cost of each curve.
+    parts: Callable[[], dict[str, Part]]  # Most roundings are only tried, and never encoded.
+
+
 class Target(Protocol[Part]):
     """An output format, for one exact model. What a `store_` method returns is what a reader will see, to the bit."""
 
@@ -48,6 +63,9 @@ class Target(Protocol[Part]):
 
     def store_skeleton(self, steps: SkeletonSteps) -> tuple[Model, dict[str, Part]]:
         """The exact model, with its rest transforms and inverse binds rounded."""
+
+    def store_curves(self, curves: Curves, steps: CurveSteps, nodes: Nodes) -> StoredCurves[Part]:
+        """Round every key that is given. The values lie without gaps. `nodes` is as `store_skeleton` left it."""
 
     def store_geometry(self, vertices: RoundedVertices) -> tuple[Geometry, dict[str, Part]]:
         """May weld and reorder, and round what only shades a vertex within formats/accuracy.py. Moves no vertex."""

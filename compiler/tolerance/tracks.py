@@ -1,79 +1,82 @@
-"""Rounds all tracks of a model to given allowances, and builds its clips anew."""
+"""A model's tracks, ready to be rounded again and again: folded, thinned and handed to the target."""
 
-from typing import NamedTuple
+from typing import Generic
 
 import numpy as np
 
-from ...formats.arrays import Floats, Ints, offsets_of, run_indices
-from ...formats.layout import KEY_SECTIONS
-from ...formats.model import Clips, Interpolation, Model, Nodes, TrackPath
-from ...formats.writer.codecs.exact import Encoded
-from ...native.compiler.equal_rows import first_equal_rows
-from ...native.writer.splits import first_use
-from .lanes import Lanes, RoundedLanes
+from ...formats.arrays import Bools, Floats, offsets_of
+from ...formats.model import Nodes, TrackPath
+from ...native.tolerance.curve_ranges import curve_ranges
+from ...native.tolerance.key_ranks import rank_keys
+from ...native.tolerance.thinning import thin_curves
+from ...runtime.animator import Animator, curve_counts
 from .reach import Reach
+from .skeleton import is_delicate
+from .target import CurveSteps, Part, StoredCurves, Target
+
+_FOLD = 0.3  # The share of its allowance within which a track counts as constant,
+_REMOVAL = 0.3  # and that within which a key may be left out.
+_MOST_KEPT = 0.5  # A track that keeps a larger share of its keys would not pay for a timeline of its own.
+_COARSEST_TURN = 0.1  # Radians.
+_COARSEST_SCALE = 1 / 64  # Of a track's smallest scale.
+_TANGENT_STEPS = 4  # A tangent moves its cubic by less than its own change times the gap, over this.
+_NEVER = -1.0  # A threshold that is below every importance.
 
 
-class RoundedTracks(NamedTuple):
-    clips: Clips
-    paths: dict[TrackPath, RoundedLanes]
+class Tracks(Generic[Part]):
+    """Allowances are in metres, one for each track. The work is done on curves, of which a morph track has several."""
 
-    def bits(self) -> Floats:
-        """A rough cost of each track."""
-        costs = np.zeros(len(self.clips.nodes))
-        for lanes in self.paths.values():
-            costs += np.bincount(lanes.tracks, lanes.curves.bits(), len(costs))
-        return costs
-
-    def encoded(self) -> dict[str, Encoded]:
-        return {KEY_SECTIONS[path]: lanes.curves.encoded() for path, lanes in self.paths.items()}
-
-
-class Tracks:
-    def __init__(self, model: Model, reach: Reach, least_allowance: float) -> None:
-        self._clips = clips = model.clips
-        self.owners: Ints = np.arange(len(clips)).repeat(np.diff(clips.track_offsets))
-        self._lanes = [
-            Lanes(model, TrackPath(path), reach, least_allowance) for path in np.unique(clips.paths).tolist()
-        ]
+    def __init__(self, animator: Animator, reach: Reach, target: Target[Part], least_allowance: float) -> None:
+        self._curves, self._target, self._rest_rotations = animator.curves, target, animator.model.nodes.rotations
+        counts = curve_counts(animator.model)
+        self._track_count, self._tracks = len(counts), np.arange(len(counts)).repeat(counts)
+        self._spreads, gaps, lows, highs, fragile = curve_ranges(table=self._curves.table)
+        self._tangent_factors = _TANGENT_STEPS / (gaps + 1e-9)
+        self._axis_factors = reach.rotations.max(axis=1, keepdims=True) / reach.rotations
+        self._levers, self._coarsest = self._measure(reach, lows, highs, fragile > 0)
+        # The targets of a morph track share its keys, so none of them can lose one.
+        thinned = (counts[self._tracks] == 1) & (self._coarsest > 0)
+        self._importance = rank_keys(self._curves, np.where(thinned, _REMOVAL * self._units(least_allowance), _NEVER))
 
     def moving_values(self, allowance: float) -> Floats:
         """For each track, about how many numbers it takes."""
-        counts = np.zeros(len(self.owners))
-        for lanes in self._lanes:
-            counts += np.bincount(lanes.tracks, lanes.moving_values(allowance), len(counts))
+        curves, units = self._curves, self._units(allowance)
+        busy = self._importance > (_REMOVAL * units).repeat(curves.key_counts)
+        keys = np.add.reduceat(busy, offsets_of(curves.key_counts)[:-1], dtype=np.int64)
+        numbers = keys * (self._spreads > _FOLD * units) * np.minimum(curves.widths, 3)
+        counts: Floats = np.bincount(self._tracks, numbers, self._track_count).astype(np.float64)
         return counts
 
-    def rounded(self, nodes: Nodes, allowances: Floats, constant_allowances: Floats) -> RoundedTracks:
-        """`nodes` holds the rest values as they decode."""
-        clips = self._clips
-        rests = (nodes.translations, nodes.rotations, nodes.scales, nodes.morph_weights[:, None])
-        values = [clips.values(path) for path in TrackPath]
-        counts, starts = np.zeros(len(self.owners), np.int64), np.zeros(len(self.owners), np.int64)
-        paths, times = {}, np.zeros(1, np.float32)
-        for lanes in self._lanes:
-            rest = rests[lanes.path].T.astype(np.float64)
-            paths[lanes.path] = done = lanes.rounded(allowances, constant_allowances, rest)
-            values[lanes.path] = done.rows[:, 0] if lanes.path == TrackPath.WEIGHTS else done.rows
-            counts[lanes.tracks], starts[lanes.tracks] = done.counts, len(times) + offsets_of(done.counts)[:-1]
-            times = np.concatenate([times, done.times], dtype=np.float32)
-        if not paths:
-            return RoundedTracks(clips, paths)
-        folded = (counts == 1) & (clips.interpolations == Interpolation.CUBICSPLINE.value)
-        interpolations = np.where(folded, Interpolation.LINEAR.value, clips.interpolations).astype(np.int32)
-        timelines, lengths, times = _share_timelines(times, np.where(counts == 1, 0, starts), counts)
-        rounded = Clips(clips.records, clips.nodes, clips.paths, interpolations, timelines, lengths, times, *values)
-        return RoundedTracks(rounded, paths)
+    def stored(
+        self, nodes: Nodes, allowances: Floats, constant_allowances: Floats, clips: Bools | None = None
+    ) -> StoredCurves[Part]:
+        """An allowance of 0 keeps a track exact. If only some `clips` are wanted, the others keep a key and no more."""
+        curves, units = self._curves, self._units(allowances[self._tracks])
+        moving = (curves.key_counts > 1) & (self._spreads >= _FOLD * units)
+        if len(curves) > self._track_count:
+            moving = np.bincount(self._tracks, moving)[self._tracks] > 0
+        if clips is not None:
+            moving &= clips[curves.owners]
+        thresholds = np.where(units > 0, _REMOVAL * units, _NEVER)
+        thinned = thin_curves(curves, self._importance, thresholds, ~moving, self._rest_rotations, _MOST_KEPT)
+        units = np.where(thinned.key_counts > 1, units, self._units(constant_allowances[self._tracks]))
+        steps = CurveSteps(units, units * self._tangent_factors, self._axis_factors)
+        return self._target.store_curves(thinned, steps, nodes)
 
+    def _units(self, allowances: Floats | float) -> Floats:
+        """Metres, as a change of each curve's value."""
+        units: Floats = np.minimum(allowances / self._levers, self._coarsest)
+        return units
 
-def _share_timelines(times: Floats, starts: Ints, counts: Ints) -> tuple[Ints, Ints, Floats]:
-    """Each track's timeline, their lengths and their times. That of the constant tracks comes first."""
-    names = np.arange(len(counts))
-    for length in np.unique(counts).tolist():
-        tracks = np.flatnonzero(counts == length)
-        names[tracks] = tracks[first_equal_rows([times[starts[tracks, None] + np.arange(length)]])]
-    leader = names[counts.argmin()]
-    timelines, firsts = first_use(np.append(leader, names))
-    examples = np.append(leader, names)[firsts]
-    lengths = counts[examples]
-    return timelines[1:].astype(np.int32), lengths.astype(np.int32), times[run_indices(starts[examples], lengths)]
+    def _measure(self, reach: Reach, lows: Floats, highs: Floats, fragile: Bools) -> tuple[Floats, Floats]:
+        """Each curve's lever, and the most that it may change: 0 for one that is too delicate to round."""
+        paths, slots, turning = self._curves.paths, self._curves.slots, reach.rotations.max(axis=1)
+        tables = (reach.translations, turning, turning, reach.morph_weights)  # In the order of TrackPath.
+        levers = np.concatenate(tables)[paths.astype(np.intp) * len(turning) + slots]
+        coarsest = np.where(paths == TrackPath.ROTATION.value, _COARSEST_TURN * ~fragile, np.inf)
+        scales = np.flatnonzero(paths == TrackPath.SCALE.value)
+        low, high = lows[scales].T, highs[scales].T
+        sizes = np.abs([*low, *high])
+        levers[scales] /= np.maximum(sizes.max(axis=0), 1e-30)
+        coarsest[scales] = sizes.min(axis=0) * _COARSEST_SCALE * ~is_delicate(low, high)
+        return levers, coarsest

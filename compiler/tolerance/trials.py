@@ -1,101 +1,69 @@
 """Every pose on which the promise is held, and the errors of a rounded model on them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cached_property
-from itertools import islice
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ...formats.arrays import Floats
+from ...formats.accuracy import AXIS_LEVER
 from ...formats.model import Model
+from ...native.tolerance.meter import Side, Wanted
 from ...runtime.animator import Animator
-from ...runtime.borrowing import borrow_clips
-from .instants import Instants, Posed, batches, keys_of, panels_of, pose, still_poses
-from .meter import Meter, samples_of
+from ...runtime.trial_poses import Instants, Sampler
+from .meter import Meter
+from .panels import Panels, panels_of
 from .points import Points
-from .reach import Reach, settled
-from .tree import subtree_maxima
+from .reach import measure_reach, weight_levers
+from .tiling import Tiling
 
-SEARCH_POINTS = 8_192  # The search looks at this many drawn points; the final check at all of them.
-_KEPT_MATRICES = 500_000  # Of the exact model's poses at its keys, which the search needs again and again.
-_SUSPECTS = 256
+NEAR_LIMIT = 0.92  # The share of the limit above which the worst error most often lies, so a check notes every instant.
 
 
-class ClipTrials:
+class ClipTrials(NamedTuple):
     """The clips of one model."""
 
-    def __init__(self, exact: Model, points: Points) -> None:
-        self.exact, self._points, self._animator = exact, points, Animator(exact)
-        self.keys = keys_of(exact, self._animator)
-        self._batch_size = min(self._animator.batch_size, 256)
-
-    @cached_property
-    def _kept(self) -> list[tuple[Instants, Posed]] | None:
-        return list(self._posed(self.keys)) if len(self.keys.clips) * len(self.exact.nodes) <= _KEPT_MATRICES else None
-
-    def poses(self) -> Iterator[Posed]:
-        return (posed for _, posed in self._kept or self._posed(self.keys))
-
-    def panels(self, reach: Reach) -> Instants:
-        return panels_of(self.exact, self._animator, self.keys, reach.translations / self.exact.size)
-
-    def errors(self, rounded: Model, instants: Instants, most_points: int | None) -> tuple[Floats, Floats]:
-        """The worst error at or below each node, as (nodes, clips); and the worst at each instant."""
-        exact, animator = self.exact, Animator(rounded)
-        by_node, by_instant = np.zeros((len(exact.nodes), len(exact.clips))), np.zeros(len(instants.clips))
-        for sample in samples_of(exact, self._points, most_points):
-            meter, start = Meter(exact, rounded, self._points, sample), 0
-            order = np.argsort(meter.nodes.reshape(-1), kind="stable")
-            firsts, rows = meter.nodes.reshape(-1)[order].searchsorted(np.arange(len(by_node))), order // 5
-            for part, posed in (instants is self.keys and self._kept) or self._posed(instants):
-                errors = meter.errors(posed, pose(animator, part), part.middles)
-                start -= bool(start and instants.middles[start : start + 1].any())  # Such batches share an end.
-                span = by_instant[start : start + len(part.clips)]
-                span[:], start = np.maximum(span, errors.max(axis=0)), start + len(span)
-                clips, edges = np.unique(part.clips, return_index=True)
-                worst = np.maximum.reduceat(np.maximum.reduceat(errors, edges, axis=1)[rows], firsts)
-                by_node[:, clips] = np.maximum(by_node[:, clips], worst)
-        return settled(subtree_maxima(by_node, exact.nodes.parents)), settled(by_instant)
-
-    def worst_instant(self, rounded: Model, instants: Instants, bounds: Floats) -> tuple[float, int, float]:
-        """The largest error, its clip and its time. A middle's bound may be above its error, so it is posed again."""
-        suspects = instants.take(np.sort(np.argsort(-bounds, kind="stable")[:_SUSPECTS]))
-        errors = bounds * ~instants.middles
-        if (middles := suspects.take(suspects.middles)).clips.size:
-            middles = middles._replace(middles=~middles.middles)
-            errors = np.append(errors, self.errors(rounded, middles, None)[1])
-            instants = Instants._make(np.append(*columns) for columns in zip(instants, middles, strict=True))
-        worst = int(errors.argmax())
-        return float(errors[worst]), int(instants.clips[worst]), float(instants.seconds[worst])
-
-    def _posed(self, instants: Instants) -> Iterator[tuple[Instants, Posed]]:
-        return ((part, pose(self._animator, part)) for part in batches(instants, self._batch_size))
+    sampler: Animator
+    meter: Meter
+    keys: Instants
+    panels: Panels
 
 
 class Trials:
-    def __init__(self, exact: Model, points: Points, donors: Sequence[Model]) -> None:
-        self._exact, self._points = exact, points
-        self.own = ClipTrials(exact, points)
-        self._borrowed = [ClipTrials(borrow_clips(exact, donor), points) for donor in donors]
+    def __init__(self, exact: Model, points: Points, donors: Sequence[Model], size: float) -> None:
+        """Raises TooFastError."""
+        self._tiling, sampler = Tiling(exact, points), Sampler(exact)
+        self._still = sampler.at_rest() + sampler.joint_probes() + sampler.morph_probes()
+        keyed = [(each, each.keys()) for each in (sampler, *map(sampler.borrowing, donors))]
+        shape = self._tiling.shape_of(exact)
+        self.reach = measure_reach(self._tiling, shape, [(sampler, sampler.at_rest()), *keyed], size)
+        self.levers = weight_levers(self._tiling, shape, len(points.sets), (sampler, self._still), keyed)
 
-    def poses(self, *, probes: bool) -> Iterator[Posed]:
-        """The exact model at rest, on the probes and at every key."""
-        yield from islice(still_poses(self._exact, Animator(self._exact)), None if probes else 1)
-        for clips in (self.own, *self._borrowed):
-            yield from clips.poses()
+        gains, shifts = self.reach.gains, self.reach.translations / size
+        axis_lengths = np.divide(AXIS_LEVER * size, gains, out=np.zeros_like(gains), where=gains > 0)
+        self.own, *self._borrowed = (
+            ClipTrials(
+                each,
+                Meter(self._tiling.tiles, Side(each.skeleton, each.curves, shape), axis_lengths),
+                keys,
+                panels_of(each, keys, shifts),
+            )
+            for each, keys in keyed
+        )
 
-    def error_without_own_clips(self, rounded: Model, reach: Reach) -> tuple[float, float]:
-        """A bound over the rest pose, the probes and the borrowed clips; and the worst error that was met."""
-        exact, worst = self._exact, 0.0
-        for sample in samples_of(exact, self._points):
-            meter = Meter(exact, rounded, self._points, sample)
-            for pair in zip(*(still_poses(model, Animator(model)) for model in (exact, rounded)), strict=True):
-                worst = max(worst, float(settled(meter.errors(*pair).max(initial=0))))
-        bound = worst
-        for clips in self._borrowed:
-            instants = clips.panels(reach)
-            bounds = clips.errors(replace(rounded, clips=clips.exact.clips), instants, None)[1]
-            bound = max(bound, float(bounds.max(initial=0)))
-            worst = max(worst, float(bounds[~instants.middles].max(initial=0)))
+    def side_of(self, rounded: Model) -> Side:
+        """With the exact clips."""
+        return Side(Sampler(rounded).skeleton, self.own.sampler.curves, self._tiling.shape_of(rounded))
+
+    def error_without_own_clips(self, rounded: Side, limit: float) -> tuple[float, float]:
+        """Over the rest pose, the probes and the borrowed clips: a bound, where that is near the limit or above it;
+        and the worst error that was met.
+        """
+        still = self.own.meter.errors(rounded, self._still, Wanted.WORST_OF_ALL, 0)
+        bound, worst, floor = still.worst, float(still.by_instant.max()), NEAR_LIMIT * limit
+        for sampler, meter, _, (instants, middles) in self._borrowed:
+            if len(instants):
+                borrowing = rounded._replace(curves=sampler.curves)
+                errors = meter.errors(borrowing, instants, Wanted.EVERY_INSTANT, floor, middles)
+                bound = max(bound, errors.worst)
+                worst = max(worst, meter.worst_instant(borrowing, instants, errors.by_instant, floor).metres)
         return bound, worst

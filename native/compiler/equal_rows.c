@@ -17,7 +17,9 @@ static uint64_t hash_of(const uint32_t* row, size_t width) {
     return (hash ^ hash >> 32) * GOLDEN_RATIO;
 }
 
-RigStatus rig_first_equal_rows(int64_t* firsts, const uint32_t* words, size_t rows, size_t width) {
+// Row i is `lengths[i]` words from `starts[i]` on, or without those `width` words from `i * width` on.
+static inline RigStatus find_firsts(int64_t* firsts, const uint32_t* words, const int64_t* starts,
+                                    const int64_t* lengths, size_t rows, size_t width) {
     int bits = 4;
     while (((size_t)1 << bits) < rows + rows / 2) bits++;
     size_t mask = ((size_t)1 << bits) - 1;
@@ -25,12 +27,15 @@ RigStatus rig_first_equal_rows(int64_t* firsts, const uint32_t* words, size_t ro
     if (!table) return RIG_NO_MEMORY;
 
     for (size_t row = 0; row < rows; row++) {
-        const uint32_t* own = words + row * width;
-        uint64_t hash = hash_of(own, width);
+        const uint32_t* own = words + (starts ? (size_t)starts[row] : row * width);
+        size_t length = lengths ? (size_t)lengths[row] : width;
+        uint64_t hash = hash_of(own, length);
         size_t place = (size_t)(hash >> (64 - bits));
         for (size_t step = 1; table[place].row; step++) {
-            const uint32_t* other = words + (size_t)(table[place].row - 1) * width;
-            if (table[place].hash == (uint32_t)hash && memcmp(own, other, width * sizeof(uint32_t)) == 0) break;
+            size_t met = table[place].row - 1;
+            const uint32_t* other = words + (starts ? (size_t)starts[met] : met * width);
+            bool alike = table[place].hash == (uint32_t)hash && (!lengths || lengths[met] == lengths[row]);
+            if (alike && memcmp(own, other, length * sizeof(uint32_t)) == 0) break;
             place = (place + step) & mask;
         }
         if (!table[place].row) table[place] = (Slot){(uint32_t)hash, (uint32_t)row + 1};
@@ -38,4 +43,13 @@ RigStatus rig_first_equal_rows(int64_t* firsts, const uint32_t* words, size_t ro
     }
     free(table);
     return RIG_DONE;
+}
+
+RigStatus rig_first_equal_rows(int64_t* firsts, const uint32_t* words, size_t rows, size_t width) {
+    return find_firsts(firsts, words, NULL, NULL, rows, width);
+}
+
+RigStatus rig_first_equal_runs(int64_t* firsts, const uint32_t* words, const int64_t* starts, const int64_t* lengths,
+                               size_t runs) {
+    return find_firsts(firsts, words, starts, lengths, runs, 0);
 }

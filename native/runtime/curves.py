@@ -8,6 +8,8 @@ import numpy as np
 from ..kernels import Bools, Filled, Floats, Ints, Kernel, Struct, require
 
 PADDING = 3  # Floats that must follow the last value.
+WIDTHS = np.array([3, 4, 3, 1])  # Components of a value, for each path.
+_CUBIC = 2
 
 _Curves = Struct(
     "Curves",
@@ -66,9 +68,28 @@ class Curves:
         """Each curve's clip."""
         return np.arange(len(self.clip_offsets) - 1).repeat(self.clip_offsets[1:] - self.clip_offsets[:-1])
 
+    @cached_property
+    def widths(self) -> Ints:
+        """The components of each curve's values."""
+        return WIDTHS.take(self.paths)
+
+    @cached_property
+    def number_counts(self) -> Ints:
+        """The floats of each curve: a cubic has two tangents beside each value."""
+        counts: Ints = self.key_counts * self.widths * np.where(self.interpolations == _CUBIC, 3, 1)
+        return counts
+
+    @cached_property
+    def total_keys(self) -> int:
+        return int(self.key_counts.sum())
+
+    @cached_property
+    def total_numbers(self) -> int:
+        return int(self.number_counts.sum())
+
     def key_instants(self, chosen: Bools | None = None) -> tuple[Ints, Floats]:
         """Clips and times, in order: every key of the curves that move. A clip without any has the time 0."""
-        room = int(self.key_counts.sum()) + len(self.clip_offsets)
+        room = self.total_keys + len(self.clip_offsets)
         marks = None if chosen is None else chosen.view(np.uint8)
         clips, seconds, count = _key_instants(room=room, table=self.table, chosen=marks)
         if count < 0:

@@ -15,13 +15,13 @@ from ....formats.writer.sections import section_arrays
 from ...passes.vertex_order import is_blended
 from ..points import Points
 from ..target import RoundedVertices, SkeletonSteps
+from .keys import STEPS_IN_A_RADIAN, store_curves
 from .packing import pack_geometry
 from .symmetry import Symmetry
 
 _LARGEST_CELL = LARGEST / 8  # Leaves room for a wrong prediction.
 _DROPPED_BITS = np.uint32(0x3FFFF)  # Of a divisor's float32. Short ones cost less to list.
 _MOST_SHARES = 2**24  # A float32 weight holds no more.
-_STEPS_IN_A_RADIAN = 4  # A quaternion's offset is the tangent of a quarter of its turn.
 
 
 class RigTarget:
@@ -45,7 +45,7 @@ class RigTarget:
 
     def store_skeleton(self, steps: SkeletonSteps) -> tuple[Model, dict[str, Encoded]]:
         nodes, skins, encoded = self._exact.nodes, self._exact.skins, {}
-        codes = _octaves(np.array([steps.translations, steps.rotations / _STEPS_IN_A_RADIAN, steps.scales]))
+        codes = _octaves(np.array([steps.translations, steps.rotations / STEPS_IN_A_RADIAN, steps.scales]))
         exact = np.concatenate([nodes.translations, nodes.rotations, nodes.scales], axis=1)
         encoded["NTRS"], rows = encode_transforms(exact, codes.T)
         nodes = replace(
@@ -58,6 +58,8 @@ class RigTarget:
                 encoded["IBMS"], skins = found[0], replace(skins, inverse_binds=found[1])
             encoded["IBOX"] = encode_boxes([skin.joint_count for skin in skins.records])
         return replace(self._exact, nodes=nodes, skins=skins), encoded
+
+    store_curves = staticmethod(store_curves)
 
     def store_geometry(self, vertices: RoundedVertices) -> tuple[Geometry, dict[str, Encoded]]:
         assert self._symmetry is not None

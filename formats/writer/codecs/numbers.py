@@ -29,8 +29,6 @@ class Numbers:
         numbers |= streams
         self.tagged(numbers.reshape(-1))
 
-    each = put
-
     def signed(self, streams: int | Array, values: Array) -> None:
         self.put(streams, fold(values))
 

@@ -69,9 +69,17 @@ def test_a_joint_that_shrinks_to_almost_nothing_can_still_be_drawn():
     assert np.linalg.det(poses.palettes).min() > 0
 
 
-def test_a_node_with_nothing_below_it_keeps_its_direction():
-    gltf = rigs.limb(clip=False)
-    socket = gltf.node("socket", 1, translation=[0, 1, 0])
-    gltf.clip("aim", Track(socket, "rotation", TIMES, [turn("y", 50 * np.sin(3 * time)) for time in TIMES]))
-    before, after = (player.sample_many(0, TIMES).node_worlds[:, socket, :3, :3] for player in players(gltf, "0.05%"))
-    assert np.degrees(np.abs(before - after).max()) < 1.5
+@pytest.mark.parametrize("scale", [1, 100, 0.01])
+@pytest.mark.parametrize("path", ["rotation", "scale"])
+def test_a_node_with_nothing_below_it_keeps_its_axes(path, scale):
+    gltf, waves = rigs.limb(clip=False), np.sin(3 * TIMES)
+    socket = gltf.node("socket", gltf.node("holder", 1, scale=[scale] * 3), translation=[0, 1, 0])
+    keys = [turn([1, 2, 3], 50 * wave) for wave in waves] if path == "rotation" else 1 + np.outer(waves, (0.3, 0.1, 0))
+    gltf.clip("aim", Track(socket, path, TIMES, keys))
+    exact, lossy = players(gltf, "0.05%")
+    before, after = (each.sample_many(0, np.linspace(0, 2, 999)).node_world(socket)[:, :3] for each in (exact, lossy))
+    length = 0.03 * exact.model.size / np.linalg.norm(before[..., :3], axis=1).max()
+    tips = np.linalg.norm((after - before) @ np.vstack([length * np.eye(3), np.ones(3)]), axis=1)
+    accuracy = lossy.model.provenance.accuracy
+    assert accuracy.holds_axes
+    assert 0 < tips.max() <= accuracy.tolerance

@@ -1,19 +1,22 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
-from rigc.compiler.tolerance.instants import Instants, batches, keys_of, panels_of
-from rigc.runtime.animator import Animator
+from rigc.compiler.tolerance.panels import panels_of
+from rigc.runtime.trial_poses import Sampler
 from support import rigs
 from support.compiling import model_of
 from support.gltf_builder import Track, turn
 
 
-def panels(*tracks):
-    gltf = rigs.limb(3, clip=False)
+def panels(*tracks, joints=3):
+    """The times, and which are middles."""
+    gltf = rigs.limb(joints, clip=False)
     gltf.clip("clip", *tracks)
-    model = model_of(gltf)
-    animator = Animator(model)
-    return panels_of(model, animator, keys_of(model, animator), np.ones(len(model.nodes)))
+    sampler = Sampler(model_of(gltf))
+    instants, middles = panels_of(sampler, sampler.keys(), np.ones(len(sampler.model.nodes)))
+    return SimpleNamespace(seconds=instants.seconds, middles=middles)
 
 
 @pytest.mark.parametrize(("joints", "degrees"), [(1, 5), (1, 60), (3, 60), (3, 170)])
@@ -26,11 +29,8 @@ def test_panels_are_short_enough_for_the_documented_remainder(joints, degrees):
 
 
 def test_a_long_chain_gets_as_many_panels_as_it_turns():
-    gltf = rigs.limb(60, clip=False)
-    gltf.clip("coil", *(Track(joint, "rotation", [0, 1], [turn("x", 0), turn("x", 170)]) for joint in range(60)))
-    model = model_of(gltf)
-    animator = Animator(model)
-    found = panels_of(model, animator, keys_of(model, animator), np.ones(len(model.nodes)))
+    coil = [Track(joint, "rotation", [0, 1], [turn("x", 0), turn("x", 170)]) for joint in range(60)]
+    found = panels(*coil, joints=60)
     angle = 60 * np.radians(170) * 2 * np.diff(found.seconds).max()  # In the longest panel.
     assert np.diff(found.seconds).min() > 0
     assert 4 * angle**3 / (72 * np.sqrt(3)) <= 0.02
@@ -42,9 +42,8 @@ def test_a_step_is_looked_at_from_both_sides():
     assert found.middles.tolist() == [False, True, False, False]
 
 
-@pytest.mark.parametrize("size", [1, 2, 3, 4, 20])
-def test_batches_hold_whole_panels_and_miss_no_instant(size):
-    middles = np.array([0, 1, 0, 1, 0, 0, 1, 0, 0], bool)
-    parts = list(batches(Instants(np.zeros(9, int), np.arange(9.0), middles), size))
-    assert not any(part.middles[0] or part.middles[-1] for part in parts)
-    assert set(np.concatenate([part.seconds for part in parts])) == set(range(9))
+def test_a_sliding_or_swelling_joint_counts_as_turning():
+    still = panels(Track(0, "translation", [0, 1], [[0, 0, 0], [0.01, 0, 0]]))
+    assert still.seconds.tolist() == [0, 0.5, 1]
+    assert panels(Track(0, "translation", [0, 1], [[0, 0, 0], [2, 0, 0]])).middles.sum() > 2
+    assert panels(Track(0, "scale", [0, 1], [[1, 1, 1], [9, 9, 9]])).middles.sum() > 1

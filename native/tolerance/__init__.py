@@ -1,0 +1,1 @@
+"""The kernels of --tolerance that measure errors and thin curves."""
