@@ -54,7 +54,13 @@ def test_every_format_and_section_is_covered():
 
 def test_the_folder_holds_what_the_table_lists():
     assert {path.stem for path in golden.FOLDER.glob("sources/*")} == set(golden.SOURCES)
-    assert {path.stem for path in golden.FOLDER.glob("artifacts/*.rig")} == set(golden.ARTIFACTS)
+    stored = [*golden.FOLDER.glob("artifacts/*.rig"), *golden.CURRENT.glob("*.rig")]
+    assert {path.stem for path in stored} == set(golden.ARTIFACTS)
+
+
+def test_exact_artifacts_have_the_ids_of_the_first_release():
+    changed = golden.stored_ids(golden.CURRENT).keys() & golden.stored_ids(golden.FOLDER).keys()
+    assert [name for name in changed if "tolerance" not in golden.ARTIFACTS[name][1]] == []
 
 
 def test_sources_that_need_no_repair_are_valid_gltf():

@@ -35,8 +35,8 @@ def _target_fastest(weights: Floats, targets: Ints, rows: Ints) -> Floats:
     """Transposes each track's (targets, rows) block."""
     sizes = targets * rows
     row, target = np.divmod(run_indices(np.zeros_like(sizes), sizes), targets.repeat(sizes))
-    transposed: Floats = weights[offsets_of(sizes)[:-1].repeat(sizes) + target * rows.repeat(sizes) + row]
-    return transposed
+    places = offsets_of(sizes)[:-1].repeat(sizes) + target * rows.repeat(sizes) + row
+    return weights[places.astype(np.intp)]
 
 
 def _shared_timelines(times: Floats, starts: Ints, counts: Ints) -> tuple[Ints, Ints, Floats]:

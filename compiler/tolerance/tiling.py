@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...formats.arrays import Bools, Ints, offsets_of, run_indices
+from ...formats.arrays import Bools, Ints, any_in_row, offsets_of, run_indices
 from ...formats.limits import INFLUENCES
 from ...formats.model import Geometry, Model
 from ...native.kernels import Filled
@@ -69,5 +69,5 @@ def _is_morphed(geometry: Geometry) -> Bools:
     if geometry.morph_positions is not None:
         for primitive in np.flatnonzero(primitives.target_counts).tolist():
             deltas = targets_of(geometry, geometry.morph_positions, primitive)
-            moves[primitives.vertices(primitive)] = deltas.any(axis=0).any(axis=1)
+            moves[primitives.vertices(primitive)] = any_in_row(np.logical_or.reduce(deltas, axis=0))
     return moves

@@ -15,7 +15,7 @@ from .gltf_builder import Track, turn
 from .lossy import dancer
 
 FOLDER = Path(__file__).resolve().parents[2] / "golden"
-CONTENT_IDS = FOLDER / "content_ids.json"
+CURRENT = FOLDER / "current"  # What compiles to other content than it did in the first release.
 LATER = FOLDER / "later"  # What the first release could not write, and must open.
 OPTIONAL_SECTIONS = {"NOTE": b"for a later reader", "RAMP": bytes(range(256)) * 16}  # One raw, and one compressed.
 
@@ -91,11 +91,15 @@ def source_path(name):
 
 
 def artifact_path(name):
-    return FOLDER / "artifacts" / f"{name}.rig"
+    return (CURRENT if name in stored_ids(CURRENT) else FOLDER / "artifacts") / f"{name}.rig"
+
+
+def stored_ids(folder):
+    return json.loads((folder / "content_ids.json").read_text(encoding="utf-8"))
 
 
 def content_ids():
-    return json.loads(CONTENT_IDS.read_text(encoding="utf-8"))
+    return stored_ids(FOLDER) | stored_ids(CURRENT)
 
 
 def recompile(name):
