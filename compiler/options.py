@@ -1,11 +1,13 @@
 """The options that shape an artifact. Imports nothing heavy."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from ..formats.records import Edit
 from .option_table import OPTIONS
+
+if TYPE_CHECKING:
+    from ..formats.records import Edit
 
 
 class CompileOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -39,7 +41,9 @@ def changed_options(options: CompileOptions) -> dict[str, Any]:
     return {name: as_stored(value) for name, value in values.items() if value != DEFAULT_OPTIONS[name]}
 
 
-def requested_edits(options: CompileOptions) -> tuple[Edit, ...]:
+def requested_edits(options: CompileOptions) -> "tuple[Edit, ...]":
+    from ..formats.records import Edit  # A build with nothing to do needs no record of an artifact.
+
     changed = changed_options(options)
     return tuple(Edit(each.name, changed[each.name]) for each in OPTIONS if each.is_edit and each.name in changed)
 
