@@ -39,7 +39,9 @@ def unique_labels(kind: str, names: Iterable[str | None]) -> list[str]:
 
 
 def clip_indices(model: Model) -> dict[str, int]:
-    return {label: n for n, label in enumerate(unique_labels("clip", (clip.name for clip in model.clips.records)))}
+    """A clip without a name goes by its index in the source, which no edit moves."""
+    names = (clip.name or f"clip {at}" for clip, at in zip(model.clips.records, model.source_clips, strict=True))
+    return {label: n for n, label in enumerate(unique_labels("clip", names))}
 
 
 class PairedPoses:

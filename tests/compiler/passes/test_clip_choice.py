@@ -140,12 +140,12 @@ def test_a_job_names_it_only_if_it_is_set(here):
 
 
 def test_inspect_and_diff_show_the_edit(here):
-    here.artifact("old.rig", actor(NAMES[:5]))
-    here.artifact("new.rig", actor(NAMES[:5]), drop_clips=["Death*"])
+    here.artifact("old.rig", actor())
+    here.artifact("new.rig", actor(), drop_clips=["Death*"])
     assert 'drop_clips = ["Death*"]' in here.run("inspect", "new.rig").stdout
     (details,) = (asset["details"] for asset in here.json("inspect", "new.rig")["assets"])
     assert details["edits"] == [{"option": "drop_clips", "value": ["Death*"]}]
-    assert [clip.get("source_index") for clip in details["clips"]] == [None, 2, 3]
+    assert [clip.get("source_index") for clip in details["clips"]] == [None, 2, 3, 5]
     (asset,) = here.json("diff", "old.rig", "new.rig")["assets"]
     changes = {(each["kind"], each["change"], each["name"]) for each in asset["changes"] if each["change"] != "changed"}
     assert changes == {
