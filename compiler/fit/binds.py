@@ -13,7 +13,7 @@ from ..draft import Draft
 from ..rules.poses import weighted_joints
 from ..rules.skins import is_affine, joint_findings
 from ..rules.weights import find_weight_faults, joint_limits
-from .drafts import full_binds, influences, primitives_of, with_influences, with_model
+from .drafts import full_binds, influences, primitives_of, with_influences
 from .log import RepairLog
 from .motion import Gauge, Moves
 from .rebind import rebind
@@ -115,4 +115,4 @@ def _moves_between(
 
 def _with_binds(draft: Draft, binds: Floats) -> Draft:
     skins = replace(draft.model.skins, inverse_binds=binds[:, :3].copy())
-    return replace(with_model(draft, skins=skins), bind_rows=binds[:, 3].copy())
+    return replace(draft.with_model(skins=skins), bind_rows=binds[:, 3].copy())

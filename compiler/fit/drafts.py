@@ -1,17 +1,12 @@
 """Small views of a skinned draft, and small changes to one."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from ...formats.arrays import Array, Floats, Ints
 from ...formats.model import Model
 from ..draft import Draft
-
-
-def with_model(draft: Draft, **changes: Any) -> Draft:
-    return replace(draft, model=replace(draft.model, **changes))
 
 
 def influences(model: Model) -> tuple[Array, Array]:
@@ -23,7 +18,7 @@ def influences(model: Model) -> tuple[Array, Array]:
 
 
 def with_influences(draft: Draft, joints: Ints, weights: Floats) -> Draft:
-    return with_model(draft, geometry=replace(draft.model.geometry, joints=joints, weights=weights))
+    return draft.with_model(geometry=replace(draft.model.geometry, joints=joints, weights=weights))
 
 
 def full_binds(draft: Draft) -> Floats:

@@ -12,7 +12,6 @@ from ...runtime.rest import with_rest_data
 from ...runtime.size import working_size
 from ..draft import Draft
 from ..rules.skins import check_skins
-from .drafts import with_model
 
 
 class RepairLog:
@@ -61,7 +60,7 @@ class RepairLog:
             allowed = _metres(max_error, draft.model)
             findings += [_judged(each, allowed) for each in self._findings]
         repairs = tuple(Repair(code, distance) for code, distance in sorted(furthest.items()))
-        return with_model(draft, provenance=msgspec.structs.replace(draft.model.provenance, repairs=repairs))
+        return draft.with_model(provenance=msgspec.structs.replace(draft.model.provenance, repairs=repairs))
 
     def _note_side_effects(self, draft: Draft) -> None:
         """A fault can go with another's repair, as that of a dropped joint does. It must not go unsaid."""

@@ -12,7 +12,7 @@ from ...formats.edit import select_meshes
 from ...formats.model import Skins
 from ...formats.records import Skin
 from ..draft import Draft
-from .drafts import influences, with_influences, with_model
+from .drafts import influences, with_influences
 
 
 def with_skins(draft: Draft, records: Sequence[Skin], rows: Sequence[Ints], draw_skins: Ints) -> Draft:
@@ -20,7 +20,7 @@ def with_skins(draft: Draft, records: Sequence[Skin], rows: Sequence[Ints], draw
     old, taken = draft.model.skins, np.concatenate(rows)
     sized = [msgspec.structs.replace(skin, joint_count=len(own)) for skin, own in zip(records, rows, strict=True)]
     skins = Skins(sized, old.joints[taken], old.inverse_binds[taken], old.influence_bounds[taken])
-    draft = with_model(draft, skins=skins, draws=replace(draft.model.draws, skins=draw_skins.astype(np.int32)))
+    draft = draft.with_model(skins=skins, draws=replace(draft.model.draws, skins=draw_skins.astype(np.int32)))
     return replace(draft, bind_rows=draft.bind_rows[taken])
 
 

@@ -11,7 +11,6 @@ from ...runtime.rest import in_scene
 from ..draft import Draft
 from ..hierarchy import add_nodes
 from ..rules.skins import joint_tops
-from .drafts import with_model
 from .log import RepairLog
 
 ROOT_NAME = "rigc root"
@@ -27,7 +26,7 @@ def bring_into_scene(draft: Draft, log: RepairLog) -> Draft:
         own = np.unique(tops[spans[fault.pointer]][outside[spans[fault.pointer]]])
         others = f" and {len(own) - 1} more" if len(own) > 1 else ""
         log.mended(fault, f"the scene gains the tree of {draft.node_label(own[0])}{others}, without meshes")
-    return with_model(draft, nodes=_in_scene(nodes, np.unique(tops[outside]), draft.unit_root))
+    return draft.with_model(nodes=_in_scene(nodes, np.unique(tops[outside]), draft.unit_root))
 
 
 def add_common_root(draft: Draft, log: RepairLog) -> Draft:
@@ -42,7 +41,7 @@ def add_common_root(draft: Draft, log: RepairLog) -> Draft:
     nodes = replace(nodes, roots=nodes.roots[nodes.parents[nodes.roots] < 0])
     for fault in faults:
         log.mended(fault, f'node {root} "{ROOT_NAME}" is added above {len(gathered)} trees, and nothing moves')
-    return with_model(draft, nodes=_in_scene(nodes, np.array([root]), draft.unit_root))
+    return draft.with_model(nodes=_in_scene(nodes, np.array([root]), draft.unit_root))
 
 
 def drop_skeletons(draft: Draft, log: RepairLog) -> Draft:
@@ -53,7 +52,7 @@ def drop_skeletons(draft: Draft, log: RepairLog) -> Draft:
         if skin.skeleton is not None and (fault := faults.get(f"/skins/{skin.source_index}/skeleton")):
             log.mended(fault, f"`skeleton`, which named {draft.node_label(skin.skeleton)}, is dropped")
             records[number] = msgspec.structs.replace(skin, skeleton=None)
-    return with_model(draft, skins=replace(draft.model.skins, records=records))
+    return draft.with_model(skins=replace(draft.model.skins, records=records))
 
 
 def _in_scene(nodes: Nodes, tops: Ints, unit_root: int | None) -> Nodes:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints
 from ...formats.findings import error
+from ...formats.limits import INFLUENCES
 from ...formats.model import Model
 from ...formats.text import counted
 from ...native.fit.merged_lanes import merge_lanes
@@ -30,7 +31,7 @@ def mend_weights(draft: Draft, clips: Sequence[Model], choice: int, log: RepairL
         return draft
     model, (given_joints, given_weights) = draft.model, influences(draft.model)
     faults = find_weight_faults(draft, given_joints, given_weights)
-    rows = np.flatnonzero(np.logical_or.reduce([*faults, given_weights[:, 4:].any(axis=1)]))
+    rows = np.flatnonzero(np.logical_or.reduce([*faults, given_weights[:, INFLUENCES:].any(axis=1)]))
     old_joints = given_joints[rows].astype(np.intp)
     old_weights = np.where(faults.non_finite[rows, None], 0, given_weights[rows]).astype(np.float64)
     outside = old_joints >= joint_limits(draft)[primitives_of(model, rows), None]
@@ -40,16 +41,16 @@ def mend_weights(draft: Draft, clips: Sequence[Model], choice: int, log: RepairL
     joints, weights = merge_lanes(old_joints, old_weights)
     sums = weight_sums(weights)
     weights /= np.where(sums > 0, sums, 1)[:, None]
-    new_joints, new_weights = given_joints[:, :4].copy(), given_weights[:, :4].copy()
-    new_joints[rows], new_weights[rows] = joints[:, :4], weights[:, :4]
-    if weights.shape[1] > 4:
-        crowded = weights[:, 4] > 0
+    new_joints, new_weights = given_joints[:, :INFLUENCES].copy(), given_weights[:, :INFLUENCES].copy()
+    new_joints[rows], new_weights[rows] = joints[:, :INFLUENCES], weights[:, :INFLUENCES]
+    if weights.shape[1] > INFLUENCES:
+        crowded = weights[:, INFLUENCES] > 0
         kept = _keep_four(draft, clips, rows[crowded], joints[crowded], weights[crowded], choice, log)
         new_joints[rows[crowded]], new_weights[rows[crowded]] = kept
     orphans, rooted = _marked(draft, rows[sums == 0]), {}
     if orphans.any():
         rooted = adopt_orphans(model, new_joints, new_weights, orphans)
-        joints[sums == 0, :4], weights[sums == 0, :4] = new_joints[orphans], new_weights[orphans]
+        joints[sums == 0, :INFLUENCES], weights[sums == 0, :INFLUENCES] = new_joints[orphans], new_weights[orphans]
 
     unmendable = _marked(draft, rows[lost])
     _report_lanes(draft, faults, unmendable, log)
@@ -73,7 +74,7 @@ def _keep_four(
         )
         weights, moves = reduce_to_four(gauge, weights, choice, draft.model.provenance.unit_scale)
         joints, weights = merge_lanes(joints, weights)
-        kept = "four are kept" if choice > 4 else "to meet the joint limits, the largest four are kept"
+        kept = "four are kept" if choice > INFLUENCES else "to meet the joint limits, the largest four are kept"
         for found, own in _by_primitive(draft, _marked(draft, vertices), vertices):
             pointer, (metres, move) = f"{found.pointer}/attributes/JOINTS_1", gauge.furthest(moves, own)
             message = f"{found.sentence('more than four joints')}; {kept} and reweighted; {move}"
@@ -81,7 +82,7 @@ def _keep_four(
             quiet.pop(pointer, None)
     for fault in quiet.values():
         log.mended(fault, "its weights fit one set, and nothing moves")
-    return joints[:, :4], weights[:, :4]
+    return joints[:, :INFLUENCES], weights[:, :INFLUENCES]
 
 
 def _report_lanes(draft: Draft, faults: WeightFaults, unmendable: Bools, log: RepairLog) -> None:
