@@ -69,5 +69,5 @@ def native_gltfpack():
 def compile_bytecode():
     """An installed package has its bytecode; a checkout may not, and would be timed compiling it."""
     compileall.compile_dir(ROOT, maxlevels=0, quiet=2)
-    for package in ("commands", "compiler", "formats", "jobs", "reports", "runtime", "schemas"):
+    for package in ("commands", "compiler", "formats", "jobs", "native", "reports", "runtime", "schemas"):
         compileall.compile_dir(ROOT / package, quiet=2)

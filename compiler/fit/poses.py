@@ -45,7 +45,7 @@ class JointPoses:
         targets = model.target_counts * self._morphed
         self.first_weights: Ints = targets.cumsum() - targets  # For each holder, its first row of morph weights.
 
-        own = Sampler(model, probed=np.unique(model.skins.joints[self._kept[model.skins.joints]]))
+        own = Sampler(model, probed=np.flatnonzero(np.bincount(model.skins.joints[self._kept[model.skins.joints]])))
         first, *others = map(self._clip_run, [own, *map(own.borrowing, borrowed)])
         timeless = first.part.at_rest() + first.part.joint_probes() + first.part.morph_probes()
         self._runs = [first._replace(instants=timeless + first.instants), *others]

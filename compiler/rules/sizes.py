@@ -1,8 +1,7 @@
 """Limits on how much a model draws, and the budgets of a scene."""
 
 from collections.abc import Iterator
-
-import numpy as np
+from operator import mul
 
 from ...formats import limits
 from ...formats.census import Census
@@ -14,14 +13,14 @@ from ..errors import OverLimit
 
 
 def check_drawn_size(draft: Draft, context: Context) -> Draft:
-    primitives, drawn = draft.model.geometry.primitives, draft.model.draws.primitives
-    vertices = primitives.vertex_counts[drawn].astype(np.int64)
+    primitives, drawn = draft.model.geometry.primitives, draft.model.draws.primitives.tolist()
+    vertices = primitives.vertex_counts.tolist()
     for what, amounts, limit in (
         ("vertices", vertices, limits.MAX_DRAWN_VERTICES),
-        ("triangles", primitives.triangle_counts[drawn], limits.MAX_DRAWN_TRIANGLES),
-        ("morph deltas", vertices * primitives.target_counts[drawn], limits.MAX_DRAWN_MORPH_DELTAS),
+        ("triangles", primitives.triangle_counts.tolist(), limits.MAX_DRAWN_TRIANGLES),
+        ("morph deltas", list(map(mul, vertices, primitives.target_counts.tolist())), limits.MAX_DRAWN_MORPH_DELTAS),
     ):
-        if (total := int(amounts.sum(dtype=np.int64))) > limit:
+        if (total := sum(amounts[primitive] for primitive in drawn)) > limit:
             raise OverLimit("/nodes", f"{what} are drawn, counting each instance", total, limit)
     return draft
 

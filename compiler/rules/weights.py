@@ -26,11 +26,12 @@ class WeightFaults(NamedTuple):
 
 def joint_limits(draft: Draft) -> Ints:
     """For each primitive, the size of the smallest skin that draws it."""
-    draws, offsets = draft.model.draws, draft.model.skins.offsets
-    sizes = np.concatenate([offsets[1:] - offsets[:-1], [_NO_SKIN]])  # The last is for a rigid draw's -1.
-    limits = np.full(len(draft.model.geometry.primitives), _NO_SKIN)
-    np.minimum.at(limits, draws.primitives, sizes.take(draws.skins))
-    return limits
+    model = draft.model
+    limits = [_NO_SKIN] * len(model.geometry.primitives)
+    for primitive, skin in zip(model.draws.primitives.tolist(), model.draws.skins.tolist(), strict=True):
+        if skin >= 0:
+            limits[primitive] = min(limits[primitive], model.skins.records[skin].joint_count)
+    return np.array(limits, np.int64)
 
 
 def weight_sums(weights: Floats) -> Floats:

@@ -10,19 +10,21 @@ from ..model import Attribute, Model
 def take_census(model: Model) -> Census:
     geometry, draws, images = model.geometry, model.draws, [image.info for image in model.surfaces.images]
     primitives = geometry.primitives
-    vertices = primitives.vertex_counts.astype(np.int64)
+    # Most models have a handful of primitives, and then lists are several times as quick as arrays.
+    vertices, triangles = primitives.vertex_counts.tolist(), primitives.triangle_counts.tolist()
+    drawn, targets, bits = draws.primitives.tolist(), primitives.target_counts.tolist(), primitives.attributes.tolist()
     joint_counts = [skin.joint_count for skin in model.skins.records]
     texture_bytes = sum(image_gpu_bytes(image.width, image.height) for image in images)
 
     def vertices_with(attributes: int) -> int:
-        return int(vertices[primitives.attributes & attributes != 0].sum())
+        return sum(count for count, own in zip(vertices, bits, strict=True) if own & attributes)
 
     gpu_bytes = (
         # Twice, for the reflected variant.
         2 * (limits.VERTEX_BYTES * len(geometry.positions) + limits.INDEX_BYTES * geometry.triangles.size)
         + limits.INFLUENCE_BYTES * vertices_with(Attribute.INFLUENCES.value)
         + limits.EXTRA_VERTEX_BYTES * vertices_with(Attribute.COLORS | Attribute.UV1)
-        + limits.VERTEX_BYTES * int((vertices * (primitives.target_counts > 0))[draws.primitives].sum())
+        + limits.VERTEX_BYTES * sum(vertices[primitive] for primitive in drawn if targets[primitive])
         + limits.INSTANCE_BYTES * len(draws)
         + limits.MATERIAL_BYTES * (len(model.surfaces.materials) + 1)
         + texture_bytes
@@ -38,14 +40,14 @@ def take_census(model: Model) -> Census:
         draws=len(draws),
         vertices=len(geometry.positions),
         triangles=len(geometry.triangles),
-        drawn_vertices=int(vertices[draws.primitives].sum()),
-        drawn_triangles=int(primitives.triangle_counts[draws.primitives].sum(dtype=np.int64)),
+        drawn_vertices=sum(vertices[primitive] for primitive in drawn),
+        drawn_triangles=sum(triangles[primitive] for primitive in drawn),
         morph_targets=sum(mesh.target_count for mesh in model.meshes),
         skins=len(joint_counts),
         joints=sum(joint_counts),
         largest_skin=max(joint_counts, default=0),
         influences=influences,
-        palette_matrices=int(np.array([*joint_counts, 0])[draws.skins].sum()),
+        palette_matrices=sum(joint_counts[skin] for skin in draws.skins.tolist() if skin >= 0),
         clips=len(model.clips),
         tracks=len(model.clips.nodes),
         keys=int(model.clips.key_counts.sum(dtype=np.int64)),

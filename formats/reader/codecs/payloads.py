@@ -1,7 +1,7 @@
 """Turns a section's payload back into its rows."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -37,12 +37,12 @@ class SectionDecoder:
 def decode_plain(tag: str, entry: Entry, row: Row) -> Array:
     if entry.codec == Codec.RAW:
         require(len(entry.payload) == entry.decoded_bytes, f"section {tag} is stored raw with two different sizes")
-        flat = np.frombuffer(bytes(entry.payload), row.dtype)
+        plain: Any = bytes(entry.payload)
     elif entry.codec == Codec.ZSTD:
-        flat = np.frombuffer(inflate(tag, entry.payload, entry.decoded_bytes), row.dtype)
+        plain = inflate(tag, entry.payload, entry.decoded_bytes)
     elif entry.codec == Codec.PLANES:
         planes = np.frombuffer(inflate(tag, entry.payload, entry.decoded_bytes), np.uint8).reshape(row.size, -1)
-        flat = np.ascontiguousarray(planes.T).reshape(-1).view(row.dtype)
+        plain = planes.T.copy()
     else:
         raise ArtifactError("ARTIFACT_CODEC_UNKNOWN", f"section {tag} uses codec {entry.codec}, unknown to this reader")
-    return flat.reshape(-1, row.width)
+    return np.ndarray((entry.decoded_bytes // row.size, row.width), row.dtype, plain)
