@@ -1,6 +1,8 @@
 """A cold `rigc compile --fit` of 240 real models, against native gltfpack and glTF-Transform in the same run.
 
-python -m benchmarks.cold_build [--runs 5] [--gltf-transform] [--keep FOLDER] [-- MORE RIGC FLAGS]
+python -m benchmarks.cold_build [--runs 5] [--lossy] [--gltf-transform] [--keep FOLDER] [-- MORE RIGC FLAGS]
+
+--lossy compares `--tolerance 0.05%` with `gltfpack -cc -kn`, on 36 models.
 """
 
 import argparse
@@ -32,10 +34,12 @@ def folder_mib(folder, pattern):
 def compare(work, settings):
     models = benchmark_models()
     source, ours, theirs = work / "source", work / "rigc", work / "peer"
-    paths = write_copies(source, [model.read_bytes() for model in models], settings.copies * len(models))
+    copies = settings.copies or (3 if settings.lossy else 20)
+    paths = write_copies(source, [model.read_bytes() for model in models], copies * len(models))
     print(f"{len(paths)} files, {folder_mib(source, '*.glb'):.0f} MiB, {settings.jobs} processes")
-    gltfpack = [native_gltfpack(), "-c", "-i", "{in}", "-o", "{out}"]
-    flags = ["--fit", "-j", settings.jobs, *settings.flags]
+    our_flags, their_flags = (["--tolerance", "0.05%"], ["-cc", "-kn"]) if settings.lossy else ([], ["-c"])
+    gltfpack = [native_gltfpack(), *their_flags, "-i", "{in}", "-o", "{out}"]
+    flags = ["--fit", "-j", settings.jobs, *our_flags, *settings.flags]
     # In turns, so that a machine that slows down slows both.
     pairs = [
         (cold_compile(source, ours, *flags), run_peer(paths, theirs, settings.jobs, gltfpack))
@@ -43,7 +47,7 @@ def compare(work, settings):
     ]
     rigc, peer = map(median, zip(*pairs, strict=True))
     print(f"rigc           {rigc}  wrote {folder_mib(ours, '*.rig'):.1f} MiB")
-    print(f"gltfpack -c    {peer}  wrote {folder_mib(theirs, '*.glb'):.1f} MiB")
+    print(f"gltfpack       {peer}  wrote {folder_mib(theirs, '*.glb'):.1f} MiB")
     print(f"rigc / gltfpack: {rigc.wall / peer.wall:.2f} wall, {rigc.cpu / peer.cpu:.2f} CPU, medians of {len(pairs)}")
     if settings.gltf_transform:
         optimize = ["optimize", "{in}", "{out}", "--texture-compress", "false", "--simplify", "false"]
@@ -55,7 +59,8 @@ def compare(work, settings):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--copies", type=int, default=20, help="of each model")
+    parser.add_argument("--copies", type=int, help="of each model: 20, or 3 with --lossy")
+    parser.add_argument("--lossy", action="store_true")
     parser.add_argument("-j", "--jobs", type=int, default=2)
     parser.add_argument("--gltf-transform", action="store_true", help="also time it, which takes minutes")
     parser.add_argument("--keep", type=Path, help="work in this folder and leave it, for profiling")

@@ -83,8 +83,8 @@ def speed(runs):
     peer = np.min(json.loads(subprocess.check_output(command, cwd=ROOT / ".tools")), axis=0).mean()
     print(f"{path.name}: {len(player.model.nodes)} nodes, {len(player.model.clips)} clips")
     print(f"  three.js AnimationMixer {peer * 1e6:6.1f} µs")
-    for name, cost, goal in (("sample", single, 300), (f"sample_many of {BATCH_SAMPLES}", batched, 30)):
-        print(f"  {name:23} {cost * 1e6:6.1f} µs  {cost / peer:5.2f} times three.js  (goal: {goal} µs)")
+    for name, cost, goal in (("sample", single, 1), (f"sample_many of {BATCH_SAMPLES}", batched, 0.2)):
+        print(f"  {name:23} {cost * 1e6:6.1f} µs  {cost / peer:5.2f} times three.js  (at most {goal})")
 
 
 def tightness(samples=200):

@@ -8,7 +8,14 @@ T = TypeVar("T")
 Part = TypeVar("Part")
 
 _WORTH_A_THREAD = 8 << 20  # Bytes.
-_MOST_THREADS = 8  # Unless RIGC_THREADS asks for more.
+_MOST_THREADS = 8
+_cores = os.cpu_count() or 1
+
+
+def share_cores(count: int) -> None:
+    """Say how many cores this process has to itself. A build's workers share theirs out."""
+    global _cores
+    _cores = count
 
 
 def in_background(work: Callable[[], T], data_bytes: int) -> Callable[[], T]:
@@ -28,9 +35,8 @@ def in_background(work: Callable[[], T], data_bytes: int) -> Callable[[], T]:
 
 
 def in_threads(work: Callable[[Part], T], parts: Sequence[Part]) -> list[T]:
-    """The work's result for each part. RIGC_THREADS limits the threads; a build sets it to each worker's share."""
-    wanted = os.environ.get("RIGC_THREADS", "")
-    count = min(int(wanted) if wanted.isdecimal() else min(os.cpu_count() or 1, _MOST_THREADS), len(parts))
+    """The work's result for each part."""
+    count = min(_cores, _MOST_THREADS, len(parts))
     if count > 1:
         from concurrent.futures import ThreadPoolExecutor
 

@@ -8,10 +8,12 @@ import numpy as np
 
 from .errors import SelectionError
 
+_INTEGERS = (int, np.integer)
+
 
 def checked_index(kind: str, index: object, count: int) -> int:
     """Negative indices are refused: -1 means "none" in a model, and must not select the last row."""
-    if isinstance(index, bool) or not isinstance(index, int | np.integer):
+    if isinstance(index, bool) or not isinstance(index, _INTEGERS):
         raise SelectionError(f"{index!r} is not the index of a {kind}")
     if not 0 <= index < count:
         known = f"the indices are 0 to {count - 1}" if count else "the model has none"

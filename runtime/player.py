@@ -1,6 +1,7 @@
 """The player: turns a clip and a time into a pose. It has no clock, and a sample leaves no trace in it."""
 
 import math
+from collections.abc import Sequence
 from copy import deepcopy
 from typing import Literal, TypeVar
 
@@ -125,8 +126,8 @@ class ModelSkeletonPlayer:
         # Twice, since a time just below zero rounds up to the duration itself.
         return times % duration % duration if duration > 0 else abs(times) * 0
 
-    def _pose(self, clip: int | None, seconds: float, arrays: list[Array], clipless: str = "the rest pose") -> Pose:
-        doubtful = arrays.pop()
+    def _pose(self, clip: int | None, seconds: float, played: Sequence[Array], clipless: str = "the rest pose") -> Pose:
+        *arrays, doubtful = played
         pose = Pose(self._rig, clip, seconds, *arrays)
         if doubtful:
             self._check(clip, np.array([seconds]), matrix_table(pose.palettes[None], pose.node_worlds[None]), clipless)

@@ -163,7 +163,8 @@ class WorkerPool:
                 if worker.ready and not worker.tasks:
                     worker.since = time.monotonic()
                 worker.tasks.append(waiting.popleft())
-                worker.outbox.put(pickle.dumps((function, tasks[worker.tasks[-1]]), pickle.HIGHEST_PROTOCOL))
+                request = function, tasks[worker.tasks[-1]], max(self.size // len(tasks), 1)
+                worker.outbox.put(pickle.dumps(request, pickle.HIGHEST_PROTOCOL))
 
     def _answered(self, worker: _Worker, message: bytes) -> Iterator[tuple[int, Any]]:
         kind, value = pickle.loads(message)

@@ -10,6 +10,7 @@ from importlib import import_module
 from queue import SimpleQueue
 from typing import IO
 
+from ...formats.background import share_cores
 from ...formats.errors import OptionError, SetupError
 
 READY, RETURNED, RAISED, FAILED, NO_MEMORY = range(5)
@@ -77,7 +78,8 @@ def _die_with_parent() -> None:
 
 def _answer(request: bytes) -> bytes:
     try:
-        function, task = pickle.loads(request)
+        function, task, cores = pickle.loads(request)
+        share_cores(cores)
         return pickle.dumps((RETURNED, function(task)), pickle.HIGHEST_PROTOCOL)
     except (OptionError, SetupError) as error:
         return pickle.dumps((RAISED, error))

@@ -85,6 +85,16 @@ RigStatus rig_play(double* translations, double* rotations, double* scales, doub
     return scratch_finish(&scratch);
 }
 
+RigStatus rig_play_one(double* block, const RigSkeleton* skeleton, const RigCurves* table, const RigSkins* skins,
+                       const RigBoxes* shapes, int64_t clip, double seconds) {
+    size_t nodes = skins->nodes, joints = skins->joints;
+    double *rotations = block + 3 * nodes, *scales = rotations + 4 * nodes, *morph_weights = scales + 3 * nodes;
+    double *worlds = morph_weights + skeleton->weights, *joint_worlds = worlds + 16 * nodes;
+    double *palettes = joint_worlds + 16 * joints, *bounds = palettes + 16 * joints;
+    return rig_play(block, rotations, scales, morph_weights, worlds, joint_worlds, palettes, bounds,
+                    (uint8_t*)(bounds + 6), skeleton, table, skins, shapes, clip, &seconds, 1);
+}
+
 void rig_bind_palettes(double* palettes, const double* worlds, const int64_t* joint_nodes, const double* binds,
                        size_t poses, size_t nodes, size_t joints) {
     for (size_t pose = 0; pose < poses; pose++) {

@@ -27,6 +27,10 @@ RIG_API RigStatus rig_play(double* translations, double* rotations, double* scal
                            const RigSkeleton* skeleton, const RigCurves* table, const RigSkins* skins,
                            const RigBoxes* shapes, int64_t clip, const double* seconds, size_t poses);
 
+// The same for one pose, with the nine arrays end to end in one block of doubles. That makes a call from Python cheap.
+RIG_API RigStatus rig_play_one(double* block, const RigSkeleton* skeleton, const RigCurves* table,
+                               const RigSkins* skins, const RigBoxes* shapes, int64_t clip, double seconds);
+
 // The top three rows of world matrix × bind, for any nodes and any 4 × 4 binds.
 RIG_API void rig_bind_palettes(double* palettes, const double* worlds, const int64_t* joint_nodes, const double* binds,
                                size_t poses, size_t nodes, size_t joints);

@@ -1,5 +1,6 @@
 """Everything that a player publishes of a pose. See player.h."""
 
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ Skins = Struct(
     "f64 largest_entry",
     "f64 singular_ratio",
 )
+_PLAYING = "Skeleton skeleton", "Curves table", "Skins skins", "Boxes shapes", "i64 clip"
 _play = Kernel(
     "play",
     *(f"out {each}" for each in (*LOCALS, WEIGHTS, WORLDS)),
@@ -26,15 +28,12 @@ _play = Kernel(
     "out f64 palettes[poses, joints, 4, 4]",
     "out f64 bounds[poses, 2, 3]",
     "out u8 doubtful[poses]",
-    "Skeleton skeleton",
-    "Curves table",
-    "Skins skins",
-    "Boxes shapes",
-    "i64 clip",
+    *_PLAYING,
     "f64 seconds[poses]",
     "size poses",
     returns="status",
 )
+_play_one = Kernel("play_one", "out f64 block[numbers]", *_PLAYING, "f64 seconds", returns="status")
 _bind_palettes = Kernel(
     "bind_palettes",
     "out f64 palettes[poses, joints, 3, 4]",
@@ -65,9 +64,8 @@ class Playback:
         # This checks the structs against each other, and shows the shapes for `one`.
         outputs = zip(_play.parameters, self.many(-1, np.zeros(0)), strict=False)
         fields = [(parameter.name, array.dtype, array.shape[1:]) for parameter, array in outputs]
-        self._record = np.dtype([*fields, ("seconds", np.float64)], align=True)
-        self._names = [name for name, _, _ in fields]
-        *self._offsets, self._seconds_offset = (field[1] for field in (self._record.fields or {}).values())
+        self._record = np.dtype(fields, align=True)
+        self._split = itemgetter(*(name for name, _, _ in fields))
         self._addresses = [struct.address for struct in self._structs.values()]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -78,15 +76,14 @@ class Playback:
         require(-1 <= clip < self._clips, "there is no such clip")
         return list(_play(**self._structs, clip=clip, seconds=seconds))
 
-    def one(self, clip: int, seconds: float) -> list[NDArray[Any]]:
+    def one(self, clip: int, seconds: float) -> tuple[NDArray[Any], ...]:
         """The same without the first axis. Checking nine new arrays would take longer than the pose."""
         require(-1 <= clip < self._clips, "there is no such clip")
-        record = np.empty((), self._record)
-        record["seconds"], start = seconds, address_of(record)
-        outputs = [start + offset for offset in self._offsets]
-        if _play.unchecked(*outputs, *self._addresses, clip, start + self._seconds_offset, 1):
-            raise MemoryError("the kernel play could not allocate")
-        return [record[name] for name in self._names]
+        block = np.empty(self._record.itemsize, np.uint8)
+        if _play_one.unchecked(address_of(block), *self._addresses, clip, seconds):
+            raise MemoryError("the kernel play_one could not allocate")
+        arrays: tuple[NDArray[Any], ...] = self._split(np.ndarray((), self._record, block))
+        return arrays
 
 
 def bind_palettes(worlds: Floats, joint_nodes: Ints, binds: Floats) -> Floats:

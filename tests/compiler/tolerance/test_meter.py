@@ -6,6 +6,7 @@ import pytest
 from rigc.compiler.tolerance import meter
 from rigc.compiler.tolerance.points import find_points, with_sorted_lanes
 from rigc.compiler.tolerance.tiling import Tiling
+from rigc.formats import background
 from rigc.native.tolerance.meter import Side, Wanted
 from rigc.runtime.skinning import DrawnVertices, matrix_table, palettes_of
 from rigc.runtime.trial_poses import Instants, Sampler
@@ -109,8 +110,8 @@ def test_the_figures_do_not_depend_on_the_threads(monkeypatch):
     monkeypatch.setattr(meter, "_FEWEST_INSTANTS", 9)
     rng, exact, found = np.random.default_rng(0), sorted_model(dancer()), []
     rounded, (instants, middles) = shaken(exact, rng), panels(rng)
-    for threads in "14":
-        monkeypatch.setenv("RIGC_THREADS", threads)
+    for threads in (1, 4):
+        monkeypatch.setattr(background, "_cores", threads)
         found.append([each.tolist() for each in measured(exact, rounded, instants, middles, Wanted.WORST_OF_ALL)])
     assert found[0] == found[1]
 
