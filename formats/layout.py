@@ -42,8 +42,6 @@ class Codec(IntEnum):
 KEY_SECTIONS = ("KTRA", "KROT", "KSCL", "KWGT")  # In the order of TrackPath.
 MAX_STREAMS = 32
 MAX_STEP_CODE = 511
-FAR_SECONDS = 1e30
-QUATERNION_NUDGE = 1e-30  # Gives a direction to a predicted quaternion that is zero.
 
 
 class Row:

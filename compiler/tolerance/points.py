@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...formats.arrays import Array, Floats, Ints
+from ...formats.arrays import Array, Ints
 from ...formats.limits import INFLUENCES
 from ...formats.model import Geometry
 from ...native.compiler.equal_rows import first_equal_rows
@@ -64,15 +64,6 @@ def targets_of(geometry: Geometry, deltas: Array, primitive: int) -> Array:
     """(targets, vertices, 3)."""
     primitives = geometry.primitives
     return deltas[primitives.morphs(primitive)].reshape(-1, primitives.vertex_counts[primitive], 3)
-
-
-def shared_maximum(values: Floats, first: Ints, second: Ints) -> Floats:
-    """Raise values until those that the pairs link, directly or not, are equal."""
-    values, apart = values.copy(), first != second
-    ends = np.concatenate([first[apart], second[apart]]), np.concatenate([second[apart], first[apart]])
-    while (values[ends[0]] < values[ends[1]]).any():
-        np.maximum.at(values, ends[0], values[ends[1]])
-    return values
 
 
 def _lanes(geometry: Geometry) -> Ints:

@@ -6,8 +6,8 @@ from ...formats.arrays import Bools, Floats
 from ...formats.limits import MAX_MAGNITUDE
 from ...formats.model import Model, Skins
 from ...native.compiler.equal_rows import first_equal_rows
+from ...native.compiler.linked_maxima import linked_maxima
 from ...runtime.transforms import determinants, is_singular, multiply, rest_worlds
-from .points import shared_maximum
 from .reach import Reach, column_lengths
 from .target import SkeletonSteps
 
@@ -29,7 +29,7 @@ def skeleton_steps(model: Model, reach: Reach, step: float) -> SkeletonSteps:
     stretches = turns * np.abs(scales).min(axis=0) * ~is_delicate(scales, scales)
     # Skins that bind a node alike must round it alike, or the seams between their meshes would open.
     alike, joints = first_equal_rows([skins.joints, skins.inverse_binds + np.float32(0)]), np.arange(len(skins.joints))
-    axes, origins = (-shared_maximum(-steps, joints, alike) for steps in _bind_steps(skins, reach, step))
+    axes, origins = (-linked_maxima(-steps, joints, alike) for steps in _bind_steps(skins, reach, step))
     moves = step / reach.translations
     return SkeletonSteps(moves, turns, stretches, axes, origins, alike)
 

@@ -8,8 +8,9 @@ import numpy as np
 from ...formats.arrays import Floats, Ints
 from ...formats.model import Model
 from ...native.compiler.equal_rows import first_equal_rows
+from ...native.compiler.linked_maxima import linked_maxima
 from ...native.compiler.shares import round_shares
-from .points import NO_JOINT, Points, shared_maximum
+from .points import NO_JOINT, Points
 from .target import RoundedVertices, Target
 
 HALF_DIAGONAL = 0.866  # The furthest that rounding to a grid moves a point, in steps.
@@ -24,10 +25,10 @@ def round_vertices(
     """`steps` is for each mesh and `weight_steps` for each set of joints. `morph_load` counts the targets at work."""
     geometry, primitives = model.geometry, model.geometry.primitives
     meshes = primitives.meshes[points.owners]
-    divisors = shared_maximum(1 / steps, meshes, meshes[points.places])
-    largest = np.zeros(len(divisors))
+    mesh_divisors = linked_maxima(1 / steps, meshes, meshes[points.places])
+    largest = np.zeros(len(steps))
     np.maximum.at(largest, primitives.meshes, _largest(geometry.positions, primitives.vertex_offsets))
-    divisors = target.grid_divisors(divisors, largest)[primitives.meshes]
+    divisors = target.grid_divisors(mesh_divisors, largest)[primitives.meshes]
     cells, positions = on_grid(geometry.positions, divisors[points.owners])
     geometry = replace(geometry, positions=positions)
     morph_cells, morph_divisors, shares, totals = None, divisors, None, None
@@ -75,5 +76,5 @@ def _weight_totals(points: Points, target: Target[Any], steps: Floats) -> Ints:
     # Skins number their joints differently, so two sets that meet in one place may be the same.
     neighbours = first_equal_rows([points.places, sizes[chosen]])
     paired = paired[sizes[chosen[paired]] == sizes[chosen[twins[paired]]]]
-    wanted = shared_maximum(wanted, np.append(chosen, chosen[paired]), chosen[np.append(neighbours, twins[paired])])
+    wanted = linked_maxima(wanted, np.append(chosen, chosen[paired]), chosen[np.append(neighbours, twins[paired])])
     return np.where(sizes > 1, target.weight_totals(wanted), 1)

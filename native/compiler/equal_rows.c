@@ -6,6 +6,8 @@
 
 static const uint64_t GOLDEN_RATIO = 0x9E3779B97F4A7C15U; // 2^64 over the golden ratio.
 
+enum { LOOK_AHEAD = 16 }; // Rows.
+
 typedef struct {
     uint32_t hash; // Spares most comparisons of whole rows.
     uint32_t row;  // Counted from 1; 0 marks an empty slot.
@@ -26,10 +28,16 @@ static inline RigStatus find_firsts(int64_t* firsts, const uint32_t* words, cons
     Slot* table = calloc(mask + 1, sizeof(Slot));
     if (!table) return RIG_NO_MEMORY;
 
+    // The hashes come first, so that a slot can be fetched before it is needed: a large table is not in the cache.
+    uint64_t* hashes = (uint64_t*)firsts;
+    for (size_t row = 0; row < rows; row++)
+        hashes[row] =
+            hash_of(words + (starts ? (size_t)starts[row] : row * width), lengths ? (size_t)lengths[row] : width);
     for (size_t row = 0; row < rows; row++) {
+        if (row + LOOK_AHEAD < rows) __builtin_prefetch(&table[hashes[row + LOOK_AHEAD] >> (64 - bits)]);
         const uint32_t* own = words + (starts ? (size_t)starts[row] : row * width);
         size_t length = lengths ? (size_t)lengths[row] : width;
-        uint64_t hash = hash_of(own, length);
+        uint64_t hash = hashes[row];
         size_t place = (size_t)(hash >> (64 - bits));
         for (size_t step = 1; table[place].row; step++) {
             size_t met = table[place].row - 1;

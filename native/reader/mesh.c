@@ -30,20 +30,16 @@ typedef struct {
     uint32_t groups;
 } Splitter;
 
-static Splitter new_splitter(Reader* reader, const uint32_t* points, size_t items, size_t point_count) {
-    Splitter splitter = {.points = points};
-    splitter.symbols = calloc(items + 1, sizeof(uint32_t));
-    splitter.lists = calloc(point_count + 1, sizeof(List));
-    splitter.entries = malloc((items + 1) * sizeof(uint32_t));
-    if (expect(reader, splitter.symbols && splitter.lists && splitter.entries, OUT_OF_MEMORY)) {
-        for (size_t item = 0; item < items; item++) splitter.lists[points[item] + 1].start++;
-        for (size_t point = 1; point < point_count; point++)
-            splitter.lists[point].start += splitter.lists[point - 1].start;
-    }
-    return splitter;
+static void open_splitter(Splitter* splitter, Reader* reader, size_t items, size_t point_count) {
+    splitter->symbols = calloc(items + 1, sizeof(uint32_t));
+    splitter->entries = malloc((items + 1) * sizeof(uint32_t));
+    List* lists = splitter->lists = calloc(point_count + 1, sizeof(List));
+    if (!expect(reader, splitter->symbols && splitter->entries && lists, OUT_OF_MEMORY)) return;
+    for (size_t item = 0; item < items; item++) lists[splitter->points[item] + 1].start++;
+    for (size_t point = 1; point < point_count; point++) lists[point].start += lists[point - 1].start;
 }
 
-static void free_splitter(Splitter* splitter) {
+static void close_splitter(Splitter* splitter) {
     free(splitter->symbols);
     free(splitter->lists);
     free(splitter->entries);
@@ -140,7 +136,8 @@ static void find_point_owners(Mesh* mesh, uint32_t* point_owners) {
 // Returns how many vertices the images add.
 static size_t read_vertices(Mesh* mesh, uint32_t* corners, uint32_t* point_of, uint32_t* vertex_sources) {
     Reader* reader = &mesh->reader;
-    Splitter splitter = new_splitter(reader, mesh->points, mesh->corners, mesh->point_count);
+    Splitter splitter = {.points = mesh->points};
+    open_splitter(&splitter, reader, mesh->corners, mesh->point_count);
     size_t added = 0;
     int seen = 0;
     for (size_t corner = 0; corner < mesh->corners && !reader->fault; corner++) {
@@ -154,7 +151,7 @@ static size_t read_vertices(Mesh* mesh, uint32_t* corners, uint32_t* point_of, u
         if (is_image) vertex_sources[added++] = corners[source];
     }
     expect(reader, splitter.groups == mesh->vertices, WRONG_VERTICES);
-    free_splitter(&splitter);
+    close_splitter(&splitter);
     return added;
 }
 
@@ -220,7 +217,8 @@ RigFault rig_decode_groups(uint32_t* group_of, uint32_t* owners, uint32_t* sourc
                            size_t images) {
     if (images > vertices || vertices > MOST_ITEMS) return WRONG_VERTICES;
     Reader reader = {streams, cursors, NULL};
-    Splitter splitter = new_splitter(&reader, point_of, vertices, points);
+    Splitter splitter = {.points = point_of};
+    open_splitter(&splitter, &reader, vertices, points);
     size_t plain = vertices - images, added = 0;
     for (size_t vertex = 0; vertex < vertices && !reader.fault; vertex++) {
         uint32_t source = vertex < plain ? NONE : vertex_sources[vertex - plain], next = splitter.groups;
@@ -231,6 +229,6 @@ RigFault rig_decode_groups(uint32_t* group_of, uint32_t* owners, uint32_t* sourc
     }
     counts[0] = splitter.groups;
     counts[1] = (int64_t)added;
-    free_splitter(&splitter);
+    close_splitter(&splitter);
     return reader.fault;
 }

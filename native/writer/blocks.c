@@ -37,7 +37,7 @@ void choose_blocks(Choice* choices, const Way* const* ways, size_t pieces, size_
             choices[piece] = (Choice){arrivals[end].style, piece + 1 == end};
 }
 
-RigStatus rig_plan_blocks(bool* ends_block, const uint8_t* content, const int64_t* starts, size_t size, size_t pieces) {
+RigStatus rig_plan_blocks(int64_t* ends, const uint8_t* content, const int64_t* starts, size_t size, size_t pieces) {
     (void)size;
     Way* counted = calloc(pieces + 1, sizeof(Way));
     if (!counted) return RIG_NO_MEMORY;
@@ -48,7 +48,7 @@ RigStatus rig_plan_blocks(bool* ends_block, const uint8_t* content, const int64_
     }
     Choice choices[MOST_PIECES];
     choose_blocks(choices, ways, pieces, 1);
-    for (size_t piece = 0; piece < pieces; piece++) ends_block[piece] = choices[piece].ends_block;
+    for (size_t piece = 0; piece < pieces; piece++) ends[piece] = choices[piece].ends_block ? starts[piece + 1] : 0;
     free(counted);
     return RIG_DONE;
 }

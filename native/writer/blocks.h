@@ -21,8 +21,9 @@ typedef struct {
 // `ways[piece * styles + style]` is a piece in a style.
 void choose_blocks(Choice* choices, const Way* const* ways, size_t pieces, size_t styles);
 
-// Whether a block should end with each of `pieces` runs of `content`, at most MOST_PIECES. `size` is below 2^31.
-RIG_API RigStatus rig_plan_blocks(bool* ends_block, const uint8_t* content, const int64_t* starts, size_t size,
+// For each of `pieces` runs of `content`, at most MOST_PIECES: its end if a block should end there, else 0. `size` is
+// below 2^31.
+RIG_API RigStatus rig_plan_blocks(int64_t* ends, const uint8_t* content, const int64_t* starts, size_t size,
                                   size_t pieces);
 
 #endif

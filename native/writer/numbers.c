@@ -10,7 +10,8 @@ enum {
     ESCAPE_BYTE = 192, // From this byte on, a wide number goes on in the next layer,
     ESCAPE_BASE = 64,  // which counts this many times as much.
     LAYERS = 7,
-    RAREST_PLAIN = 3, // A narrow packing is not tried if more than one number in this many would go on.
+    PIECES = 1 + STREAMS + LAYERS, // The header, the bodies and the layers.
+    RAREST_PLAIN = 3,              // A narrow packing is not tried if more than one number in this many would go on.
 };
 
 typedef struct {
@@ -146,27 +147,34 @@ static size_t keep_overflows(int64_t* overflows, const int64_t* values, size_t c
     return kept;
 }
 
-RigStatus rig_pack_numbers(uint8_t* content, int64_t* starts, const int64_t* numbers, size_t room, size_t count) {
-    (void)room;
+// Returns the number of pieces. Uses up the values.
+static size_t write_pieces(uint8_t* content, int64_t* starts, const Stream* streams, size_t count, int64_t* values) {
+    size_t size = write_header(content, streams, count), going_on = 0, pieces = 0;
+    starts[++pieces] = (int64_t)size;
+    for (const Stream* stream = streams; stream < streams + count; stream++) {
+        size += write_body(content + size, stream->values, stream->count, stream->packing);
+        starts[++pieces] = (int64_t)size;
+        going_on += keep_overflows(values + going_on, stream->values, stream->count, stream->packing);
+    }
+    for (int layer = 0; layer < LAYERS && going_on; layer++) {
+        size += write_body(content + size, values, going_on, WIDE);
+        starts[++pieces] = (int64_t)size;
+        going_on = keep_overflows(values, values, going_on, WIDE);
+    }
+    return pieces;
+}
+
+RigStatus rig_pack_numbers(uint8_t* content, int64_t* ends, const int64_t* numbers, size_t room, size_t count) {
     int64_t* values = malloc((count + 1) * sizeof(int64_t));
     Stream* streams = malloc(STREAMS * sizeof(Stream));
-    RigStatus status = values && streams ? RIG_DONE : RIG_NO_MEMORY;
-    if (status == RIG_DONE) {
+    RigStatus status = RIG_NO_MEMORY;
+    if (values && streams) {
         size_t used = gather_streams(streams, values, numbers, count);
         choose_packings(streams, used, content);
-        size_t size = write_header(content, streams, used), going_on = 0, piece = 0;
-        starts[piece++] = 0;
-        for (const Stream* stream = streams; stream < streams + used; stream++) {
-            starts[piece++] = (int64_t)size;
-            size += write_body(content + size, stream->values, stream->count, stream->packing);
-            going_on += keep_overflows(values + going_on, stream->values, stream->count, stream->packing);
-        }
-        for (int layer = 0; layer < LAYERS; layer++) {
-            starts[piece++] = (int64_t)size;
-            size += write_body(content + size, values, going_on, WIDE);
-            going_on = keep_overflows(values, values, going_on, WIDE);
-        }
-        while (piece <= 1 + STREAMS + LAYERS) starts[piece++] = (int64_t)size;
+        int64_t starts[PIECES + 1] = {0};
+        size_t pieces = write_pieces(content, starts, streams, used, values);
+        for (size_t piece = pieces; piece < PIECES; piece++) ends[piece] = 0;
+        status = rig_plan_blocks(ends, content, starts, room, pieces);
     }
     free(values);
     free(streams);

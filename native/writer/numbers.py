@@ -12,7 +12,7 @@ _LONGEST_HEADER = 193
 _pack_numbers = Kernel(
     "pack_numbers",
     "out u8 content[room]",
-    "out i64 starts[41]",
+    "out i64 ends[40]",
     f"i64 numbers[count] in 0..{2**43 << STREAM_BITS}",
     "size room",
     "size count",
@@ -20,8 +20,9 @@ _pack_numbers = Kernel(
 )
 
 
-def pack_numbers(numbers: Tagged) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
-    """The content of a payload, and the offsets of its header, bodies and layers."""
+def pack_numbers(numbers: Tagged) -> tuple[NDArray[np.uint8], list[int]]:
+    """The content of a payload, and where the blocks of its zstd frame should end."""
     require(len(numbers) < 2**28, "too many numbers for one section")
-    content, starts = _pack_numbers(numbers=numbers, room=8 * len(numbers) + _LONGEST_HEADER)
-    return content[: starts[-1]], starts[: starts.argmax() + 1]
+    content, ends = _pack_numbers(numbers=numbers, room=8 * len(numbers) + _LONGEST_HEADER)
+    block_ends = [end for end in ends.tolist() if end]
+    return content[: block_ends[-1]], block_ends

@@ -9,6 +9,7 @@ from .exact import Encoded
 from .frames import rough_size, squeeze
 
 LARGEST = 2**30  # Codecs keep their numbers below this.
+_LOWEST_OCTAVE = -64  # A step is 4, 5, 6 or 7 times a power of two, from this one up.
 
 
 class Numbers:
@@ -60,18 +61,19 @@ def fold(values: Array) -> Ints:
 
 
 def bit_lengths(values: Array, most: int) -> Ints:
-    lengths: Ints = np.clip(np.frexp(values)[1], 0, most)
+    lengths: Ints = np.minimum(np.maximum(np.frexp(values)[1], 0), most)
     return lengths
 
 
 def step_codes(steps: Floats) -> Ints:
     """The code of the largest step that is at most each of these; 0, which means raw, if there is none."""
-    fractions, exponents = np.frexp(np.minimum(steps, 1e18).astype(np.float32))
-    codes = 4 * (exponents + 61) + (8 * fractions).astype(np.int64) - 4
-    return np.where(steps > 0, np.clip(codes, 0, MAX_STEP_CODE), 0)
+    fractions, exponents = np.frexp(np.minimum(steps, 1e18).astype(np.float32))  # A fraction is from 4/8 to below 1.
+    octaves, quarters = exponents - 3 - _LOWEST_OCTAVE, (8 * fractions).astype(np.int64) - 4
+    codes = 4 * octaves + quarters
+    return np.where((steps > 0) & (codes > 0), np.minimum(codes, MAX_STEP_CODE), 0)
 
 
 def steps_of(codes: Ints) -> Floats:
     octaves, quarters = np.divmod(codes, 4)
-    steps: Floats = np.ldexp(quarters + 4.0, (octaves - 64).astype(np.int32))
+    steps: Floats = np.ldexp(quarters + 4.0, (octaves + _LOWEST_OCTAVE).astype(np.int32))
     return steps

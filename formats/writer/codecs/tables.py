@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ....native.writer.blocks import block_ends
 from ...arrays import Array, Ints, offsets_of
 from ...layout import SECTIONS, Codec
 from .exact import Encoded
@@ -12,27 +13,29 @@ _JOINT_COUNTS = 0  # The stream of BOXES.
 _CHANNELS, _INTERPOLATIONS, _TIMELINES = range(3)  # Streams of TRACKS.
 _FIRST_TIMELINE, _NEW_TIMELINE, _NAMED_TIMELINES = range(3)
 _TIME_COUNT, _TIME_GAPS, _FIRST_KEYS, _KEY_GAPS = range(4)  # Streams of TIMES.
-_SMALLEST_FRAME = 16  # Bytes that a frame takes with its headers, however plain its content.
-_SMALLEST_TRUSTED = 256  # Rows from which TRACKS and TIMES need no rival.
+_FEWEST_SQUEEZED = 25  # Bytes. A frame's headers alone take about 16.
+_UNRIVALLED = frozenset({"NODE", "PRIM", "DRAW", "JOIN", "TRAK", "TIME"})  # Plain zstd does not beat their own codec.
 
 
 def encode_smallest(tag: str, sections: dict[str, Array]) -> Encoded:
     rows = sections[tag]
     raw = rows.view(np.uint8)
     candidates = [Encoded(Codec.RAW, raw.tobytes())]
-    if raw.size <= _SMALLEST_FRAME:
+    if raw.size < _FEWEST_SQUEEZED:
         return candidates[0]
-    if SECTIONS[tag].compact is Codec.COLUMNS:
-        candidates.append(_encode_columns(rows))
-    elif tag == "TRAK":
-        candidates.append(_encode_tracks(rows.astype(np.int64)))
-    elif tag == "TIME":
-        candidates.append(_encode_times(rows[:, 0].view(np.int32), sections["TLEN"][:, 0]))
-    if tag not in ("TRAK", "TIME") or len(rows) < _SMALLEST_TRUSTED:
-        candidates.append(Encoded(Codec.ZSTD, squeeze(raw.reshape(-1), np.array([0, raw.size]))))
+    match SECTIONS[tag].compact:
+        case Codec.COLUMNS:
+            candidates.append(_encode_columns(rows))
+        case Codec.TRACKS:
+            candidates.append(_encode_tracks(rows.astype(np.int64)))
+        case Codec.TIMES:
+            candidates.append(_encode_times(rows[:, 0].view(np.int32), sections["TLEN"][:, 0]))
+    if tag not in _UNRIVALLED:
+        candidates.append(Encoded(Codec.ZSTD, squeeze(raw.reshape(-1), [raw.size])))
         if raw.shape[1] > 1:
-            planes = np.arange(raw.shape[1] + 1) * len(raw)
-            candidates.append(Encoded(Codec.PLANES, squeeze(raw.T.reshape(-1), planes)))
+            planes = raw.T.flatten()
+            ends = block_ends(planes, np.arange(0, raw.size + 1, len(raw)))
+            candidates.append(Encoded(Codec.PLANES, squeeze(planes, ends)))
     return min(candidates, key=lambda each: len(each.payload))
 
 
