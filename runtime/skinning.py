@@ -9,8 +9,9 @@ import numpy as np
 from ..formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
 from ..formats.model import Attribute, Model
 from ..native.runtime.player import bind_palettes
+from ..native.runtime.skinning import skin_points
 
-_CHUNK = 16_384  # Vertices × poses whose blended matrices are held at once.
+_CHUNK = 16_384  # Vertices whose blended matrices are held at once.
 _DEGENERATE = 1e-12  # A direction this short, relative to the matrix that made it, is noise.
 
 
@@ -64,30 +65,25 @@ class DrawnVertices:
         """(poses, n, 3), from a `matrix_table` and (poses, weights)."""
         geometry = self._model.geometry
         points = self._morphed(geometry.positions, geometry.morph_positions, morph_weights)
-        posed = np.empty((len(table), len(self.vertices), 3))
-        for part, blended in self._blends(table):
-            posed[:, part] = turn(blended, points[:, part]) + blended[..., 3]
-        return posed
+        return skin_points(table, points, self.matrices, self.weights)
 
     def skin(self, table: Floats, morph_weights: Floats, mirrored: Bools) -> Vertices:
         """One pose, from a table and weights with one row each. `mirrored` covers all of the model's draws."""
         geometry = self._model.geometry
-        points = self._morphed(geometry.positions, geometry.morph_positions, morph_weights)[0]
         normals = self._morphed(geometry.normals, geometry.morph_normals, morph_weights)[0]
         signs = np.repeat(np.where(mirrored[self._draws], -1.0, 1.0), self._counts)
         tangents = None
         if geometry.tangents is not None and self._has_tangents.any():
             directions = self._morphed(geometry.tangents[:, :3], geometry.morph_tangents, morph_weights)[0]
             tangents = np.column_stack([directions, geometry.tangents[self.vertices, 3] * signs])
-        for part, (blended,) in self._blends(table):
-            points[part] = turn(blended, points[part]) + blended[..., 3]
-            linear = blended[..., :3] / np.maximum(np.abs(blended[..., :3]).max(axis=(1, 2), keepdims=True), 1e-300)
+        for part, blended in self._blends(table[0]):
+            linear = blended / np.maximum(np.abs(blended).max(axis=(1, 2), keepdims=True), 1e-300)
             normals[part] = turn_normals(linear, normals[part], signs[part], geometry.normals[self.vertices[part]])
             if tangents is not None:
                 tangents[part, :3] = orthogonal(turn(linear, tangents[part, :3]), normals[part])
         if tangents is not None:
             tangents[~np.repeat(self._has_tangents, self._counts)] = 0
-        return Vertices(points, normals, tangents)
+        return Vertices(self.positions(table, morph_weights)[0], normals, tangents)
 
     def triangles(self, mirrored: Bools) -> Ints:
         """(t, 3) indices into these vertices, counter-clockwise from outside."""
@@ -102,14 +98,12 @@ class DrawnVertices:
         return (self._model.geometry.primitives.attributes[self._primitives] & Attribute.TANGENTS).astype(bool)
 
     def _blends(self, table: Floats) -> Iterator[tuple[slice, Floats]]:
-        """The weighted sum of each vertex's matrices, as (poses, vertices, 3, 4), a few vertices at a time."""
-        poses = len(table)
-        rows = np.ascontiguousarray(table.transpose(1, 0, 2, 3)).reshape(table.shape[1], poses * 12)
-        step = max(1, _CHUNK // max(poses, 1))
-        for start in range(0, len(self.vertices), step):
-            part = slice(start, start + step)
+        """The weighted sum of each vertex's matrices in one pose, as (vertices, 3, 3), a few vertices at a time."""
+        rows = table[:, :, :3].reshape(-1, 9)
+        for start in range(0, len(self.vertices), _CHUNK):
+            part = slice(start, start + _CHUNK)
             blended = self.weights[part, None].astype(np.float64) @ rows.take(self.matrices[part], 0)
-            yield part, blended.reshape(len(blended), poses, 3, 4).transpose(1, 0, 2, 3)
+            yield part, blended.reshape(-1, 3, 3)
 
     def _morphed(self, base: Floats, deltas: Floats | None, morph_weights: Floats) -> Floats:
         """(poses, n, 3), or (1, n, 3) if no morph is at work."""

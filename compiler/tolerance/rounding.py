@@ -27,6 +27,7 @@ _SKELETON = 0.06  # Of the limit, for one step of a rest value in a chain of one
 _OVERLAP = 1.2  # The worst errors of the parts seldom meet, so their shares may add up to this.
 _LEAST_SHARE = 0.04
 _TRACK_WORTH = 0.8
+_KEY_STRIDE = 4  # One key in so many shows whether the vertices leave the tracks their room.
 
 
 class _Shares(NamedTuple):
@@ -75,7 +76,7 @@ class _Rounding(Generic[Part]):
             return 1 / 16
         side, room = trials.side_of(rounded), limit - self._shares.tracks / 2
         bound, worst = trials.error_without_own_clips(side, limit)
-        in_clips = trials.own.meter.errors(side, trials.own.keys, Wanted.WORST_OF_ALL, room).worst
+        in_clips = trials.own.meter.errors(side, trials.own.keys[::_KEY_STRIDE], Wanted.WORST_OF_ALL, room).worst
         excess = max(bound / limit, in_clips / room)
         if excess > 1:
             return max(0.97 / excess, 1 / 256)

@@ -14,7 +14,7 @@ from .reach import Reach
 from .skeleton import is_delicate
 from .target import CurveSteps, Part, StoredCurves, Target
 
-_FOLD = 0.3  # The share of its allowance within which a track counts as constant,
+_FOLD = 0.7  # The share of its allowance within which a track counts as constant,
 _REMOVAL = 0.3  # and that within which a key may be left out.
 _MOST_KEPT = 0.5  # A track that keeps a larger share of its keys would not pay for a timeline of its own.
 _COARSEST_TURN = 0.1  # Radians.

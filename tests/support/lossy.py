@@ -97,3 +97,30 @@ def worst_distance(exact, lossy, count=60):
         first, second = exact.sample_many(clip, times), lossy.sample_many(clip, times)
         worst = max(worst, *(pose_distance(first[at], second[at]) for at in range(count)))
     return worst
+
+
+def wandering(seed):
+    """A model whose tracks, of every path and interpolation and of 1 to 90 keys, drift smoothly and sometimes rest."""
+    rng, gltf, tracks = np.random.default_rng(seed), Gltf(), []
+    face = gltf.mesh(gltf.primitive(np.eye(3), targets=[{"POSITION": np.eye(3) * size} for size in (1, 2)]))
+    for count in (1, 2, 3, 4, 5, 17, 18, 90):
+        for kind in ("LINEAR", "STEP", "CUBICSPLINE")[: 3 if count > 1 else 2]:
+            node = gltf.node(mesh=face, rotation=turn(rng.normal(size=3), 200))
+            for path, width in (("translation", 3), ("rotation", 4), ("scale", 3), ("weights", 2)):
+                times = np.cumsum(rng.uniform(0.02, 0.1, count))
+                moves = np.cumsum(rng.normal(size=(count, width)), axis=0) * (rng.random((count, 1)) < 0.8) / 300
+                values = 2 + np.cumsum(moves, axis=0)
+                if path == "rotation":
+                    values *= rng.choice([-1, 1], (count, 1)) / np.linalg.norm(values, axis=1, keepdims=True)
+                if kind == "CUBICSPLINE":
+                    values = np.stack([rng.normal(size=values.shape), values, rng.normal(size=values.shape)], axis=1)
+                tracks.append(Track(node, path, times, values, kind))
+    gltf.clip("wander", *tracks)
+    return model_of(gltf)
+
+
+def rows_of(curves, curve):
+    """float64 (rows, width) of one curve of a table."""
+    width = curves.widths[curve]
+    starts = curves.first_values[curve] + curves.strides[curve] * np.arange(curves.number_counts[curve] // width)
+    return curves.values[starts[:, None] + np.arange(width)].astype(float)
