@@ -17,7 +17,7 @@ from ..formats.model import Model
 from ..formats.reader import read_artifact
 from ..formats.records import Accuracy
 from .context import Context
-from .errors import Refusal, Stop
+from .errors import EXPORT_AGAIN, Refusal, Stop
 from .files import FileProblem, Files, FolderFiles, no_files, read_source
 from .gltf.container import pack_glb
 from .options import CompileOptions
@@ -104,19 +104,27 @@ def compile_bytes(
         # What a faulty part would have used is not known.
         findings = [finding for finding in findings if finding.code != "UNUSED_OBJECT"]
         flags = rescuing_flags(data, options, files, clip_models, findings)
-    return CompileResult(None, _ordered(with_rescue_hints(findings, flags)), rescued_by=flags)
+    return CompileResult(None, _ordered(with_rescue_hints(list(map(_best_hinted, findings)), flags)), rescued_by=flags)
 
 
 def _ordered(findings: Sequence[Finding]) -> tuple[Finding, ...]:
     """One finding for each code and place. A fault in a shared accessor is met once for each of its users."""
     merged: dict[tuple[str, str], Finding] = {}
-    for finding in sorted(dict.fromkeys(findings), key=lambda each: _ORDER[each.severity]):
+    for finding in sorted(dict.fromkeys(map(_best_hinted, findings)), key=lambda each: _ORDER[each.severity]):
         place = finding.code, finding.pointer
         if (first := merged.setdefault(place, finding)) is not finding:
             message, count = f"{first.message}; {finding.message}", max(first.count, finding.count)
             distance = max((each.distance for each in (first, finding) if each.distance is not None), default=None)
             merged[place] = msgspec.structs.replace(first, message=message, count=count, distance=distance)
     return tuple(merged.values())
+
+
+def _best_hinted(finding: Finding) -> Finding:
+    if finding.hint != EXPORT_AGAIN:
+        return finding
+    from ..formats.codes import entry_of
+
+    return msgspec.structs.replace(finding, hint=entry_of(finding.code).fix)
 
 
 def _read_back_finding(problem: ArtifactError) -> Finding:

@@ -1,7 +1,10 @@
 """How a reader gives up on one part of a source and lets the others go on."""
 
+import msgspec
+
 from ..formats.findings import Finding, error
 
+# Stands for "no better hint here": the code's entry in the catalogue takes its place.
 EXPORT_AGAIN = "The exporter wrote invalid glTF: export the model again, with a current exporter."
 
 
@@ -11,6 +14,22 @@ class Refusal(Exception):
     def __init__(self, code: str, pointer: str, message: str, hint: str = EXPORT_AGAIN, *, name: str = "") -> None:
         super().__init__(message)
         self.finding = error(code, pointer, message, hint, name=name)
+
+
+class Breach(Finding, frozen=True):
+    """An error in what was read all the same, since its meaning is plain. See compiler/breaches.py."""
+
+    change: str = ""  # What --fit does about it.
+
+
+def breach(
+    code: str, pointer: str, message: str, change: str, hint: str = EXPORT_AGAIN, *, count: int = 1, name: str = ""
+) -> Finding:
+    return mendable(error(code, pointer, message, hint, count=count, name=name), change)
+
+
+def mendable(fault: Finding, change: str) -> Finding:
+    return Breach(**msgspec.structs.asdict(fault), change=change)
 
 
 class OverLimit(Refusal):

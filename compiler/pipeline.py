@@ -11,9 +11,10 @@ from ..formats.limits import PROFILES
 from ..formats.model import Image
 from ..formats.writer import write_artifact
 from ..formats.writer.census import take_census
+from .breaches import settle_breaches, settle_findings
 from .context import Context, Pass
 from .draft import Draft
-from .errors import Stop
+from .errors import Refusal, Stop
 from .files import Files
 from .gltf.read import read_draft
 from .options import DEFAULT_OPTIONS, CompileOptions, requested_edits
@@ -57,7 +58,7 @@ class Stage(NamedTuple):
 
 # Ordering comes first, so that the vertices are copied only once. A later pass that makes vertices orders them itself.
 READ = Stage((order_vertices, check_drawn_size, _given("unit_scale", "units", "scale_to_metres")), stops_on_error=False)
-CHECK_DATA = Stage((check_key_times, check_vertices, mend_directions), stops_on_error=False)
+CHECK_DATA = Stage((check_key_times, check_vertices, mend_directions, settle_breaches), stops_on_error=False)
 CHECK_RIG = Stage((check_borrowed_clips, check_and_fit_skins, check_rest_pose))
 EDIT = Stage(
     (
@@ -72,12 +73,16 @@ STAGES = (READ, CHECK_DATA, CHECK_RIG, EDIT, COMPLETE, ROUND)
 
 def run_stages(data: bytes, files: Files, context: Context, *, last: Stage = ROUND) -> Draft:
     """Decode the source and take it through the stages up to `last`. Raises Refusal or Stop if there is an error."""
-    draft = read_draft(data, context.options.scene, files, context.findings)
-    for stage in STAGES[: STAGES.index(last) + 1]:
-        for each in stage.passes:
-            draft = each(draft, context)
-        if (stage.stops_on_error or stage is last) and has_error(context.findings):
-            raise Stop
+    try:
+        draft = read_draft(data, context.options.scene, files, context.findings)
+        for stage in STAGES[: STAGES.index(last) + 1]:
+            for each in stage.passes:
+                draft = each(draft, context)
+            if (stage.stops_on_error or stage is last) and has_error(context.findings):
+                raise Stop
+    except (Refusal, Stop, MemoryError):
+        settle_findings(context)
+        raise
     return draft
 
 

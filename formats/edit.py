@@ -6,13 +6,14 @@ The model's own maps back to its source are kept right.
 Rest bounds, influence bounds and collision triangles are not worked out again: see `runtime.rest.with_rest_data`.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from .arrays import Array, Bools, Ints, offsets_of, run_indices
+from .arrays import Array, Bools, Floats, Ints, offsets_of, run_indices
 from .model import (
     MORPH_ARRAYS,
     VERTEX_ARRAYS,
@@ -47,6 +48,44 @@ class Pieces(NamedTuple):
     vertex_counts: Ints
     triangles: Ints  # uint32 (t, 3), counted from the piece's first vertex.
     triangle_counts: Ints
+
+
+class Track(NamedTuple):
+    clip: int
+    node: int
+    path: int
+    interpolation: int
+    times: Floats
+    values: Floats  # In the order of the rows of its path's array, in any shape.
+
+
+def put_tracks(model: Model, tracks: Sequence[Track]) -> Model:
+    """Each takes the place of its clip's track of the same node and path, or else goes last. Durations stay."""
+    if not tracks:
+        return model
+    clips = model.clips
+    timelines: dict[bytes, int] = {}
+    for track in tracks:
+        timelines.setdefault(track.times.astype(np.float32).tobytes(), len(clips.timeline_lengths) + len(timelines))
+    times = [np.frombuffer(each, np.float32) for each in timelines]
+    rows = [(*track[:4], timelines[track.times.astype(np.float32).tobytes()]) for track in tracks]
+    owners = np.arange(len(clips)).repeat(np.diff(clips.track_offsets))
+    table = np.hstack([[owners, clips.nodes, clips.paths, clips.interpolations, clips.timelines], np.transpose(rows)])
+    values = []
+    for path in TrackPath:
+        old = clips.values(path)
+        new = [track.values.reshape(-1, *old.shape[1:]) for track in tracks if track.path == path]
+        values.append(np.concatenate([old, *new], dtype=np.float32))
+    lengths = np.append(clips.timeline_lengths, [len(each) for each in times]).astype(np.int32)
+    nodes, paths, kinds, chosen = table[1:].astype(np.int32)
+    grown = Clips(clips.records, nodes, paths, kinds, chosen, lengths, np.concatenate([clips.times, *times]), *values)
+
+    # A dict keeps a key where it first came, with the value that it last got.
+    latest = np.array(list({key: row for row, key in enumerate(zip(*table[:3].tolist(), strict=True))}.values()))
+    order = latest[np.argsort(table[0, latest], kind="stable")]
+    counts = np.bincount(table[0, order], minlength=len(clips)).tolist()
+    records = [msgspec.structs.replace(clip, track_count=n) for clip, n in zip(clips.records, counts, strict=True)]
+    return replace(model, clips=_take_tracks(replace(model, clips=grown), records, order))
 
 
 def select_tracks(model: Model, tracks: Ints) -> Edited:

@@ -39,6 +39,7 @@ FORMATS = (RIGID_FORMAT, SKINNED_FORMAT, WIDE_FORMAT)
 MAX_MAGNITUDE = 1e6  # Positions and matrix entries.
 SINGULAR_RATIO = 1e-12  # Singular: abs(det) is at most this times the longest column cubed.
 AFFINE_SLACK = 1e-6  # Distance of an inverse bind's last row from 0 0 0 1.
+AFFINE_NOISE = 1e-3  # Up to this distance, --fit takes that for rounding.
 WEIGHT_SUM_SLACK = 1e-3
 BYTE_WEIGHT_SUM_SLACK = 2 / 255
 

@@ -1,6 +1,6 @@
 """The shapes of glTF's material, texture and sampler objects, and where they refer to one another."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal
 
 import msgspec
@@ -8,6 +8,18 @@ import msgspec
 from .records import Count, Json
 
 IMAGE_EXTENSIONS = ("EXT_texture_webp", "KHR_texture_basisu")
+# These can be on a material, and hold indices of other materials or of data at the document's root.
+INDEXING_EXTENSIONS = frozenset(
+    {
+        "EXT_structural_metadata",
+        "KHR_techniques_webgl",
+        "KHR_texture_procedurals",
+        "KHR_xmp",
+        "KHR_xmp_json_ld",
+        "MSFT_lod",
+        "NV_materials_mdl",
+    }
+)
 
 
 class _Shape(msgspec.Struct, frozen=True, rename="camel"):
@@ -97,3 +109,30 @@ def image_sources(texture: dict[str, Json]) -> list[dict[str, Json]]:
     """The objects of a texture that have a `source`: the texture itself first, then its extensions."""
     holders = [texture, *texture.get("extensions", {}).values()]
     return [holder for holder in holders if holder.get("source") is not None]
+
+
+def extensions_in(value: Json) -> Iterator[str]:
+    """The name of each extension on or within glTF objects."""
+    if isinstance(value, list):
+        for item in value:
+            yield from extensions_in(item)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if key == "extensions" and isinstance(item, dict):
+                yield from item
+            if key != "extras":
+                yield from extensions_in(item)
+
+
+def drop_extensions(holder: dict[str, Json], names: Collection[str]) -> list[tuple[str, ...]]:
+    """Delete these extensions from an object and those within it. Returns the path of each."""
+    paths: list[tuple[str, ...]] = []
+    for key, value in list(holder.items()):
+        if isinstance(value, dict) and key != "extras":
+            if key == "extensions" and (found := [name for name in value if name in names]):
+                paths += [(key, name) for name in found]
+                value = holder[key] = {name: each for name, each in value.items() if name not in found}
+                if not value:
+                    del holder[key]
+            paths += [(key, *path) for path in drop_extensions(value, names)]
+    return paths

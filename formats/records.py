@@ -93,6 +93,7 @@ class Provenance(Record, frozen=True):
     accuracy: Accuracy | None = None
     edits: tuple[Edit, ...] = ()  # In the order in which they were made.
     node_sources: tuple[Count, ...] = ()  # The source index of each of the `source_nodes`; empty if it is their own.
+    required_extensions: tuple[str, ...] = ()  # Those of the materials that the source required.
 
 
 class Metadata(Record, frozen=True):

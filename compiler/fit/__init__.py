@@ -9,6 +9,7 @@ from ...formats.findings import Finding
 from ...formats.model import Model
 from ..draft import Draft
 from ..options import CompileOptions
+from .bind_noise import snap_bind_rows
 from .binds import merge_repeated_joints, reset_idle_binds, transpose_binds
 from .limits import NOT_MET, meet_limits
 from .log import RepairLog
@@ -28,6 +29,7 @@ def repair(
     draft = bring_into_scene(draft, log)
     draft = add_common_root(draft, log)
     draft = drop_skeletons(draft, log)
+    draft = snap_bind_rows(draft, log)
     draft = transpose_binds(draft, clips, log)
     draft = merge_repeated_joints(draft, log)
     fitted, fitted_log = _mend_influences(draft, clips, _CHOICE, log.branch())

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...formats.arrays import Array, Bools, Floats, Ints, offsets_of
 from ...native.compiler.components import gather_accessors
-from ..errors import Refusal, check_reference
+from ..errors import Refusal, breach, check_reference
 from .buffers import Views, byte_column, column
 from .schema import Document, Sparse
 
@@ -92,12 +92,15 @@ class Accessors:
         record, pointer = self.records[index], f"/accessors/{index}"
         if record.count == 0:
             raise Refusal("VALUE_NOT_IN_RANGE", f"{pointer}/count", f"accessor {index} has no element")
-        view = self.views.bytes_of(record.buffer_view, f"{pointer}/bufferView")
         row_bytes, stride = self.dtype(index).itemsize * _SHAPES[record.type], int(self._strides[index])
+        end = record.byte_offset + stride * (record.count - 1) + row_bytes
+        view = self.views.bytes_of(record.buffer_view, f"{pointer}/bufferView", end)
         if stride < row_bytes:
             message = f"accessor {index} has elements of {row_bytes} bytes in a view with a stride of {stride}"
             raise Refusal("ACCESSOR_SMALL_BYTESTRIDE", pointer, message)
-        end = record.byte_offset + stride * (record.count - 1) + row_bytes
+        if end <= len(view):
+            self.sound[index] = True
+            return
         message = f"the {record.count:,} elements of accessor {index} end at byte {end:,} of a view of {len(view):,}"
         raise Refusal("ACCESSOR_TOO_LONG", pointer, message)
 
@@ -153,6 +156,7 @@ class Accessors:
             message = f"a sparse index is {places.max()} in an accessor of {len(values)} elements"
             raise Refusal("ACCESSOR_SPARSE_INDEX_OOB", pointer, message)
         if (places[1:] <= places[:-1]).any() and len(np.unique(places)) < len(places):
-            raise Refusal("ACCESSOR_SPARSE_INDICES_NON_INCREASING", pointer, "a sparse index is listed twice")
+            code, change = "ACCESSOR_SPARSE_INDICES_NON_INCREASING", "its last value counts"
+            self.views.findings.append(breach(code, pointer, "a sparse index is listed twice", change))
         patches = read(what.buffer_view, what.byte_offset, values.dtype, sparse.count * values.shape[1], "values")
         values[places] = patches.reshape(sparse.count, -1)

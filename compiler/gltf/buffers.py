@@ -8,9 +8,9 @@ from urllib.parse import unquote, unquote_to_bytes
 import numpy as np
 
 from ...formats.arrays import Ints
-from ...formats.findings import Finding, has_error
+from ...formats.findings import Finding, has_error, warning
 from ...formats.limits import MAX_DECODED_BYTES
-from ..errors import OverLimit, Refusal, Stop, check_reference, noting
+from ..errors import OverLimit, Refusal, Stop, breach, check_reference, noting
 from ..files import FileProblem, Files, is_data_uri, uri_path
 from .container import FETCH_AGAIN, refuse_lfs_pointer
 from .schema import Document
@@ -50,7 +50,7 @@ class Views:
     """The table of buffer views. Each compressed view is decoded into a buffer of its own."""
 
     def __init__(self, document: Document, binary: memoryview | None, files: Files, findings: list[Finding]) -> None:
-        self._decoded_bytes = 0
+        self._decoded_bytes, self.findings = 0, findings
         views = document.buffer_views
         extensions = [view.extensions for view in views]
         extended = enumerate(extensions) if any(extensions) else ()
@@ -85,6 +85,7 @@ class Views:
         known[list(compressed)] = True
         sizes = np.array([*map(len, self.buffers), -1])
         self.sound = self.offsets + self.lengths <= sizes[np.where(known, self.owners, -1)]
+        self._check_declared_lengths(document)
 
     def __len__(self) -> int:
         return len(self.owners)
@@ -95,14 +96,18 @@ class Views:
         if self._decoded_bytes > MAX_DECODED_BYTES:
             raise OverLimit(pointer, "bytes of decoded data", self._decoded_bytes, MAX_DECODED_BYTES)
 
-    def bytes_of(self, view: int, pointer: str) -> memoryview:
+    def bytes_of(self, view: int, pointer: str, needed: int | None = None) -> memoryview:
+        """A view that runs past its buffer is cut there, if it keeps the `needed` bytes; by default, all are."""
         check_reference(view, len(self), pointer, "buffer view")
         owner, start, length = int(self.owners[view]), int(self.offsets[view]), int(self.lengths[view])
         if not self.sound[view]:
             if owner >= len(self.buffers) or start + length <= len(self.buffers[owner]):
                 check_reference(owner, self._declared_buffers, f"/bufferViews/{view}/buffer", "buffer")
             message = f"buffer view {view} ends at byte {start + length:,} of a buffer of {len(self.buffers[owner]):,}"
-            raise Refusal("BUFFER_VIEW_TOO_LONG", f"/bufferViews/{view}", message)
+            if needed is None or start + needed > len(self.buffers[owner]):
+                raise Refusal("BUFFER_VIEW_TOO_LONG", f"/bufferViews/{view}", message)
+            change = "what is read from it is all there"
+            self.findings.append(breach("BUFFER_VIEW_TOO_LONG", f"/bufferViews/{view}", message, change))
         return self.buffers[owner][start : start + length]
 
     def _load(self, document: Document, index: int, binary: memoryview | None, files: Files) -> memoryview:
@@ -117,6 +122,19 @@ class Views:
             raise Refusal("BUFFER_MISSING_GLB_DATA", pointer, f"buffer {index} has neither a URI nor a binary chunk")
         if len(data) < buffer.byte_length:
             subject = f"buffer {index}" if buffer.uri is None or is_data_uri(buffer.uri) else f'"{buffer.uri}"'
+            code = "BUFFER_BYTE_LENGTH_MISMATCH"
             message = f"{subject} is cut off: it has {len(data):,} of its {buffer.byte_length:,} bytes"
-            raise Refusal("BUFFER_BYTE_LENGTH_MISMATCH", pointer, message, FETCH_AGAIN)
-        return data[: buffer.byte_length]
+            if (self.offsets + self.lengths)[self.owners == index].max(initial=0) > len(data):
+                raise Refusal(code, pointer, message, FETCH_AGAIN)
+            self.findings.append(breach(code, pointer, message, "no view needs the rest", FETCH_AGAIN))
+        return data
+
+    def _check_declared_lengths(self, document: Document) -> None:
+        """Loaders go by the data that is there, and so do the views here."""
+        for index, buffer in enumerate(document.buffers):
+            if len(self.buffers[index]) > buffer.byte_length:
+                end = int((self.offsets + self.lengths)[self.sound & (self.owners == index)].max(initial=0))
+                if end > buffer.byte_length:
+                    message = f"buffer {index} declares {buffer.byte_length:,} bytes, but has the {end:,} of its views"
+                    pointer, hint = f"/buffers/{index}/byteLength", f"Set the buffer's byteLength to {end}."
+                    self.findings.append(warning("BUFFER_VIEW_TOO_LONG", pointer, message, hint))

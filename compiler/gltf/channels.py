@@ -8,10 +8,10 @@ import numpy as np
 from ...formats.arrays import Bools, Ints, offsets_of
 from ...formats.findings import Finding, Severity
 from ...formats.model import Interpolation, TrackPath
-from ..errors import EXPORT_AGAIN, label, noting
-from .accessors import BYTE, FLOAT, NORMALIZED, SHORT, UNSIGNED_BYTE, UNSIGNED_SHORT, Accessors
+from ..errors import EXPORT_AGAIN, Breach, label, noting
+from .accessors import BYTE, FLOAT, NORMALIZED, SHORT, UNSIGNED_BYTE, UNSIGNED_SHORT, Accessors, as_floats
 from .buffers import byte_column, column
-from .schema import Document
+from .schema import Document, PointedTarget
 
 WIDTHS = np.array([3, 4, 3, 1])  # Components in a row of each path.
 
@@ -61,8 +61,9 @@ class Channels:
         words: Callable[[int], str] | str,
         severity: Severity = Severity.ERROR,
         hint: str = EXPORT_AGAIN,
+        change: str = "",
     ) -> None:
-        """One finding for each clip, which counts its bad rows and describes the first."""
+        """One finding for each clip, which counts its bad rows and describes the first. A Breach if it has a change."""
         if not np.count_nonzero(bad):
             return
         rows = np.flatnonzero(bad)
@@ -78,7 +79,8 @@ class Channels:
             if count > 1:
                 message += f" (the first of {count} such tracks)"
             pointer = f"/animations/{clip}/channels/{self.places[row]}"
-            self._findings.append(Finding(code, severity, pointer, message, hint, count, animation.name or ""))
+            fields = code, severity, pointer, message, hint, count, animation.name or ""
+            self._findings.append(Breach(*fields, change=change) if change else Finding(*fields))
 
     def drop(self, bad: Bools) -> None:
         if np.count_nonzero(bad):
@@ -89,6 +91,10 @@ class Channels:
     def reject(self, bad: Bools, code: str, words: Callable[[int], str] | str) -> None:
         self.report(bad, code, words)
         self.drop(bad)
+
+    def _reject_unless_plain(self, bad: Bools, plain: Bools, code: str, words: Callable[[int], str]) -> None:
+        self.report(bad & plain, code, words, change="its numbers are read as they are")
+        self.reject(bad & ~plain, code, words)
 
     def check_samplers(self, accessors: Accessors) -> None:
         """Afterwards every row's key times can be read."""
@@ -101,13 +107,15 @@ class Channels:
             for accessor in np.unique([inputs[unsound], outputs[unsound]]).tolist():
                 with noting(self._findings):
                     accessors.check(accessor, f"/accessors/{accessor}")
-            self.drop(unsound)
+            self.drop(~(accessors.sound[inputs] & accessors.sound[outputs]))
         inputs = self.inputs
-        self.reject(
-            (accessors.shapes[inputs] != 1) | (accessors.formats[inputs] != FLOAT),
-            "ANIMATION_SAMPLER_INPUT_ACCESSOR_INVALID_FORMAT",
-            lambda row: f"has times of {accessors.describe(inputs[row])}, not SCALAR of float",
-        )
+        if (odd := (accessors.shapes[inputs] != 1) | (accessors.formats[inputs] != FLOAT)).any():
+            self._reject_unless_plain(
+                odd,
+                (accessors.shapes[inputs] == 1) & (accessors.formats[inputs] < FLOAT),
+                "ANIMATION_SAMPLER_INPUT_ACCESSOR_INVALID_FORMAT",
+                lambda row: f"has times of {accessors.describe(inputs[row])}, not SCALAR of float",
+            )
         strided = accessors.strided[self.inputs] | accessors.strided[self.outputs]
         words = "has a view with a stride, which only vertex data may have"
         self.report(strided, "ANIMATION_SAMPLER_ACCESSOR_WITH_BYTESTRIDE", words, Severity.WARNING)
@@ -115,11 +123,14 @@ class Channels:
     def check_targets(self, accessors: Accessors, target_counts: Ints) -> None:
         """Afterwards every row drives a property of its own, with the right number of values."""
         foreign = (self.nodes < 0) | (self.paths == _FOREIGN)
-        hint = "Only translation, rotation, scale and morph weights are animated."
-        self.report(
-            foreign, "CHANNEL_LEFT_OUT", "drives no property of a node, and is left out", Severity.WARNING, hint
-        )
-        self.drop(foreign)
+        if foreign.any():
+            unsaid, clips = foreign.copy(), self._document.animations
+            for row in np.flatnonzero(foreign).tolist():  # Those with a pointer are dealt with elsewhere.
+                unsaid[row] = not isinstance(clips[self.clips[row]].channels[self.places[row]].target, PointedTarget)
+            words = "drives no property of a node, and is left out"
+            hint = "Only translation, rotation, scale and morph weights are animated."
+            self.report(unsaid, "CHANNEL_LEFT_OUT", words, Severity.WARNING, hint)
+            self.drop(foreign)
         self.reject(self.nodes >= len(self._document.nodes), "UNRESOLVED_REFERENCE", "names no node")
         idle = (self.paths == TrackPath.WEIGHTS.value) & (target_counts[self.nodes] == 0)
         words = "has no drawn morph target to drive, and is left out"
@@ -129,12 +140,14 @@ class Channels:
         outputs = self.outputs
         formats = accessors.formats[outputs]
         packable = (self.paths == TrackPath.ROTATION.value) | (self.paths == TrackPath.WEIGHTS.value)
-        self.reject(
-            (accessors.shapes[outputs] != WIDTHS[self.paths])
-            | ~((formats == FLOAT) | (packable & _PACKED[formats - BYTE])),
-            "ANIMATION_SAMPLER_OUTPUT_ACCESSOR_INVALID_FORMAT",
-            lambda row: f"cannot have values of {accessors.describe(outputs[row])}",
-        )
+        shaped = accessors.shapes[outputs] == WIDTHS[self.paths]
+        if (odd := ~shaped | ~((formats == FLOAT) | (packable & _PACKED[formats - BYTE]))).any():
+            self._reject_unless_plain(
+                odd,
+                shaped & ((self.paths != TrackPath.ROTATION.value) | (formats == FLOAT + NORMALIZED)),
+                "ANIMATION_SAMPLER_OUTPUT_ACCESSOR_INVALID_FORMAT",
+                lambda row: f"cannot have values of {accessors.describe(outputs[row])}",
+            )
         keys, rows = accessors.counts[self.inputs], accessors.counts[self.outputs]
         expected = keys * np.where(self.interpolations == Interpolation.CUBICSPLINE.value, 3, 1)
         expected *= np.where(self.paths == TrackPath.WEIGHTS.value, target_counts[self.nodes], 1)
@@ -143,17 +156,29 @@ class Channels:
             "ANIMATION_SAMPLER_OUTPUT_ACCESSOR_INVALID_COUNT",
             lambda row: f"has {rows[row]:,} values where its {keys[row]:,} keys call for {expected[row]:,}",
         )
-        self._check_duplicates()
+        self._check_duplicates(accessors)
 
-    def _check_duplicates(self) -> None:
+    def _check_duplicates(self, accessors: Accessors) -> None:
         keys = (self.clips * len(self._document.nodes) + self.nodes) * len(TrackPath) + self.paths
         ordered = np.sort(keys)
         if (ordered[1:] == ordered[:-1]).any():
             _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
             first = firsts[groups]
             repeated = first != np.arange(len(keys))
-            same = np.all([each == each[first] for each in (self.inputs, self.outputs, self.interpolations)], axis=0)
+            same = repeated & (self.interpolations == self.interpolations[first])
+            for own in (self.inputs, self.outputs):
+                rows = np.flatnonzero(same & (own != own[first]))
+                same[rows] = [_equal(accessors, *pair) for pair in zip(own[rows], own[first[rows]], strict=True)]
             code = "ANIMATION_DUPLICATE_TARGETS"
-            self.report(repeated & same, code, "is listed twice; the copy is left out", Severity.WARNING)
-            self.report(repeated & ~same, code, "is listed twice, with different keys")
+            self.report(same, code, "is listed twice; the copy is left out", Severity.WARNING)
+
+            def rivals(row: int) -> str:
+                return f"has different keys in channels {self.places[first[row]]} and {self.places[row]}"
+
+            self.report(repeated & ~same, code, rivals, change="the first of them is kept")
             self.drop(repeated)
+
+
+def _equal(accessors: Accessors, *indices: int) -> bool:
+    first, second = (as_floats(accessors.rows(at), accessors.records[at].normalized) for at in indices)
+    return np.array_equal(first, second)

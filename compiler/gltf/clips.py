@@ -42,7 +42,7 @@ class KeyTimes(NamedTuple):
     times: Floats
     stored: Bools  # For each timeline, whether the model has it.
 
-    def report(self, bad: Bools, code: str, words: str, severity: Severity = Severity.ERROR) -> None:
+    def report(self, bad: Bools, code: str, words: str, severity: Severity = Severity.ERROR, change: str = "") -> None:
         """A finding for each clip that uses a marked time."""
 
         def first(row: int) -> str:
@@ -51,7 +51,7 @@ class KeyTimes(NamedTuple):
             return f"{words}: key {key} is at {self.times[start + key]:g} s"
 
         if np.count_nonzero(bad):
-            self.channels.report(_runs_with(bad, self.offsets)[self.of_channel], code, first, severity)
+            self.channels.report(_runs_with(bad, self.offsets)[self.of_channel], code, first, severity, change=change)
 
     def durations(self, clip_count: int) -> list[float]:
         ends = np.zeros(clip_count, np.float32)

@@ -9,7 +9,7 @@ import msgspec
 from ...formats.findings import Finding
 from ...formats.limits import MAX_JSON_DEPTH, MAX_NODES
 from ...formats.records import Json
-from ..errors import OverLimit, Refusal, pointer_to
+from ..errors import OverLimit, Refusal, breach, pointer_to
 from .container import CONVERT_VERSION, FETCH_AGAIN
 from .leniency import tidy
 from .schema import Document
@@ -27,7 +27,10 @@ def decode_document(text: bytes, findings: list[Finding]) -> Document:
             document = _decode_leniently(text, findings)
     except RecursionError:
         raise _too_deep("") from None
-    _check_version(document.asset.version, document.asset.min_version)
+    _check_version(document.asset.version)
+    if (least := document.asset.min_version) not in (None, "2.0"):
+        message, change = f"the file asks for a reader of glTF {least}", "it is read as 2.0, as other loaders read it"
+        findings.append(breach("UNKNOWN_ASSET_MINOR_VERSION", "/asset/minVersion", message, change, CONVERT_VERSION))
     if len(document.nodes) > MAX_NODES:
         raise OverLimit("/nodes", "nodes", len(document.nodes), MAX_NODES)
     return document
@@ -74,19 +77,16 @@ def _check_old_version(loose: Json) -> None:
         asset = loose.get("asset")
         if isinstance(asset, dict) and isinstance(asset.get("version"), str | int | float):
             version = str(asset["version"])
-            _check_version(version if "." in version else f"{version}.0", None)
+            _check_version(version if "." in version else f"{version}.0")
             asset["version"] = version if "." in version else f"{version}.0"
         elif isinstance(loose.get("meshes"), dict):
-            _check_version("1.0", None)
+            _check_version("1.0")
 
 
-def _check_version(version: str, least: str | None) -> None:
+def _check_version(version: str) -> None:
     if version.partition(".")[0] != "2":
         message = f"the file is glTF {version}; only 2.0 is read"
         raise Refusal("UNKNOWN_ASSET_MAJOR_VERSION", "/asset/version", message, CONVERT_VERSION)
-    if least not in (None, "2.0"):
-        message = f"the file needs a reader of glTF {least}; only 2.0 is read"
-        raise Refusal("UNKNOWN_ASSET_MINOR_VERSION", "/asset/minVersion", message, CONVERT_VERSION)
 
 
 def _shape_refusal(problem: msgspec.ValidationError, base: str) -> Refusal:

@@ -1,13 +1,21 @@
 """Which glTF extensions are read, which are carried, and findings for the rest."""
 
 from ...formats.findings import Finding, error, info, warning
-from ...formats.materials import IMAGE_EXTENSIONS, texture_slots
+from ...formats.materials import IMAGE_EXTENSIONS, INDEXING_EXTENSIONS, drop_extensions, extensions_in
+from ...formats.model import Surfaces
 from ...formats.records import Json
-from ..errors import label, pointer_to
+from ..errors import pointer_to
 from .schema import Document
+
+POINTER = "KHR_animation_pointer"
+VISIBILITY = "KHR_node_visibility"
+INSTANCING = "EXT_mesh_gpu_instancing"
 
 _READ = frozenset(
     {
+        POINTER,
+        VISIBILITY,
+        INSTANCING,
         "EXT_meshopt_compression",
         "KHR_draco_mesh_compression",
         "KHR_mesh_quantization",
@@ -16,7 +24,6 @@ _READ = frozenset(
         *IMAGE_EXTENSIONS,
     }
 )
-_INSTANCING = "EXT_mesh_gpu_instancing"
 _MATERIAL_KINDS = (
     "anisotropy clearcoat diffuse_transmission dispersion emissive_strength ior iridescence pbrSpecularGlossiness "
     "sheen specular transmission unlit volume"
@@ -24,22 +31,27 @@ _MATERIAL_KINDS = (
 _MATERIALS = frozenset(f"KHR_materials_{kind}" for kind in _MATERIAL_KINDS.split())
 # Known not to change what the meshes are, so they can be left out even where a file requires them.
 _HARMLESS = frozenset({"KHR_lights_punctual", "KHR_materials_variants", "KHR_xmp_json_ld"})
+_LOAD_IT = "Nothing to do, unless your engine needs it: then load it from the source."
 
 
 def has_unknown_extension(material: dict[str, Json]) -> bool:
-    return isinstance(extensions := material.get("extensions"), dict) and not extensions.keys() <= _MATERIALS
+    extensions = material.get("extensions")
+    return isinstance(extensions, dict) and not extensions.keys() <= _MATERIALS | INDEXING_EXTENSIONS
 
 
-def check_instancing(document: Document, holders: list[int]) -> list[Finding]:
-    """Refuse GPU instances even where they are declared optional: without them, most of the copies would vanish."""
-    nodes = [node for node in holders if _INSTANCING in (document.nodes[node].extensions or ())]
-    if not nodes:
-        return []
-    subject = label("node", nodes[0], document.nodes[nodes[0]].name)
-    message = f"{subject} draws copies through {_INSTANCING}, which is not supported"
-    hint = "Export without GPU instances: leave out gltfpack's -mi, or give `gltf-transform optimize` --instance false."
-    pointer = pointer_to("nodes", nodes[0], "extensions", _INSTANCING)
-    return [error("EXTENSION_UNSUPPORTED", pointer, message, hint, count=len(nodes), name=_INSTANCING)]
+def drop_dangling(document: Document, holder: dict[str, Json], pointer: str, findings: list[Finding]) -> None:
+    """Take out of a material or a sampler each extension whose indices point into something that is left out."""
+    with_lists = {name for name, data in document.extensions.items() if b"[" in bytes(data)} - _READ - _MATERIALS
+    for path in drop_extensions(holder, INDEXING_EXTENSIONS | with_lists):
+        message = f"the data of the extension {path[-1]} is left out, with the objects that it names"
+        findings.append(warning("EXTENSION_LEFT_OUT", pointer + pointer_to(*path), message, _LOAD_IT, name=path[-1]))
+
+
+def still_required(document: Document, surfaces: Surfaces) -> tuple[str, ...]:
+    """The extensions that the source requires and that its materials carry into the artifact."""
+    if not document.extensions_required:
+        return ()
+    return tuple(sorted(set(document.extensions_required).intersection(extensions_in(surfaces.materials))))
 
 
 def check_required(document: Document) -> list[Finding]:
@@ -70,13 +82,12 @@ def report_left_out(document: Document) -> list[Finding]:
     known = _READ | _MATERIALS | places.keys()
     unplaced = {name: at for at, name in enumerate(document.extensions_used) if name not in known}
     if unplaced:
-        carried = _carried_names(document)
+        carried = set(extensions_in([document.materials, document.samplers]))
         places |= {name: f"/extensionsUsed/{at}" for name, at in unplaced.items() if name not in carried}
-    hint = "Nothing to do, unless your engine needs it: then load it from the source."
     findings = [
-        warning("EXTENSION_LEFT_OUT", pointer, f"the data of the extension {name} is left out", hint, name=name)
+        warning("EXTENSION_LEFT_OUT", pointer, f"the data of the extension {name} is left out", _LOAD_IT, name=name)
         for name, pointer in places.items()
-        if name not in _READ and name != _INSTANCING
+        if name not in _READ
     ]
     if count := len(document.cameras):
         message = (
@@ -84,11 +95,5 @@ def report_left_out(document: Document) -> list[Finding]:
             if count == 1
             else f"{count} cameras are left out; their nodes stay"
         )
-        findings.append(info("CAMERA_LEFT_OUT", "/cameras", message, hint, count=count))
+        findings.append(info("CAMERA_LEFT_OUT", "/cameras", message, _LOAD_IT, count=count))
     return findings
-
-
-def _carried_names(document: Document) -> set[str]:
-    slots = [slot for material in document.materials for _, slot in texture_slots(material)]
-    owners = [owner.get("extensions") for owner in (*document.materials, *document.samplers, *slots)]
-    return {name for extensions in owners if isinstance(extensions, dict) for name in extensions}

@@ -5,10 +5,11 @@ import re
 
 from ...formats.findings import Finding, warning
 from ...formats.records import Json
-from ..errors import EXPORT_AGAIN, pointer_to
+from ..errors import EXPORT_AGAIN, breach, pointer_to
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LARGEST_EXACT = 2**53
+_INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
 
 Path = tuple[str | int, ...]
 
@@ -50,6 +51,10 @@ def _means_none(path: Path, key: str, item: Json, findings: list[Finding]) -> bo
     in_target = len(path) > 1 and path[-2] == "targets"
     if (item == -1 and (in_target or key == "skeleton")) or (item == [] and key in ("matrix", "translation", "scale")):
         _note("VALUE_NOT_IN_RANGE", (*path, key), f"is {item}, and is taken as absent", findings)
+        return True
+    if key == "interpolation" and path[::2] == ("animations", "samplers") and item not in _INTERPOLATIONS:
+        pointer = pointer_to(*path, key)
+        findings.append(breach("VALUE_NOT_IN_LIST", pointer, f"{pointer} is unknown", "the track is read as LINEAR"))
         return True
     return False
 

@@ -8,18 +8,18 @@ import numpy as np
 
 from ...formats import limits
 from ...formats.arrays import run_indices
-from ...formats.findings import Finding, info, warning
+from ...formats.findings import Finding, warning
 from ...formats.model import Attribute, Draws, Geometry, Nodes
 from ...formats.records import Mesh
-from ...runtime.rest import in_scene
-from ..errors import EXPORT_AGAIN, OverLimit, check_reference, label, noting
+from ..errors import EXPORT_AGAIN, OverLimit, label
 from .accessors import Accessors
 from .document import carried
-from .extensions import check_instancing
 from .geometry import SourceVertices, empty_geometry
+from .morph_names import extras_with_names
 from .primitives import PrimitiveReader, SourcePrimitive
 from .schema import Document
 from .unused import report_unused
+from .uv_sets import renumber_uv_sets
 
 
 class Drawn(NamedTuple):
@@ -30,16 +30,16 @@ class Drawn(NamedTuple):
     vertices: SourceVertices
 
 
-def read_meshes(document: Document, nodes: Nodes, accessors: Accessors, findings: list[Finding]) -> Drawn:
-    holders = _holders(document, nodes, findings)
-    findings += check_instancing(document, holders)
+def read_meshes(
+    document: Document, nodes: Nodes, holders: list[int], accessors: Accessors, findings: list[Finding]
+) -> Drawn:
     skinned = {document.nodes[node].mesh for node in holders if document.nodes[node].skin >= 0}
     wanted = sorted({document.nodes[node].mesh for node in holders})
     report_unused("meshes", [mesh.name for mesh in document.meshes], wanted, findings)
     instances = Counter(document.nodes[node].mesh for node in holders)
     _check_declared_size(document, instances, accessors)
 
-    reader = PrimitiveReader(document, accessors, findings)
+    reader = PrimitiveReader(document, accessors, renumber_uv_sets(document, wanted, findings), findings)
     sources: dict[int, list[SourcePrimitive]] = {}
     for mesh in wanted:
         places = range(len(document.meshes[mesh].primitives))
@@ -92,28 +92,6 @@ def _check_declared_size(document: Document, instances: Counter[int], accessors:
         )
 
 
-def _holders(document: Document, nodes: Nodes, findings: list[Finding]) -> list[int]:
-    """The nodes of the scene that have a mesh."""
-    holders, outside, inside = [], [], in_scene(nodes).tolist()
-    for index, node in enumerate(document.nodes):
-        if node.mesh >= 0 and not inside[index]:
-            outside.append(index)
-        elif node.mesh >= 0:
-            with noting(findings):
-                check_reference(node.mesh, len(document.meshes), f"/nodes/{index}/mesh", "mesh")
-                if node.skin >= 0:
-                    check_reference(node.skin, len(document.skins), f"/nodes/{index}/skin", "skin")
-                holders.append(index)
-    for first in outside[:1]:
-        name = document.nodes[first].name or ""
-        message = f"{label('node', first, name)} is outside the scene, so its mesh is left out"
-        if len(outside) > 1:
-            message += f" (the first of {len(outside)} such nodes)"
-        make, hint = info if holders else warning, "If they should be drawn, put them in the scene or use --scene."
-        findings.append(make("NODE_OUTSIDE_SCENE", f"/nodes/{first}", message, hint, count=len(outside), name=name))
-    return holders
-
-
 def _record(document: Document, index: int, kept: list[SourcePrimitive], findings: list[Finding]) -> Mesh:
     mesh, pointer = document.meshes[index], f"/meshes/{index}"
     counts = {len(each.targets) for each in kept}
@@ -127,7 +105,8 @@ def _record(document: Document, index: int, kept: list[SourcePrimitive], finding
         findings.append(
             warning("MESH_PRIMITIVES_UNEQUAL_TARGETS_COUNT", pointer, message, EXPORT_AGAIN, name=mesh.name or "")
         )
-    return Mesh(index, max(counts), mesh.name, carried(mesh.extras, f"{pointer}/extras"))
+    extras = extras_with_names(document, index, [each.record for each in kept], max(counts), findings)
+    return Mesh(index, max(counts), mesh.name, carried(extras, f"{pointer}/extras"))
 
 
 def _rest_weights(document: Document, index: int, count: int, findings: list[Finding]) -> tuple[float, ...]:

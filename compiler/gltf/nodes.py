@@ -1,19 +1,20 @@
-"""The node hierarchy, its rest transforms and the selected scene."""
+"""The node hierarchy and its rest transforms."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints
-from ...formats.findings import Finding, error, info, warning
+from ...formats.findings import Finding, error, has_error, warning
 from ...formats.limits import MAX_MAGNITUDE
 from ...formats.model import Nodes
-from ..errors import EXPORT_AGAIN, Refusal, Stop, check_reference, label, noting
+from ..errors import EXPORT_AGAIN, Stop, breach, check_reference, label, noting
 from ..hierarchy import add_nodes
 from ..vectors import dot, normalized
 from .buffers import column
 from .document import carried
 from .matrices import rotation_and_scale, shear_of, unshear
+from .scenes import moved_nodes, scene_roots
 from .schema import Document
 
 ROUNDING = 1e-6  # A squared length this near 1 is as close as float32 comes, so it is left alone.
@@ -26,31 +27,14 @@ _SHEARED = 1e-5  # Above this, one node cannot stand for the matrix exactly.
 _VISIBLY_SHEARED = 1e-3  # More than a rotation printed with four decimals has.
 
 
-def select_scene(document: Document, wanted: int | str | None) -> int | None:
-    """Return the scene's index, or None for a file that has none."""
-    if wanted is None:
-        if document.scene >= 0:
-            check_reference(document.scene, len(document.scenes), "/scene", "scene")
-        return max(document.scene, 0) if document.scenes else None
-    names = [scene.name for scene in document.scenes]
-    if isinstance(wanted, str) and wanted in names:
-        return names.index(wanted)
-    if str(wanted) in map(str, range(len(names))):
-        return int(wanted)
-    listed = ", ".join(label("scene", index, name) for index, name in enumerate(names)) or "none"
-    raise Refusal(
-        "SCENE_NOT_FOUND", "/scenes", f"there is no scene {wanted!r}; the file has {listed}", "Correct --scene."
-    )
-
-
 def read_nodes(document: Document, scene: int | None, findings: list[Finding]) -> Nodes:
     """Return the nodes without meshes, which are attached once it is known which of them can be drawn."""
     faults: list[Finding] = []
     parents = _parents(document, faults)
-    roots = _roots(document, scene, parents, faults, findings) if not faults else parents
-    if faults:
-        findings += faults
+    findings += faults
+    if has_error(faults):
         raise Stop
+    roots = scene_roots(document, scene, parents, findings)
     records = document.nodes
     values = np.array([node.translation + node.rotation + node.scale for node in records]).reshape(-1, 10)
     _check_magnitude(document, np.arange(len(records)), values, _AT_REST, findings)
@@ -87,11 +71,18 @@ def _parents(document: Document, faults: list[Finding]) -> Ints:
             check_reference(int(children[at]), count, f"/nodes/{owners[at]}/children", "node")
     owners, children = owners[children < count], children[children < count]
     parents[children] = owners
-    for child in np.flatnonzero(np.bincount(children, minlength=count) > 1)[:1].tolist():
-        first, second = owners[children == child][:2].tolist()
-        message = f"{_named(document, child)} is a child of {_named(document, first)} and of {_named(document, second)}"
-        code = "DUPLICATE_ELEMENTS" if first == second else "NODE_PARENT_OVERRIDE"
-        faults.append(error(code, f"/nodes/{second}/children", message, EXPORT_AGAIN))
+    if len(children) and (listings := np.bincount(children)).max() > 1:
+        rivals = np.flatnonzero(parents[children] != owners)
+        for child, first in zip(children[rivals[:1]].tolist(), owners[rivals[:1]].tolist(), strict=True):
+            second = int(parents[child])
+            both = f"{_named(document, first)} and of {_named(document, second)}"
+            message = f"{_named(document, child)} is a child of {both}"
+            faults.append(error("NODE_PARENT_OVERRIDE", f"/nodes/{second}/children", message, EXPORT_AGAIN))
+        if not rivals.size:
+            child = int(listings.argmax())
+            message = f"{_named(document, parents[child])} lists {_named(document, child)} twice; it counts once"
+            pointer, hint = f"/nodes/{parents[child]}/children", "List each child once."
+            faults.append(warning("DUPLICATE_ELEMENTS", pointer, message, hint))
     above = np.append(parents, -1)
     for _ in range(count.bit_length()):  # Each step doubles the climb, so only a cycle fails to reach the top.
         above = above[above]
@@ -100,27 +91,6 @@ def _parents(document: Document, faults: list[Finding]) -> Ints:
         message = f"{_named(document, node)} is its own ancestor"
         faults.append(error("NODE_LOOP", f"/nodes/{node}", message, EXPORT_AGAIN, name=document.nodes[node].name or ""))
     return parents
-
-
-def _roots(
-    document: Document, scene: int | None, parents: Ints, faults: list[Finding], findings: list[Finding]
-) -> Ints:
-    if scene is None:
-        return np.flatnonzero(parents < 0).astype(np.int32)
-    pointer, listed = f"/scenes/{scene}/nodes", document.scenes[scene].nodes
-    roots = list(dict.fromkeys(listed))
-    if len(roots) < len(listed):
-        findings.append(warning("DUPLICATE_ELEMENTS", pointer, "the scene lists a node twice", EXPORT_AGAIN))
-    with noting(faults):
-        check_reference(max(roots, default=0), len(parents) if roots else 1, pointer, "node")
-        for node in np.array(roots, np.int32)[parents[roots] >= 0][:1].tolist():
-            raise Refusal(
-                "SCENE_NON_ROOT_NODE", pointer, f"the scene lists {_named(document, node)}, which has a parent"
-            )
-    if others := len(document.scenes) - 1:
-        message = f"{label('scene', scene, document.scenes[scene].name)} is compiled, and {others} more left out"
-        findings.append(info("SCENE_LEFT_OUT", "/scenes", message, "--scene picks another.", count=others))
-    return np.array(roots, np.int32)
 
 
 def _check_magnitude(document: Document, ids: Ints, values: Floats, identity: Floats, findings: list[Finding]) -> None:
@@ -140,15 +110,14 @@ def _unit_rotations(document: Document, rotations: Floats, findings: list[Findin
     if (off := np.abs(squares - 1) > ROUNDING).any():
         rotations[off] = normalized(wide[off])
         rotations[squares == 0] = (0, 0, 0, 1)
-        for bad, make, outcome in (
-            (squares == 0, error, "which is no rotation"),
-            ((np.abs(squares - 1) > NOTICEABLE) & (squares > 0), warning, "and was normalised"),
-        ):
-            for node in np.flatnonzero(bad)[:1].tolist():
-                message = f"the rotation of {_named(document, node)} has length {squares[node] ** 0.5:.3g}, {outcome}"
-                findings.append(
-                    make("ROTATION_NON_UNIT", f"/nodes/{node}/rotation", message, EXPORT_AGAIN, count=bad.sum())
-                )
+        zero, loose = squares == 0, (np.abs(squares - 1) > NOTICEABLE) & (squares > 0)
+        for node in np.flatnonzero(zero)[:1].tolist():
+            message, pointer = f"the rotation of {_named(document, node)} has length 0", f"/nodes/{node}/rotation"
+            findings.append(breach("ROTATION_NON_UNIT", pointer, message, "it is taken as no turn", count=zero.sum()))
+        for node in np.flatnonzero(loose)[:1].tolist():
+            message = f"the rotation of {_named(document, node)} has length {squares[node] ** 0.5:.3g}"
+            message, pointer = f"{message}, and was normalised", f"/nodes/{node}/rotation"
+            findings.append(warning("ROTATION_NON_UNIT", pointer, message, EXPORT_AGAIN, count=loose.sum()))
     return rotations
 
 
@@ -161,7 +130,8 @@ def _apply_matrices(document: Document, nodes: Nodes, findings: list[Finding]) -
     matrices = values.reshape(-1, 4, 4).transpose(0, 2, 1)
     for node in ids[np.abs(matrices[:, 3] - (0, 0, 0, 1)).max(axis=1) > 1e-5][:1].tolist():
         message = f"the matrix of {_named(document, node)} does not end in the row 0 0 0 1; it may be transposed"
-        findings.append(error("NODE_MATRIX_NON_TRS", f"/nodes/{node}/matrix", message, EXPORT_AGAIN))
+        change, hint = "that row is ignored, as engines ignore it", "Write matrices column by column."
+        findings.append(breach("NODE_MATRIX_NON_TRS", f"/nodes/{node}/matrix", message, change, hint))
     own = np.concatenate([nodes.translations[ids], nodes.rotations[ids], nodes.scales[ids]], axis=1)
     for node in ids[(own != _AT_REST).any(axis=1)][:1].tolist():
         message = f"{_named(document, node)} has both a matrix and a translation, rotation or scale; the matrix is used"
@@ -176,8 +146,7 @@ def _apply_matrices(document: Document, nodes: Nodes, findings: list[Finding]) -
 
 def _check_animated(document: Document, ids: Ints, shears: Floats, findings: list[Finding]) -> Bools:
     """Return which nodes are animated. Keys replace a part of the transform, so such a matrix must decompose."""
-    targets = [channel.target for clip in document.animations for channel in clip.channels]
-    moved = {target.node for target in targets if target.path != "weights"}
+    moved = moved_nodes(document)
     animated = np.array([node in moved for node in ids.tolist()])
     for bad, make, outcome in (
         (shears > _VISIBLY_SHEARED, error, "with a shear that keys cannot express"),

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from ...formats.arrays import Array, Ints
 from ...formats.findings import Finding, error, info, warning
 from ...formats.limits import BYTE_WEIGHT_SUM_SLACK, WEIGHT_SUM_SLACK
-from ..errors import EXPORT_AGAIN, Refusal, check_reference, label, noting, pointer_to
+from ..errors import EXPORT_AGAIN, Refusal, check_reference, label, mendable, noting, pointer_to
 from .accessors import BYTE, FLOAT, NORMALIZED, SHORT, UNSIGNED_BYTE, UNSIGNED_SHORT, Accessors
 from .schema import Document, Primitive
 from .topology import TRIANGLES, check_corners, read_triangles
+from .uv_sets import STORED
 
 _UNSIGNED = (UNSIGNED_BYTE, UNSIGNED_SHORT)
 _SHARES = (FLOAT, UNSIGNED_BYTE + NORMALIZED, UNSIGNED_SHORT + NORMALIZED)
@@ -62,8 +63,11 @@ class SourcePrimitive:
 
 
 class PrimitiveReader:
-    def __init__(self, document: Document, accessors: Accessors, findings: list[Finding]) -> None:
-        self._document, self._accessors, self._findings = document, accessors, findings
+    def __init__(
+        self, document: Document, accessors: Accessors, uv_sets: dict[int, list[str]], findings: list[Finding]
+    ) -> None:
+        """`uv_sets` has the attributes that become the stored UV sets, for each material that is renumbered."""
+        self._document, self._accessors, self._uv_sets, self._findings = document, accessors, uv_sets, findings
 
     def read(self, mesh: int, index: int, *, skinned: bool) -> SourcePrimitive | None:
         """Return None, after a finding, if the primitive is faulty or has nothing to draw."""
@@ -77,9 +81,11 @@ class PrimitiveReader:
             hint = "Only triangles are compiled. Turn off loose edges and points in the exporter, or give them faces."
             self._findings.append(warning(code, pointer, f"{subject} {what}, and is left out", hint, name=name))
             return None
-        if 0 <= record.indices < len(self._accessors) and self._accessors.records[record.indices].count == 0:
+        counted = record.indices if record.indices >= 0 else record.attributes["POSITION"]
+        if counted < len(self._accessors) and self._accessors.records[counted].count == 0:
             message, hint = f"{subject} has no triangle, and is left out", "Delete the empty material slot."
-            self._findings.append(warning("EMPTY_ENTITY", f"{pointer}/indices", message, hint, name=name))
+            place = f"{pointer}/indices" if record.indices >= 0 else pointer
+            self._findings.append(warning("EMPTY_ENTITY", place, message, hint, name=name))
             return None
         faults: list[Finding] = []
         primitive = None
@@ -102,13 +108,9 @@ class PrimitiveReader:
                 for key, at in deltas.items()
                 if key in _DELTAS and key in rules
             ]
-        for place, key, accessor, rule in wanted:
+        for place, key, accessor, _ in wanted:
             with noting(faults):
                 accessors.check(accessor, f"{pointer}/{place}/{key}")
-                if not accessors.has_format(accessor, rule.types, rule.formats):
-                    message = f"{key} of {subject} is {accessors.describe(accessor)}; it must be {rule.words}"
-                    code = "MESH_PRIMITIVE_ATTRIBUTES_ACCESSOR_INVALID_FORMAT"
-                    raise Refusal(code, f"{pointer}/{place}/{key}", message, name=name)
         if faults:
             return None
 
@@ -119,9 +121,17 @@ class PrimitiveReader:
 
             triangles, unpacked = decode_primitive(record, accessors, pointer)
         streams: dict[str, dict[str, Stream]] = {}
-        for place, key, accessor, _ in wanted:
+        for place, key, accessor, rule in wanted:
             values = unpacked[key] if place == "attributes" and key in unpacked else accessors.rows(accessor)
-            streams.setdefault(place, {})[key] = Stream(values, accessors.records[accessor].normalized)
+            stream = Stream(values, accessors.records[accessor].normalized)
+            if not accessors.has_format(accessor, rule.types, rule.formats):
+                message = f"{key} of {subject} is {accessors.describe(accessor)}; it must be {rule.words}"
+                code = "MESH_PRIMITIVE_ATTRIBUTES_ACCESSOR_INVALID_FORMAT"
+                fault = error(code, f"{pointer}/{place}/{key}", message, EXPORT_AGAIN, name=name)
+                stream = self._read_plainly(fault, key, accessor, stream, rule, place != "attributes", faults)
+            streams.setdefault(place, {})[key] = stream
+        if faults:
+            return None
         count = len(streams["attributes"]["POSITION"].values)
         for place, key, _, _ in wanted:
             if (own := len(streams[place][key].values)) != count:
@@ -129,7 +139,11 @@ class PrimitiveReader:
                 if place != "attributes":
                     code = "MESH_PRIMITIVE_MORPH_TARGET_INVALID_ATTRIBUTE_COUNT"
                 message = f"{key} of {subject} has {own:,} elements, and POSITION has {count:,}"
-                faults.append(error(code, f"{pointer}/{place}/{key}", message, EXPORT_AGAIN, name=name))
+                fault = error(code, f"{pointer}/{place}/{key}", message, EXPORT_AGAIN, name=name)
+                if own > count and not _INFLUENCE_NAME.fullmatch(key):
+                    self._findings.append(mendable(fault, "those that belong to no vertex are left out"))
+                else:
+                    faults.append(fault)
         if triangles is None:
             triangles = read_triangles(record, count, accessors, pointer, self._findings)
         check_corners(triangles, count, pointer, subject, name)
@@ -140,13 +154,31 @@ class PrimitiveReader:
             code, message = "MESH_PRIMITIVE_POSITION_ACCESSOR_WITHOUT_BOUNDS", f"{subject} has no POSITION min and max"
             self._findings.append(warning(code, f"{pointer}/attributes/POSITION", message, EXPORT_AGAIN, name=name))
         targets = [streams.get(f"targets/{target}", {}) for target in range(len(record.targets))]
-        return SourcePrimitive(index, record, triangles, streams["attributes"], targets, sets)
+        stored = streams["attributes"]
+        if names := dict(zip(self._uv_sets.get(record.material, ()), STORED, strict=False)):
+            stored = {names.get(key, key): stream for key, stream in stored.items()}
+        return SourcePrimitive(index, record, triangles, stored, targets, sets)
+
+    def _read_plainly(
+        self, fault: Finding, key: str, accessor: int, stream: Stream, rule: _Rule, morph: bool, faults: list[Finding]
+    ) -> Stream:
+        from .plain_formats import plain_reading
+
+        reading = plain_reading(key, self._accessors.records[accessor], stream.values, rule.types, morph=morph)
+        if reading is None:
+            faults.append(fault)
+            return stream
+        self._findings.append(mendable(fault, reading.change))
+        return Stream(reading.values, reading.normalized)
 
     def _choose_attributes(
         self, record: Primitive, pointer: str, subject: str, name: str, skinned: bool
     ) -> tuple[dict[str, _Rule], int]:
         """Return the attributes to read, and how many influence sets are among them."""
         rules = {key: rule for key, rule in _ATTRIBUTES.items() if key in record.attributes}
+        if uv_sets := self._uv_sets.get(record.material):
+            rules = {key: rule for key, rule in rules.items() if key not in STORED}
+            rules |= {key: _UV for key in uv_sets if key in record.attributes}
         if "NORMAL" not in rules:
             rules.pop("TANGENT", None)  # glTF has tangents ignored where normals are made.
         influences = {key: match for key in record.attributes if (match := _INFLUENCE_NAME.fullmatch(key))}
@@ -155,8 +187,12 @@ class PrimitiveReader:
             expected = {f"{kind}_{number}" for kind in _INFLUENCES for number in range(sets)}
             if set(influences) != expected:
                 message = f"{subject} has {', '.join(sorted(influences))} but no {min(expected - set(influences))}"
-                raise Refusal("MESH_PRIMITIVE_JOINTS_WEIGHTS_MISMATCH", f"{pointer}/attributes", message, name=name)
-            rules |= {key: _INFLUENCES[match[1]] for key, match in influences.items()}
+                refusal = Refusal("MESH_PRIMITIVE_JOINTS_WEIGHTS_MISMATCH", f"{pointer}/attributes", message, name=name)
+                sets = min(int(key.partition("_")[2]) for key in expected - set(influences))
+                if not sets:
+                    raise refusal
+                self._findings.append(mendable(refusal.finding, f"the sets from {sets} on are left out"))
+            rules |= {key: _INFLUENCES[match[1]] for key, match in influences.items() if int(match[2]) < sets}
             if not sets:
                 message = f"{subject} is under a skin but has no joints or weights, so it follows its node rigidly"
                 hint = "Give the mesh weights, or remove its armature modifier."

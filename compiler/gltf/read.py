@@ -4,7 +4,7 @@ import numpy as np
 
 from ...formats.findings import Finding
 from ...formats.limits import PORTABLE
-from ...formats.model import Model
+from ...formats.model import Model, Nodes
 from ...formats.records import Provenance
 from ..draft import Draft
 from ..errors import Stop
@@ -14,9 +14,12 @@ from .buffers import Views
 from .clips import read_clips
 from .container import split_container
 from .document import carried, decode_document
-from .extensions import check_required, report_left_out
+from .extensions import INSTANCING, POINTER, check_required, report_left_out, still_required
+from .holders import find_holders
 from .meshes import read_meshes
-from .nodes import read_nodes, select_scene
+from .nodes import read_nodes
+from .scenes import select_scene
+from .schema import Document
 from .skins import read_skins
 from .surfaces import read_surfaces
 
@@ -28,10 +31,14 @@ def read_draft(data: bytes, wanted_scene: int | str | None, files: Files, findin
     if unsupported := check_required(document):
         findings += unsupported
         raise Stop
+    if pointed := POINTER.encode() in container.text:
+        from .pointers import resolve_pointers
+
+        resolve_pointers(document, findings)
     scene = select_scene(document, wanted_scene)
     views = Views(document, container.binary, files, findings)
     accessors = Accessors(document, views)
-    drawn = read_meshes(document, read_nodes(document, scene, findings), accessors, findings)
+    drawn = read_meshes(document, *_read_scene(document, scene, accessors, findings), accessors, findings)
     skins, draws, bind_rows = read_skins(document, drawn.draws, accessors, findings)
     target_counts = np.array([*(mesh.target_count for mesh in drawn.meshes), 0])[drawn.nodes.meshes]
     clips, key_times = read_clips(document, accessors, target_counts, findings)
@@ -45,6 +52,7 @@ def read_draft(data: bytes, wanted_scene: int | str | None, files: Files, findin
         copyright=document.asset.copyright,
         asset_extras=carried(document.asset.extras, "/asset/extras"),
         extras=carried(document.extras, "/extras"),
+        required_extensions=still_required(document, surfaces),
     )
     model = Model(
         profile=PORTABLE,
@@ -59,6 +67,10 @@ def read_draft(data: bytes, wanted_scene: int | str | None, files: Files, findin
         collision=None,
         provenance=provenance,
     )
+    if pointed:
+        from .single_weights import with_single_weights
+
+        model = with_single_weights(model, document, accessors, findings)
     primitives = drawn.vertices.primitives
     return Draft(
         model,
@@ -70,3 +82,19 @@ def read_draft(data: bytes, wanted_scene: int | str | None, files: Files, findin
         unordered=drawn.vertices,
         key_times=key_times,
     )
+
+
+def _read_scene(
+    document: Document, scene: int | None, accessors: Accessors, findings: list[Finding]
+) -> tuple[Nodes, list[int]]:
+    """The nodes, and those of them whose meshes are drawn."""
+    nodes = read_nodes(document, scene, findings)
+    holders = find_holders(document, nodes, findings)
+    if instanced := [node for node in holders if INSTANCING in (document.nodes[node].extensions or ())]:
+        from .instances import expand_instances
+
+        first = len(document.nodes)
+        expand_instances(document, instanced, accessors, findings)
+        nodes = read_nodes(document, scene, findings)
+        holders = [*sorted(set(holders).difference(instanced)), *range(first, len(document.nodes))]
+    return nodes, holders

@@ -90,6 +90,7 @@ class Accessor(Object, kw_only=True):
     max: msgspec.Raw = ABSENT
     min: msgspec.Raw = ABSENT
     type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
+    name: msgspec.Raw = ABSENT  # Parsed only for a morph target.
 
 
 class Draco(Object):
@@ -124,6 +125,10 @@ class Node(Named):
     weights: tuple[float, ...] = ()
 
 
+class Instancing(Object):
+    attributes: dict[str, Index]
+
+
 class Scene(Named):
     nodes: tuple[Index, ...] = ()
 
@@ -137,6 +142,13 @@ class Skin(Named):
 class Target(Object, kw_only=True):
     node: Index = -1
     path: str
+    extensions: msgspec.Raw = ABSENT
+
+
+class PointedTarget(Target, kw_only=True):
+    """What a pointer names, if no ordinary channel could: one morph weight of a node, or else something left out."""
+
+    morph: int = -1
 
 
 class Channel(Object):

@@ -9,7 +9,7 @@ from ...formats.findings import Finding, warning
 from ...formats.limits import MAX_NODES
 from ...formats.model import Draws, Skins
 from ...formats.records import Skin
-from ..errors import EXPORT_AGAIN, OverLimit, Refusal, check_reference, label, noting
+from ..errors import EXPORT_AGAIN, OverLimit, Refusal, breach, check_reference, label, noting
 from .accessors import FLOAT, Accessors
 from .document import carried
 from .schema import Document
@@ -37,8 +37,10 @@ def read_skins(
                 message = f"{label('skin', index, skin.name)} has no joint"
                 raise Refusal("SKIN_JOINT_LIMIT", f"{pointer}/joints", message, name=skin.name or "")
             check_reference(max(skin.joints), len(document.nodes), f"{pointer}/joints", "node")
-            if skin.skeleton is not None:
-                check_reference(skin.skeleton, len(document.nodes), f"{pointer}/skeleton", "node")
+            if skin.skeleton is not None and skin.skeleton >= len(document.nodes):
+                message, change = f"there is no node {skin.skeleton}", "`skeleton` is dropped"
+                findings.append(breach("UNRESOLVED_REFERENCE", f"{pointer}/skeleton", message, change))
+                skin.skeleton = None
             numbers[index] = len(records)
             records.append(
                 Skin(index, len(skin.joints), skin.skeleton, skin.name, carried(skin.extras, f"{pointer}/extras"))

@@ -1,29 +1,30 @@
 """Materials, textures and images. They are carried as they are, less those that nothing draws."""
 
-import hashlib
 from dataclasses import replace
+from functools import reduce
+from operator import getitem
 
 import numpy as np
 
-from ...formats.findings import Finding, warning
-from ...formats.image_headers import image_header, is_cut_off
-from ...formats.limits import MAX_IMAGE_PIXELS
+from ...formats.findings import Finding, Severity, warning
 from ...formats.materials import (
     IMAGE_EXTENSIONS,
     Material,
     Sampler,
     Texture,
     TextureSlot,
+    drop_extensions,
     image_sources,
     texture_slots,
 )
-from ...formats.model import Geometry, Image, Surfaces
-from ...formats.records import ImageInfo, Json
-from ..errors import EXPORT_AGAIN, Refusal, check_reference, label, noting, pointer_to
+from ...formats.model import Geometry, Surfaces
+from ...formats.records import Json
+from ..errors import EXPORT_AGAIN, Breach, Refusal, check_reference, label, noting, pointer_to
 from ..files import Files
-from .buffers import Views, fetch
+from .buffers import Views
 from .document import carried, convert
-from .extensions import has_unknown_extension
+from .extensions import drop_dangling, has_unknown_extension
+from .images import read_image
 from .leniency import tidy
 from .schema import Document
 from .unused import report_unused
@@ -57,11 +58,18 @@ def read_surfaces(
     for index in samplers:
         with noting(findings):
             surfaces.samplers.append(_sampler(document, index, findings))
+    lost = set()
     for index in images:
         with noting(findings):
-            surfaces.images.append(_image(document, index, views, files, findings))
+            if image := read_image(document, index, views, files, findings):
+                surfaces.images.append(image)
+            else:
+                lost.add(index)
     report_unused("materials", [material.get("name") for material in document.materials], used, findings)
     report_unused("images", [image.name for image in document.images], images, findings)
+    if lost and all(isinstance(each, Breach) or each.severity is not Severity.ERROR for each in findings):
+        _forget_images(document, used, list(textures), lost)
+        return read_surfaces(document, geometry, views, files, [])  # All that it would say has been said.
     numbers = np.full(len(document.materials) + 1, -1, np.int32)
     numbers[used] = np.arange(len(used))
     primitives = replace(geometry.primitives, materials=numbers[geometry.primitives.materials])
@@ -82,6 +90,7 @@ def _sampler(document: Document, index: int, findings: list[Finding]) -> dict[st
             message = f"sampler {index} cannot have {sampler.pop(key)!r} as its {key}; the default is used"
             findings.append(warning("VALUE_NOT_IN_LIST", f"/samplers/{index}/{key}", message, EXPORT_AGAIN))
     convert(sampler, Sampler, f"/samplers/{index}")
+    drop_dangling(document, sampler, f"/samplers/{index}", findings)
     return sampler
 
 
@@ -90,8 +99,9 @@ def _material(document: Document, index: int, textures: _Numbering, findings: li
     material = _copy(document.materials, "materials", index, findings)
     if isinstance(emissive := material.get("emissiveFactor"), list) and len(emissive) == 4:
         message = f"the emissive factor of material {index} has an alpha, which is left out"
-        findings.append(warning("TYPE_MISMATCH", f"{pointer}/emissiveFactor", message, EXPORT_AGAIN))
+        findings.append(warning("TYPE_MISMATCH", f"{pointer}/emissiveFactor", message, "Give it three numbers."))
         emissive.pop()
+    drop_dangling(document, material, pointer, findings)
     typed = convert(material, Material, pointer)
     pbr = typed.pbr_metallic_roughness
     factors = (*pbr.base_color_factor, pbr.metallic_factor, pbr.roughness_factor, *typed.emissive_factor)
@@ -129,29 +139,23 @@ def _texture(
     return texture
 
 
-def _image(document: Document, index: int, views: Views, files: Files, findings: list[Finding]) -> Image:
-    image, pointer = document.images[index], f"/images/{index}"
-    subject, name = label("image", index, image.name), image.name or ""
-    if image.uri:
-        data = fetch(image.uri, files, f"{pointer}/uri")
-    elif image.buffer_view >= 0:
-        data = bytes(views.bytes_of(image.buffer_view, f"{pointer}/bufferView"))
-    else:
-        raise Refusal("ONE_OF_MISMATCH", pointer, f"{subject} has neither a URI nor a buffer view", name=name)
-    views.spend(len(data), pointer)
-    if (header := image_header(data)) is None:
-        message, hint = f"{subject} is not a PNG, JPEG, WebP or KTX2 image", "Save the texture as PNG or JPEG."
-        raise Refusal("IMAGE_UNRECOGNIZED_FORMAT", pointer, message, hint, name=name)
-    mime_type, width, height = header
-    if width * height > MAX_IMAGE_PIXELS:
-        message = f"{subject} has {width:,} x {height:,} pixels; the limit is {MAX_IMAGE_PIXELS:,} in all"
-        raise Refusal("RESOURCE_LIMIT", pointer, message, "Scale the image down.", name=name)
-    if is_cut_off(data, mime_type):
-        message, hint = f"{subject} is cut off after {len(data):,} bytes", "Copy or save the image again."
-        raise Refusal("IMAGE_UNEXPECTED_EOS", pointer, message, hint, name=name)
-    if image.mime_type not in (None, mime_type):
-        message = f"{subject} is declared as {image.mime_type} and is {mime_type}"
-        findings.append(warning("IMAGE_MIME_TYPE_INVALID", pointer, message, EXPORT_AGAIN, name=name))
-    extras = carried(image.extras, f"{pointer}/extras")
-    digest = hashlib.sha256(data).hexdigest()
-    return Image(ImageInfo(mime_type, width, height, len(data), digest, name=image.name, extras=extras), data)
+def _forget_images(document: Document, materials: list[int], textures: list[int], lost: set[int]) -> None:
+    """Changes the document, so that no texture names such an image, and no material a texture that then has none."""
+    blank = set()
+    for index in textures:
+        texture = document.textures[index] = _copy(document.textures, "textures", index, [])
+        extensions = texture.get("extensions", {})
+        named = [
+            holder for holder in (texture, *map(extensions.get, IMAGE_EXTENSIONS)) if holder and "source" in holder
+        ]
+        for holder in named:
+            if holder["source"] in lost:
+                del holder["source"]
+        drop_extensions(texture, [name for name in IMAGE_EXTENSIONS if "source" not in extensions.get(name, ())])
+        if named and not any("source" in holder for holder in named):
+            blank.add(index)
+    for index in materials:
+        material = document.materials[index] = _copy(document.materials, "materials", index, [])
+        for (*above, key), slot in list(texture_slots(material)):
+            if slot["index"] in blank:
+                del reduce(getitem, above, material)[key]

@@ -1,17 +1,27 @@
 """The rules for vertex data other than influences."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from ...formats.arrays import Floats, any_in_row
+from ...formats.arrays import Bools, Floats, any_in_row
 from ...formats.findings import Finding, error, warning
 from ...formats.limits import MAX_MAGNITUDE
 from ...formats.materials import texture_slots, uv_set_of
 from ...formats.model import MORPH_ARRAYS, VERTEX_ARRAYS, Attribute
 from ..context import Context
 from ..draft import Draft
-from ..errors import EXPORT_AGAIN, label
+from ..errors import EXPORT_AGAIN, label, mendable
 
 SHRINK_HINT = "Move the model near the origin, or export it in larger units."
+
+_CLEAN_UP = "Look for zero-area faces and broken modifiers in the mesh, and export again."
+_STAND_INS = {
+    "NORMAL": "it is taken as zero, and so made flat",
+    "TANGENT": "it is taken as zero, and so replaced; a w becomes 1",
+    "TEXCOORD": "each such number becomes 0",
+    "COLOR": "each such number becomes 1",
+}
 
 
 def check_vertices(draft: Draft, context: Context) -> Draft:
@@ -19,12 +29,7 @@ def check_vertices(draft: Draft, context: Context) -> Draft:
     for array in VERTEX_ARRAYS:
         key, values = array.semantic, getattr(geometry, array.name)
         if values is not None and array.bit != Attribute.INFLUENCES and not np.isfinite(values).all():
-            hint = "Look for zero-area faces and broken modifiers in the mesh, and export again."
-            for found in draft.culprits(any_in_row(~np.isfinite(values))):
-                pointer, message = f"{found.pointer}/attributes/{key}", found.sentence(f"NaN or infinity in {key}")
-                findings.append(
-                    error("ACCESSOR_INVALID_FLOAT", pointer, message, hint, count=found.amount, name=found.mesh_name)
-                )
+            _clear_non_finite(draft, key, values, findings)
     if _is_huge(geometry.positions):
         huge = any_in_row(np.isfinite(geometry.positions) & (np.abs(geometry.positions) > MAX_MAGNITUDE))
         for found in draft.culprits(huge):
@@ -47,6 +52,21 @@ def check_vertices(draft: Draft, context: Context) -> Draft:
     return draft
 
 
+def _clear_non_finite(draft: Draft, key: str, values: Floats, findings: list[Finding]) -> None:
+    """In place: nothing else holds the arrays yet."""
+    bad, code = ~np.isfinite(values), "ACCESSOR_INVALID_FLOAT"
+    kind = key.partition("_")[0]
+    for found in draft.culprits(any_in_row(bad)):
+        pointer, message = f"{found.pointer}/attributes/{key}", found.sentence(f"NaN or infinity in {key}")
+        fault = error(code, pointer, message, _CLEAN_UP, count=found.amount, name=found.mesh_name)
+        findings.append(mendable(fault, _STAND_INS[kind]) if kind in _STAND_INS else fault)
+    if kind in ("NORMAL", "TANGENT"):
+        values[any_in_row(bad[:, :3]), :3] = 0
+        values[bad[:, 3:].any(axis=1), 3:] = 1
+    elif kind in _STAND_INS:
+        values[bad] = kind == "COLOR"
+
+
 def _is_huge(values: Floats) -> bool:
     """Also true for NaN."""
     return bool(values.size) and not (values.min() >= -MAX_MAGNITUDE and values.max() <= MAX_MAGNITUDE)
@@ -62,19 +82,27 @@ def _check_morphs(draft: Draft, findings: list[Finding]) -> None:
         key, deltas = array.semantic, getattr(geometry, array.name)
         if deltas is None or not _is_huge(deltas):
             continue
-        for primitive in range(len(geometry.primitives)):
-            own = deltas[geometry.primitives.morphs(primitive)]
-            if (rows := np.flatnonzero(~(np.abs(own) <= MAX_MAGNITUDE).all(axis=1))).size:
-                mesh = model.meshes[geometry.primitives.meshes[primitive]]
-                target, place = divmod(int(rows[0]), int(geometry.primitives.vertex_counts[primitive]))
-                vertex = draft.source_vertices[geometry.primitives.vertex_offsets[primitive] + place]
-                message = (
-                    f"morph target {target} of {label('mesh', mesh.source_index, mesh.name)} moves the {key} of "
-                    f"vertex {vertex} by {own[rows[0]].tolist()}"
-                )
-                code = "NUMERIC_BUDGET" if np.isfinite(own[rows[0]]).all() else "ACCESSOR_INVALID_FLOAT"
-                pointer = f"{draft.primitive_pointer(primitive)}/targets/{target}/{key}"
-                findings.append(error(code, pointer, message, EXPORT_AGAIN, count=len(rows), name=mesh.name or ""))
+        broken = any_in_row(~np.isfinite(deltas))
+        for fault in _morph_faults(draft, key, deltas, broken, "ACCESSOR_INVALID_FLOAT", _CLEAN_UP):
+            findings.append(fault if key == "POSITION" else mendable(fault, "each such delta becomes zero"))
+        deltas[broken] = 0
+        huge = any_in_row(np.abs(deltas) > MAX_MAGNITUDE)
+        findings += _morph_faults(draft, key, deltas, huge, "NUMERIC_BUDGET", SHRINK_HINT)
+
+
+def _morph_faults(draft: Draft, key: str, deltas: Floats, bad: Bools, code: str, hint: str) -> Iterator[Finding]:
+    primitives = draft.model.geometry.primitives
+    for primitive in range(len(primitives)):
+        if (rows := np.flatnonzero(bad[primitives.morphs(primitive)])).size:
+            mesh = draft.model.meshes[primitives.meshes[primitive]]
+            target, place = divmod(int(rows[0]), int(primitives.vertex_counts[primitive]))
+            vertex = draft.source_vertices[primitives.vertex_offsets[primitive] + place]
+            message = (
+                f"morph target {target} of {label('mesh', mesh.source_index, mesh.name)} moves the {key} of "
+                f"vertex {vertex} by {deltas[primitives.morphs(primitive)][rows[0]].tolist()}"
+            )
+            pointer = f"{draft.primitive_pointer(primitive)}/targets/{target}/{key}"
+            yield error(code, pointer, message, hint, count=len(rows), name=mesh.name or "")
 
 
 def _check_uv_sets(draft: Draft, findings: list[Finding]) -> None:
@@ -90,6 +118,6 @@ def _check_uv_sets(draft: Draft, findings: list[Finding]) -> None:
             message = f"a texture on {subject} uses TEXCOORD_{min(missing)}, which the compiled primitive does not have"
             pointer, hint = (
                 f"{draft.primitive_pointer(primitive)}/material",
-                "Map the texture with the first or second UV set.",
+                "Give the mesh that UV set, and map the textures of one material with at most two.",
             )
             findings.append(warning("MESH_PRIMITIVE_TOO_FEW_TEXCOORDS", pointer, message, hint, name=mesh.name or ""))

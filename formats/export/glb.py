@@ -50,7 +50,7 @@ def _document(model: Model, clip_bounds: Floats | None, buffers: Buffers) -> tup
     skins = export_skins(model, buffers)
     clips = ClipExporter(model, graph, buffers)
     animations = [clips.export(i, None if clip_bounds is None else clip_bounds[i]) for i in range(len(model.clips))]
-    surfaces = export_surfaces(model.surfaces, buffers)
+    surfaces = export_surfaces(model.surfaces, buffers, origin.required_extensions)
     storage, binary = buffers.finish()
     compression = {MESHOPT} if len(storage["buffers"]) > 1 else set()
     roots = model.nodes.roots.tolist() + ([] if clips.timer is None else [clips.timer])

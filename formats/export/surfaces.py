@@ -1,10 +1,11 @@
 """Materials, textures and embedded images as glTF objects, and the extensions that they need."""
 
-from collections.abc import Iterator
+from collections.abc import Collection
+from copy import deepcopy
 from typing import NamedTuple
 
 from ..errors import ArtifactError
-from ..materials import image_sources
+from ..materials import INDEXING_EXTENSIONS, drop_extensions, extensions_in, image_sources
 from ..model import Surfaces
 from ..records import Json
 from .buffers import Buffers
@@ -20,7 +21,7 @@ class ExportedSurfaces(NamedTuple):
     required: set[str]
 
 
-def export_surfaces(surfaces: Surfaces, buffers: Buffers) -> ExportedSurfaces:
+def export_surfaces(surfaces: Surfaces, buffers: Buffers, source_required: Collection[str]) -> ExportedSurfaces:
     images = []
     for index, image in enumerate(surfaces.images):
         info = image.info
@@ -32,7 +33,10 @@ def export_surfaces(surfaces: Surfaces, buffers: Buffers) -> ExportedSurfaces:
     needs = [_EXTENSION_OF_TYPE.get(image.info.mime_type) for image in surfaces.images]
     textures = [_texture(texture, needs) for texture in surfaces.textures]
     materials = [with_valid_factors(material) for material in surfaces.materials]
-    lists = {"materials": materials, "textures": textures, "samplers": surfaces.samplers, "images": images}
+    samplers = deepcopy(surfaces.samplers)
+    for holder in (*materials, *samplers):
+        drop_extensions(holder, INDEXING_EXTENSIONS)  # Artifacts of the first release hold them.
+    lists = {"materials": materials, "textures": textures, "samplers": samplers, "images": images}
     # Without a PNG or JPEG to fall back on, a loader must know the extension that names the image.
     required = {
         name
@@ -41,7 +45,8 @@ def export_surfaces(surfaces: Surfaces, buffers: Buffers) -> ExportedSurfaces:
         for name, choice in texture.get("extensions", {}).items()
         if choice.get("source") is not None
     }
-    return ExportedSurfaces(lists, {*_extensions_in(lists), *filter(None, needs)}, required)
+    used = {*extensions_in(lists), *filter(None, needs)}
+    return ExportedSurfaces(lists, used, required | used.intersection(source_required))
 
 
 def _texture(texture: dict[str, Json], needs: list[str | None]) -> dict[str, Json]:
@@ -52,15 +57,3 @@ def _texture(texture: dict[str, Json], needs: list[str | None]) -> dict[str, Jso
         if name is not None:
             extensions[name] = texture.get("extensions", {}).get(name, {}) | {"source": source}
     return present(**texture | {"source": choices.get(None), "extensions": extensions or None})
-
-
-def _extensions_in(value: Json) -> Iterator[str]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _extensions_in(item)
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            if key == "extensions" and isinstance(item, dict):
-                yield from item
-            if key != "extras":
-                yield from _extensions_in(item)

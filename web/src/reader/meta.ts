@@ -66,6 +66,7 @@ const provenance = is.record({
   accuracy: is.nullable(accuracy),
   edits: is.list(is.record({ option: is.text, value: is.anything })),
   node_sources: is.list(is.count),
+  required_extensions: is.list(is.text),
 });
 const meta = is.record({
   provenance,

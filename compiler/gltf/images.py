@@ -1,0 +1,72 @@
+"""One image, carried as it is, converted to PNG or left out."""
+
+import hashlib
+
+from ...formats.findings import Finding, warning
+from ...formats.image_headers import image_header, is_cut_off
+from ...formats.limits import MAX_IMAGE_PIXELS
+from ...formats.model import Image
+from ...formats.records import ImageInfo
+from ..errors import EXPORT_AGAIN, Refusal, breach, label, mendable
+from ..files import Files
+from .buffers import Views, fetch
+from .document import carried
+from .schema import Document
+
+# A refused URI and a Git LFS pointer are not among these: the image is somewhere, and the hint says how to get it.
+_NO_DATA = {"IO_ERROR", "INVALID_URI", "ONE_OF_MISMATCH"}
+_LEFT_OUT = "the image is left out, and its materials keep their factors"
+
+
+def read_image(document: Document, index: int, views: Views, files: Files, findings: list[Finding]) -> Image | None:
+    """None, after a Breach, for one that is missing or damaged."""
+    image, pointer = document.images[index], f"/images/{index}"
+    subject, name = label("image", index, image.name), image.name or ""
+    try:
+        data = _data(document, index, views, files)
+    except Refusal as refusal:
+        if (fault := refusal.finding).code not in _NO_DATA:
+            raise
+        findings.append(mendable(fault, _LEFT_OUT))
+        return None
+
+    def admit(width: int, height: int) -> None:
+        if width * height > MAX_IMAGE_PIXELS:
+            message = f"{subject} has {width:,} x {height:,} pixels; the limit is {MAX_IMAGE_PIXELS:,} in all"
+            raise Refusal("RESOURCE_LIMIT", pointer, message, "Scale the image down.", name=name)
+
+    def admit_decoded(width: int, height: int) -> None:
+        admit(width, height)
+        views.spend(4 * width * height, pointer)
+
+    views.spend(len(data), pointer)
+    if header := image_header(data):
+        admit(*header[1:])
+    if header is None or is_cut_off(data, header[0]):
+        from .foreign_images import as_png
+
+        code, hint = "IMAGE_UNRECOGNIZED_FORMAT", "Save the texture as PNG or JPEG."
+        message = f"{subject} is not a PNG, JPEG, WebP or KTX2 image"
+        if header:
+            code, hint = "IMAGE_UNEXPECTED_EOS", "Copy or save the image again."
+            message = f"{subject} is cut off after {len(data):,} bytes"
+        data, kind = as_png(data, admit_decoded) or (b"", "")
+        change = f"it is read as {kind} and stored as PNG" if data else _LEFT_OUT
+        findings.append(breach(code, pointer, message, change, hint, name=name))
+        if (header := image_header(data)) is None:
+            return None
+    elif image.mime_type not in (None, header[0]):
+        message = f"{subject} is declared as {image.mime_type} and is {header[0]}"
+        findings.append(warning("IMAGE_MIME_TYPE_INVALID", pointer, message, EXPORT_AGAIN, name=name))
+    extras = carried(image.extras, f"{pointer}/extras")
+    return Image(ImageInfo(*header, len(data), hashlib.sha256(data).hexdigest(), name=image.name, extras=extras), data)
+
+
+def _data(document: Document, index: int, views: Views, files: Files) -> bytes:
+    image, pointer = document.images[index], f"/images/{index}"
+    if image.uri:
+        return fetch(image.uri, files, f"{pointer}/uri")
+    if image.buffer_view >= 0:
+        return bytes(views.bytes_of(image.buffer_view, f"{pointer}/bufferView"))
+    message = f"{label('image', index, image.name)} has neither a URI nor a buffer view"
+    raise Refusal("ONE_OF_MISMATCH", pointer, message, name=image.name or "")

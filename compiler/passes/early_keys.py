@@ -1,0 +1,66 @@
+"""Cuts tracks at 0 s. From there on they play as they did, as they do in three.js."""
+
+import numpy as np
+
+from ...formats.arrays import Floats
+from ...formats.edit import Track, put_tracks
+from ...formats.model import Interpolation, Model, TrackPath
+from ..curves import hermite, slerp
+from ..vectors import dot, normalized
+
+# A stored rotation key has unit length, and a cubic between two such keys has not. So the part of it that stays is
+# followed by this many shorter cubics, which together are within float32 rounding of it.
+_ROTATION_PIECES = 32
+
+
+def without_early_keys(model: Model) -> Model:
+    """The times of every timeline must rise."""
+    clips = model.clips
+    alike: dict[tuple[int, ...], list[int]] = {}
+    early = np.flatnonzero(clips.times[clips.timeline_offsets[clips.timelines]] < 0)
+    traits = np.column_stack([clips.timelines, clips.paths, clips.interpolations, model.value_counts])[early]
+    for track, trait in zip(early.tolist(), traits.tolist(), strict=True):
+        alike.setdefault(tuple(trait), []).append(track)
+
+    owners, cut = np.arange(len(clips)).repeat(np.diff(clips.track_offsets)), []
+    for (timeline, path, kind, rows), tracks in alike.items():
+        stored = clips.times[slice(*clips.timeline_offsets[timeline : timeline + 2])].astype(np.float64)
+        values = clips.values(path)[model.value_offsets[tracks, None] + np.arange(rows)].astype(np.float64)
+        parts = 3 if kind == Interpolation.CUBICSPLINE else 1
+        keys = values.reshape(len(tracks), len(stored), parts, -1).transpose(1, 2, 0, 3)
+        times, keys = _from_zero(stored, keys, kind, path == TrackPath.ROTATION)
+        if len(times) == 1 and parts == 3:
+            kind, keys = Interpolation.LINEAR, keys[:, 1:2]
+        for at, track in enumerate(tracks):
+            cut.append(Track(owners[track], clips.nodes[track], path, kind, times, keys[:, :, at]))
+    return put_tracks(model, cut)
+
+
+def _from_zero(times: Floats, keys: Floats, kind: int, is_rotation: bool) -> tuple[Floats, Floats]:
+    """`keys` is (times, 1 or 3 parts, tracks, width)."""
+    last = int(times.searchsorted(0, "right")) - 1  # The last key that is not after 0 s.
+    times, keys = times[last:], keys[last:].copy()
+    if times[0] < 0 and len(times) > 1:
+        span = times[1] - times[0]
+        share = -times[0] / span
+        if kind == Interpolation.LINEAR:
+            keys[0] = slerp(keys[0], keys[1], share) if is_rotation else keys[0] + share * (keys[1] - keys[0])
+        elif kind == Interpolation.CUBICSPLINE and is_rotation:
+            return _cubic_rotation_from_zero(times, keys)
+        elif kind == Interpolation.CUBICSPLINE:
+            value, slope = hermite(keys[0], keys[1], span, share)
+            keys[0] = slope, value, slope
+    return np.append(0, times[1:]), keys
+
+
+def _cubic_rotation_from_zero(times: Floats, keys: Floats) -> tuple[Floats, Floats]:
+    starts = np.unique((np.arange(_ROTATION_PIECES) * times[1] / _ROTATION_PIECES).astype(np.float32))
+    span = times[1] - times[0]
+    shares = (np.append(starts[starts < times[1]], times[1]) - times[0]) / span
+    values, slopes = hermite(keys[0], keys[1], span, shares[:, None, None])
+    units, lengths = normalized(values), np.sqrt(dot(values, values))[..., None]
+    slopes = (slopes - units * dot(units, slopes)[..., None]) / np.where(lengths > 0, lengths, 1)
+    units = np.where(lengths > 0, units, keys[0, 1])  # A cubic can pass through zero, where it has no direction.
+    keys[1, 0] = slopes[-1]
+    pieces = np.stack([slopes, units, slopes], axis=1)[:-1]
+    return np.append(starts[: len(pieces)], times[1:]), np.concatenate([pieces, keys[1:]])
