@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..formats.findings import Finding, error, has_error, warning
+from ..formats.materials import extensions_in
 from ..formats.model import Model
 from ..formats.units import format_distance
 from ..runtime.errors import PoseError
@@ -46,6 +47,30 @@ def _located(worst: Worst) -> dict[str, Any]:
     }
 
 
+def _other_repair(model: Model) -> dict[str, Any]:
+    """The reference makes these repairs too, so the distance is the one that the artifact records."""
+    repairs = [each for each in model.provenance.repairs if each.code != "EXTRA_INFLUENCE_SET" and each.distance]
+    worst = max(repairs, key=lambda each: each.distance, default=None)
+    return {"distance": worst.distance if worst else 0.0, "code": worst.code if worst else None}
+
+
+def _omissions(source: Source, model: Model) -> Iterator[Finding]:
+    """One for each kind of thing, at its first place."""
+    dropped = tuple(f"/animations/{clip.index}/" for clip in source.dropped_clips)
+    places: dict[str, list[str]] = {}
+    for pointer, what in source.omissions:
+        if not pointer.startswith(dropped):
+            places.setdefault(what, []).append(pointer)
+    hint = "An artifact cannot hold it. If the game needs it, load it from the source."
+    for what, pointers in places.items():
+        message = f"the artifact lacks {what}, which can change the picture"
+        yield warning("VERIFY_LEFT_OUT", pointers[0], message, hint, count=len(pointers))
+    carried = set(extensions_in(model.surfaces.materials)).difference(model.provenance.required_extensions)
+    for name in sorted(carried.intersection(source.required_extensions)):
+        message = f"the source requires {name}, and the artifact does not say so"
+        yield warning("VERIFY_LEFT_OUT", "/extensionsRequired", message, "Compile again.")
+
+
 def _details(numeric: NumericComparison) -> dict[str, Any]:
     draws = numeric.subject.source.draws
     influences = [draw.primitive.influences for draw in draws if draw.primitive.influences is not None]
@@ -57,6 +82,7 @@ def _details(numeric: NumericComparison) -> dict[str, Any]:
         "tolerance": numeric.allowance.tolerance,
         "worst_vertex": _located(furthest([motion.sound for motion in numeric.motions])),
         "worst_repaired_vertex": _located(furthest([motion.repaired for motion in numeric.motions])),
+        "other_repair": _other_repair(numeric.subject.model),
         "worst_node": _located(numeric.nodes.worst),
         "worst_normal_degrees": numeric.surfaces.worst_degrees,
     }
@@ -132,7 +158,7 @@ def verify_model(
     """Without a renderer no frames are compared. `clips` are further test poses."""
     numeric = NumericComparison(source, model, clips)
     findings, details = list(numeric.findings), _details(numeric)
-    findings += _caveats(numeric, details)
+    findings += [*_caveats(numeric, details), *_omissions(source, model)]
 
     shots: list[Shot] = []
     counts, images = [], {}

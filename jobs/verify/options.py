@@ -10,8 +10,7 @@ from ...formats.model import Model
 from ...formats.records import Accuracy
 from ...formats.units import format_distance, parse_distance
 from ...runtime.size import working_size
-
-_GROWTH = 4  # Tolerances by which rounding can change a model's size: 2√3, and a little.
+from ...verifier.compare.allowance import GROWTH
 
 
 def _accuracy(model: Model, tolerance: str | None) -> Accuracy | None:
@@ -19,7 +18,7 @@ def _accuracy(model: Model, tolerance: str | None) -> Accuracy | None:
     if (declared := model.provenance.accuracy) is None or tolerance is None:
         return None
     asked, size = parse_distance(tolerance), working_size(model)
-    if declared.tolerance <= asked.metres(size + _GROWTH * declared.tolerance):
+    if declared.tolerance <= asked.metres(size + GROWTH * declared.tolerance):
         return declared
     return msgspec.structs.replace(declared, tolerance=asked.metres(size))
 

@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import Any
 
 from ...formats.errors import SetupError
 from ...formats.findings import Finding, error, has_error, info, warning
@@ -137,13 +138,26 @@ def verify(paths: Sequence[str], request: Request = Request()) -> Report:  # noq
     )
 
 
+def _worst(details: dict[str, Any]) -> str:
+    kind = "vertex" if details["vertices"] else "node"
+    worst = details[f"worst_{kind}"]
+    return f"worst {kind} {format_distance(worst['distance'])} in {worst['pose']}"
+
+
+def _repair(details: dict[str, Any]) -> tuple[float, str]:
+    """The furthest that a repair moves a vertex, which the worst vertex leaves out. In metres, and in words."""
+    measured, other = details["worst_repaired_vertex"], details["other_repair"]
+    if other["distance"] > measured["distance"]:
+        return other["distance"], f"the repair of {other['code']} moves a vertex {format_distance(other['distance'])}"
+    return measured["distance"], f"worst repaired vertex {format_distance(measured['distance'])} in {measured['pose']}"
+
+
 def measurement(asset: AssetResult) -> str:
     """One model's figures, in words."""
     if not (details := asset.details).get("poses"):
         return "no pose was compared"
-    kind = "vertex" if details["vertices"] else "node"
-    worst = details[f"worst_{kind}"]
-    return f"worst {kind} {format_distance(worst['distance'])} in {worst['pose']}"
+    metres, repair = _repair(details)
+    return _worst(details) + (f"; {repair}" if metres else "")
 
 
 def closing_note(report: Report) -> str:
@@ -155,5 +169,12 @@ def closing_note(report: Report) -> str:
         note += f" ({counted(cached, 'file')} in an earlier run)"
     if not poses:
         return note
-    worst = max(measured, key=lambda asset: asset.details["worst_vertex"]["distance"])
-    return f"{note}; {measurement(worst)}" + (f" of {shown_name(worst)}" if len(report.assets) > 1 else "")
+
+    def of(asset: AssetResult) -> str:
+        return f" of {shown_name(asset)}" if len(report.assets) > 1 else ""
+
+    posed = [asset for asset in measured if asset.details["poses"]]
+    worst = max(posed, key=lambda asset: asset.details["worst_vertex"]["distance"])
+    repaired = max(posed, key=lambda asset: _repair(asset.details)[0])
+    metres, repair = _repair(repaired.details)
+    return f"{note}; {_worst(worst.details)}{of(worst)}" + (f"; {repair}{of(repaired)}" if metres else "")

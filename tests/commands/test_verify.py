@@ -58,3 +58,20 @@ def test_without_an_adapter_only_no_render_works(output, monkeypatch):
 
 def test_nothing_to_verify_is_wrong_usage():
     assert run().exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("weights", "words"),
+    [([0.2] * 5, "worst repaired vertex"), ([0.4, 0.4, 0, 0, 0], "ACCESSOR_WEIGHTS_NON_NORMALIZED moves a vertex")],
+    ids=["five joints", "a sum of 0.8"],
+)
+def test_the_last_line_says_how_far_a_repair_moved_a_vertex(tmp_path, weights, words):
+    lanes = {"JOINTS_0": [0, 1, 2, 3], "WEIGHTS_0": weights[:4]}
+    lanes |= {"JOINTS_1": [4, 0, 0, 0], "WEIGHTS_1": [weights[4], 0, 0, 0]} if weights[4] else {}
+    source = rigs.limb(5, **{name: [row] * 81 for name, row in lanes.items()}).save(tmp_path / "models/limb.glb")
+    arguments = ["compile", str(source), "-o", str(tmp_path / "out"), "--fit", "--no-config"]
+    assert CliRunner().invoke(cli, arguments).exit_code == 0
+    (repair,) = rigc.read_artifact(tmp_path / "out/limb.rig").model.provenance.repairs
+    last_line = run(tmp_path / "out", "--no-render").stdout.splitlines()[-1]
+    number, unit = last_line.partition(words)[2].split()[:2]
+    assert float(number) * {"mm": 0.001, "cm": 0.01, "m": 1}[unit] == pytest.approx(repair.distance, rel=0.02)

@@ -8,6 +8,7 @@ from ...formats.accuracy import COLOR_ERROR, MORPH_DIRECTION_ERROR, NORMAL_ERROR
 from ...formats.arrays import Floats
 from ...formats.model import Model
 from ..reference.primitives import Primitive
+from ..reference.surfaces import Surfaces, slots_of, transform_of, uv_set
 
 SIZE_SLACK = 1e-5  # Of the model's size,
 MAGNITUDE_SLACK = 2e-6  # plus this much of the largest term that went into a position.
@@ -17,7 +18,9 @@ POSED_DEGREES = 0.5  # For a posed normal or tangent of an exact artifact.
 # A repair's distance is what the compiler met at its own instants, and no bound. Halfway between two of them that are
 # a quarter turn apart, it can be √2 times as large.
 REPAIR_MARGIN = 1.5
+GROWTH = 4  # Tolerances by which rounding can change a model's size: 2√3, and a little.
 
+_TEXEL_SHARE = 0.25
 _BLEND_SHRINK = 4  # How much shorter a blend of joints can make a stored error than any one of them does.
 
 # For normals and tangents the length of the difference; for the others, the difference in any component.
@@ -40,6 +43,18 @@ class Allowance(NamedTuple):
     def arrays(self) -> dict[str, float]:
         """The bound for each vertex array other than positions."""
         return {name: exact + _LOSS[name] * bool(self.tolerance) for name, exact in _EXACT.items()}
+
+    def uv_bounds(self, surfaces: Surfaces, material: int | None, texels: int) -> dict[str, float]:
+        """For the UVs under a material of the source, whose largest image in the artifact has `texels` a side.
+
+        The promise is for what a texture samples, so a transform that scales the UVs up divides it.
+        """
+        stretches = {"uv0": 1.0, "uv1": 1.0}
+        for _, holder, key in slots_of({} if material is None else surfaces.materials[material]):
+            name, scale = f"uv{uv_set(holder[key])}", transform_of(holder[key]).get("scale", ())
+            stretches[name] = max([stretches.get(name, 1.0), *map(abs, scale)])
+        loss = min(UV_ERROR, _TEXEL_SHARE / max(texels, 1)) * bool(self.tolerance)
+        return {name: (_EXACT[name] + loss) / stretches[name] for name in ("uv0", "uv1")}
 
     @property
     def morph_direction(self) -> float:

@@ -68,7 +68,7 @@ def _gaps(links: Links, allowance: Allowance) -> Iterator[Gap]:
         bounds = source.position_bounds[links.source]
         yield _gap("POSITION", numbers, *ends("positions"), bounds)
         yield from _morph_gaps(links, "positions", bounds)
-    for name, bound in allowance.arrays.items():
+    for name, bound in (allowance.arrays | source.uv_bounds).items():
         if name in source.arrays and name in artifact.arrays:
             yield _gap(_NAMES[name], numbers, *ends(name), bound, direction=name in source.deltas)
             if name in source.deltas:

@@ -1,6 +1,7 @@
-"""Tells whether an image that `--max-texture` made smaller still shows the source's."""
+"""Tells whether an image that was made smaller, or turned into a PNG, still shows the source's."""
 
 import io
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -20,13 +21,31 @@ _LINEAR = np.where(_PLAIN <= 0.04045, _PLAIN / 12.92, ((_PLAIN + 0.055) / 1.055)
 
 
 def _decoded(data: bytes) -> tuple[Image.Image, str]:
-    with Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "WEBP"]) as picture:
+    Image.init()
+    formats = [name for name in Image.ID if name not in ("EPS", "WMF")]  # Those two would start another program.
+    with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=formats) as picture:
         kind = picture.format if picture.format in _SLACK else "JPEG"  # Pillow calls some JPEG files MPO.
         if not picture.mode.startswith("I"):
             return picture.convert("RGBA"), kind
-        deep = np.asarray(picture)  # Pillow would clip 16-bit grey, not scale it.
+        deep = np.asarray(picture.convert("I")).clip(0, 65_535)  # Pillow would clip 16-bit grey, not scale it.
         grey, alpha = deep >> 8, np.where(deep == picture.info.get("transparency", -1), 0, 255)
         return Image.fromarray(np.dstack([grey, alpha]).astype(np.uint8)).convert("RGBA"), kind
+
+
+def _pixels(data: bytes) -> Image.Image | None:
+    try:
+        return _decoded(data)[0]
+    except Exception:  # Pillow's many decoders share no narrower class of error.
+        return None
+
+
+def is_decodable(data: bytes) -> bool:
+    return _pixels(data) is not None
+
+
+def is_converted_copy(original: bytes, converted: bytes) -> bool:
+    before, after = _pixels(original), _pixels(converted)
+    return before is not None and after is not None and (before.size, before.tobytes()) == (after.size, after.tobytes())
 
 
 def _resized(plane: Floats, size: tuple[int, int]) -> Floats:

@@ -5,14 +5,16 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...formats.findings import Finding, error
+from ...formats.findings import Finding, error, warning
 from ...formats.model import Model
 from ..reference.document import is_absent
-from ..reference.source import Label, Source
+from ..reference.labels import Label, listed_names
+from ..reference.source import Source
 from .hints import REPORT
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SHOWN = 60  # Characters of a value.
+_OF_FILE = {"copyright": "/asset/copyright", "asset_extras": "/asset/extras", "extras": "/extras"}
 
 
 def _plain(value: Any) -> Any:
@@ -25,6 +27,12 @@ def _plain(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return None
     return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
+
+
+def difference(before: Any, after: Any) -> str | None:
+    """In words, if two names or extras differ."""
+    before, after = (None if each in ("", [], {}) else each for each in (_plain(before), _plain(after)))
+    return None if before == after else f"this is {_shown(before)} in the source and {_shown(after)} in the artifact"
 
 
 def _labels(model: Model) -> dict[str, list[tuple[int, Label]]]:
@@ -52,13 +60,58 @@ def check_labels(source: Source, model: Model) -> Iterator[Finding]:
         for field in Label._fields:
             wrong = {}
             for index, label in labels:
-                before, after = (_plain(getattr(each, field)) or None for each in (written.get(index, Label()), label))
-                if before != after:
-                    wrong[index] = before, after
-            if wrong:
-                index, (before, after) = next(iter(wrong.items()))
-                message = f"this is {_shown(before)} in the source and {_shown(after)} in the artifact"
-                name = str(written.get(index, Label()).name or "")
-                yield error(
-                    "VERIFY_STRUCTURE", f"/{kind}/{index}/{field}", message, REPORT, count=len(wrong), name=name
-                )
+                before, after = (getattr(each, field) for each in (written.get(index, Label()), label))
+                if (kind, field) == ("meshes", "extras") and index in source.morph_names:
+                    before, after = _without_gathered_names(before, after)
+                if before != after and (message := difference(before, after)):
+                    wrong[index] = message
+            for index, message in list(wrong.items())[:1]:
+                name, pointer = str(written.get(index, Label()).name or ""), f"/{kind}/{index}/{field}"
+                yield error("VERIFY_STRUCTURE", pointer, message, REPORT, count=len(wrong), name=name)
+    yield from _check_morph_names(source, model)
+    yield from _check_primitive_extras(source, model)
+    yield from _check_file(source, model)
+
+
+def _without_gathered_names(before: Any, after: Any) -> tuple[Any, Any]:
+    """Morph names that a mesh did not have in its own extras are compared apart."""
+    if listed_names(before) or not listed_names(after) or not isinstance(before, dict | None):
+        return before, after
+    return (before or {}) | {"targetNames": None}, after | {"targetNames": None}
+
+
+def _check_morph_names(source: Source, model: Model) -> Iterator[Finding]:
+    for mesh in model.meshes:
+        if mesh.source_index not in source.morph_names:
+            continue
+        (names, on_accessors), stored = source.morph_names[mesh.source_index], listed_names(mesh.extras)
+        written, pointer = source.labels["meshes"][mesh.source_index].extras, f"/meshes/{mesh.source_index}"
+        if listed_names(written):
+            continue
+        wanted = [names.get(target, str(target)) for target in range(mesh.target_count)] if names else []
+        if not (message := difference(wanted, list(stored.values()))):
+            continue
+        message = f"of the morph targets' names, {message}"
+        # The first release kept those of a primitive's extras only there, and some extras have no room for them.
+        if stored or (on_accessors and isinstance(written, dict | None)):
+            yield error("VERIFY_STRUCTURE", pointer, message, REPORT, name=mesh.name or "")
+        else:
+            yield warning("VERIFY_LEFT_OUT", pointer, message, "Compile again.", name=mesh.name or "")
+
+
+def _check_primitive_extras(source: Source, model: Model) -> Iterator[Finding]:
+    table, draws = model.geometry.primitives, {(draw.mesh, draw.place): draw for draw in source.draws}
+    for row, (mesh, place) in enumerate(zip(table.meshes.tolist(), table.source_indices.tolist(), strict=True)):
+        draw = draws.get((model.meshes[mesh].source_index, place))
+        if draw and (message := difference(draw.primitive.extras, table.extras.get(row))):
+            yield error("VERIFY_STRUCTURE", f"{draw.pointer}/extras", message, REPORT, name=source.mesh_name(draw))
+            return
+
+
+def _check_file(source: Source, model: Model) -> Iterator[Finding]:
+    provenance = model.provenance
+    scene = "/scenes" if provenance.scene is None else f"/scenes/{provenance.scene}"
+    for field, value in source.file_labels.items():
+        if message := difference(value, getattr(provenance, field)):
+            what = field.replace("_", "'s ")
+            yield error("VERIFY_STRUCTURE", _OF_FILE.get(field, scene), f"of the {what}, {message}", REPORT)

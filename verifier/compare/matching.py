@@ -175,6 +175,9 @@ class Matcher:
                 near = distances <= _RADIUS * 4
                 pair = np.column_stack([np.repeat(rows, near.sum(axis=1)), found[near]])
                 pairs.append(pair[:, ::-1] if side else pair)
-        source, artifact = np.unique(np.vstack(pairs), axis=0).T
+        return self.laid_on(*np.unique(np.vstack(pairs), axis=0).T)
+
+    def laid_on(self, source: Ints, artifact: Ints) -> Matches:
+        """Each of these pairs of triangles, laid every way round that keeps its winding."""
         corners = self._triangles[1][artifact][:, _ORDERS[:3]].reshape(-1, 3)
         return Matches(np.repeat(source, 3), np.repeat(artifact, 3), corners, np.zeros(len(corners), bool))

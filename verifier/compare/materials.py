@@ -4,25 +4,39 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...formats.findings import Finding, error
+from ...formats.image_headers import image_header, is_cut_off
 from ...formats.model import Image, Model
+from ..reference.document import Object
+from ..reference.labels import Label
 from ..reference.source import Source
 from ..reference.surfaces import image_holders, is_texture_slot
 from .hints import REPORT
+from .labels import difference
 
 _WRAP_DEFAULTS = {"wrapS": 10497, "wrapT": 10497}
 
 
 def _same_image(original: bytes | None, image: Image, covering: bool) -> bool:
-    if original is None or image.data is None or not image.info.resized:
+    if original is None or image.data is None or original == image.data:
         return original == image.data
-    from .images import is_resized_copy
+    from .images import is_converted_copy, is_resized_copy
 
-    return is_resized_copy(original, image.data, covering=covering)
+    if image.info.resized:
+        return is_resized_copy(original, image.data, covering=covering)
+    carried = (header := image_header(original)) is not None and not is_cut_off(original, header[0])
+    return not carried and is_converted_copy(original, image.data)
+
+
+def _label_differences(what: str, before: Object, after: Object) -> Iterator[str]:
+    for key in Label._fields:
+        if message := difference(before.get(key), after.get(key)):
+            yield f"of the {what}'s {key}, {message}"
 
 
 class MaterialComparison:
     def __init__(self, source: Source, model: Model) -> None:
         self._source, self._artifact = source.surfaces, model.surfaces
+        self._image_labels = source.labels["images"]
         self._images: dict[tuple[int, int, bool], bool] = {}
 
     def findings(self, original: int | None, compiled: int, pointer: str) -> Iterator[Finding]:
@@ -42,17 +56,29 @@ class MaterialComparison:
 
     def _differences(self, before: Any, after: Any, path: str, blended: bool) -> Iterator[tuple[str, str]]:
         if isinstance(before, dict) and isinstance(after, dict):
-            slot = is_texture_slot(path, before) and "index" in after and "/extras" not in path
+            slot = is_texture_slot(path, before) and "index" in after
             for key in sorted(before.keys() | after.keys()):
                 if slot and key == "index":
                     covering = blended and path.endswith(("/baseColorTexture", "/diffuseTexture"))
                     yield from ((path, problem) for problem in self._texture(int(before[key]), after[key], covering))
-                elif key != "extras":
+                elif key == "extras":
+                    if message := difference(before.get(key), after.get(key)):
+                        yield f"{path}/extras", message
+                elif key == "extensions":
+                    both = (self._held(each.get(key, {})) for each in (before, after))
+                    yield from self._differences(next(both), next(both), f"{path}/extensions", blended)
+                else:
                     escaped = key.replace("~", "~0").replace("/", "~1")
                     yield from self._differences(before.get(key), after.get(key), f"{path}/{escaped}", blended)
         elif before != after:
             shown = ["absent" if value is None else str(value)[:60] for value in (before, after)]
             yield path, f"this is {shown[0]} in the source and {shown[1]} in the artifact"
+
+    def _held(self, extensions: Any) -> Any:
+        """Those that point at nothing are listed as omissions, whether the artifact has them or not."""
+        if not isinstance(extensions, dict):
+            return extensions
+        return {name: each for name, each in extensions.items() if name not in self._source.dangling} or None
 
     def _texture(self, original: int, compiled: int, covering: bool) -> Iterator[str]:
         textures = self._source.textures[original], self._artifact.textures[compiled]
@@ -63,15 +89,23 @@ class MaterialComparison:
         for key in ("magFilter", "minFilter", *_WRAP_DEFAULTS):
             if samplers[0].get(key) != samplers[1].get(key):
                 yield f"the sampler's {key} is {samplers[0].get(key)} in the source and {samplers[1].get(key)} now"
+        yield from _label_differences("texture", *textures)
+        yield from _label_differences("sampler", *samplers)
         before, after = (
             {name: int(item["source"]) for name, item in image_holders(texture).items()} for texture in textures
         )
         for name in sorted(before.keys() | after.keys()):
+            if before.get(name) in self._source.unread and name in after:
+                continue  # That the source lacks it has been said.
             if name not in before or name not in after or not self._image(before[name], after[name], covering):
                 yield f"the texture does not show the source's image{f' {before[name]}' if name in before else ''}"
+            else:
+                info = self._artifact.images[after[name]].info
+                labels = self._image_labels[before[name]], Label(info.name, info.extras)
+                yield from _label_differences("image", *(label._asdict() for label in labels))
 
     def shown_images(self) -> list[bytes | None]:
-        """The source's images, with the artifact's in place of those that it was found to have resized rightly."""
+        """The source's images, with the artifact's in place of those that it was found to have resized or converted."""
         images = list(self._source.images)
         for (original, compiled, _), same in self._images.items():
             if same:

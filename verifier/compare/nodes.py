@@ -9,13 +9,15 @@ from ...formats.findings import Finding, Severity
 from ...formats.units import format_distance
 from ..reference.vectors import lengths
 from .allowance import AXIS_SLACK, MAGNITUDE_SLACK, WEIGHT_SLACK, Allowance
+from .axes import LocalAxes, WorldAxes
 from .hints import REPORT
 from .motion import Worst
-from .trials import Batch, Instant, Subject, named
+from .probes import JointProbes, MorphProbes
+from .trials import Batch, ClipTrial, Instant, RestTrial, Subject, named
 
 
 class NodeMeter:
-    """An exact artifact answers for every node's origin, axes and morph weights; a lossy one only for origins."""
+    """An artifact answers for every node's origin and axes, and an exact one for its morph weights too."""
 
     def __init__(self, subject: Subject, allowance: Allowance) -> None:
         source = subject.source
@@ -31,12 +33,26 @@ class NodeMeter:
             if len(weights) == subject.model.target_counts[node]
         }
         self.worst = Worst()
-        self.faults: dict[str, tuple[Worst, int]] = {}  # "origin", "axes" or "weights", with the node.
+        self._faults: dict[str, tuple[Worst, int]] = {}  # "origin", "axes" or "weights", with the node.
+        self._lossy_axes: WorldAxes | LocalAxes | None = None
+        if (accuracy := subject.model.provenance.accuracy) and accuracy.tolerance and accuracy.holds_axes:
+            self._lossy_axes = WorldAxes(subject.model, self._nodes, accuracy.tolerance)
+        elif allowance.tolerance and len(self._hierarchy) == subject.model.provenance.source_nodes:
+            self._lossy_axes = LocalAxes(subject, self._nodes, allowance.tolerance)
+
+    @property
+    def faults(self) -> dict[str, tuple[Worst, int]]:
+        axes = self._lossy_axes.fault() if self._lossy_axes else None
+        return self._faults | ({"axes": axes} if axes else {})
 
     def measure(self, batch: Batch) -> None:
         if not len(self._nodes):
             return
         with np.errstate(over="ignore", invalid="ignore"):
+            if self._lossy_axes and not isinstance(batch.trial, JointProbes | MorphProbes):
+                self._lossy_axes.measure(batch)
+            if not isinstance(batch.trial, RestTrial | ClipTrial):  # The other poses are tests of the mesh.
+                return
             before = batch.source.worlds[:, self._nodes, :3]
             gaps = before - batch.worlds[:, self._nodes, :3]
             distances = np.nan_to_num(lengths(gaps[..., 3]), nan=1e100)
@@ -74,8 +90,8 @@ class NodeMeter:
     def _note(self, kind: str, batch: Batch, errors: Floats, allowed: Floats) -> None:
         if (beyond := errors > allowed).any():
             worst, node = self._peak(batch, np.where(beyond, errors, 0), allowed)
-            if kind not in self.faults or worst.distance > self.faults[kind][0].distance:
-                self.faults[kind] = worst, node
+            if kind not in self._faults or worst.distance > self._faults[kind][0].distance:
+                self._faults[kind] = worst, node
 
     def findings(self) -> Iterator[Finding]:
         for kind in [kind for kind in ("origin", "axes", "weights") if kind in self.faults][:1]:
@@ -83,7 +99,9 @@ class NodeMeter:
             if kind == "origin":
                 what = f"is {format_distance(worst.distance)} off; {format_distance(worst.allowed)} is allowed"
             elif kind == "axes":
-                what = f"is turned or scaled wrongly, by {worst.distance:.2%} of its axes"
+                what = (
+                    f"is turned or scaled wrongly, by {worst.distance:.2%} of its axes; {worst.allowed:.2%} is allowed"
+                )
             else:
                 what = f"has a morph weight that is {worst.distance:.3g} off"
             name = str(self._hierarchy.names[node] or "")

@@ -9,17 +9,20 @@ from ...formats.findings import Finding, Severity
 from ...formats.materials import Material, TextureSlot
 from ...formats.model import Model
 from ...formats.units import format_distance
+from ...runtime.animator import Animator
 from ...runtime.errors import PoseError
 from ..reference.donor import Donor
-from ..reference.posing import rest_pose
 from ..reference.source import Source
 from .allowance import Allowance
+from .arcs import with_artifacts_arcs
 from .attributes import check_attributes
+from .concessions import conceded
 from .hints import REPORT
 from .labels import check_labels
 from .materials import MaterialComparison
 from .motion import Motion, MotionMeter, Worst
 from .nodes import NodeMeter
+from .order import check_order
 from .pairs import Pair, match_draws
 from .probes import JointProbes, MorphProbes, borrowed_trials
 from .rematching import rematch
@@ -45,18 +48,21 @@ class NumericComparison:
     """`donors` are the files of `--clips`. Making one does the work."""
 
     def __init__(self, source: Source, model: Model, donors: Sequence[Donor] = ()) -> None:
+        self.findings = list(check_counts(source, model))
+        comparable = not self.findings
+        if comparable:
+            source, self.findings = conceded(with_artifacts_arcs(source, Animator(model)), model)
         self.subject = subject = Subject(source, model)
         self.allowance = Allowance.of(model)
         self.materials = MaterialComparison(source, model)
         self.rest = Instant(RestTrial(subject), 0)
-        self.findings = list(check_counts(source, model))
         self.pairs: list[Pair] = []
         self.motions: list[Motion] = []
         self.nodes, self.surfaces = NodeMeter(subject, self.allowance), SurfaceMeter(self.allowance)
         self._clips: list[Trial] = []
         self._probes: list[Trial] = []
         self.trials: list[Trial] = []
-        if self.findings:
+        if not comparable:
             return
 
         draws, unpaired = pair_draws(source, model)
@@ -71,7 +77,7 @@ class NumericComparison:
         self._probes = [JointProbes(subject), MorphProbes(subject)]
         self.trials = [self.rest.trial, *self._clips, *self._probes]
 
-        guessed = match_draws(model, draws, rest_pose(source), self.allowance)
+        guessed = match_draws(source, model, draws, self.allowance)
         self.motions = self._measure(guessed, self.nodes)
         self.pairs = rematch(guessed, self.motions, self.allowance, self._measure)
         if changed := [number for number, pair in enumerate(self.pairs) if pair is not guessed[number]]:
@@ -79,6 +85,7 @@ class NumericComparison:
                 self.motions[number] = motion
 
         found = [*self._stored_findings(), *self._motion_findings(), *self.nodes.findings()]
+        found = found or list(check_order(source, model, self.pairs, self.allowance, self._measure))
         self._skin_in_full()
         # The player's skinning of wrong data is wrong too, which is not worth saying twice.
         self.findings += dict.fromkeys(found or self.surfaces.findings())
@@ -103,7 +110,7 @@ class NumericComparison:
         for trial in self.trials:
             for batch in trial.batches():
                 meter.measure(batch)
-                if nodes and isinstance(trial, RestTrial | ClipTrial):  # The other poses are tests of the mesh.
+                if nodes:
                     nodes.measure(batch)
         return meter.motions
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints
 from ...formats.model import Model
-from ..reference.posing import Poses
-from ..reference.source import Draw
+from ..reference.posing import Poses, rest_pose
+from ..reference.source import Draw, Source
+from ..reference.surfaces import image_holders, slots_of
 from .allowance import Allowance
 from .matching import Matcher, Matches
 from .sides import Side, artifact_side, source_side
@@ -51,13 +52,25 @@ def _rest_scales(side: Side, draw: Draw, rest: Poses) -> tuple[float, float]:
     return float(np.median(stretches.max(axis=1))), float(stretches.min())
 
 
-def match_draws(model: Model, draws: list[tuple[Draw, Ints]], rest: Poses, allowance: Allowance) -> list[Pair]:
+def _texels(model: Model, rows: Ints) -> int:
+    """The longest side of an image in the material of these draws."""
+    surfaces, material = model.surfaces, model.geometry.primitives.materials[model.draws.primitives[rows[0]]]
+    slots = slots_of(surfaces.materials[material]) if material >= 0 else ()
+    holders = (each for _, own, key in slots for each in image_holders(surfaces.textures[own[key]["index"]]).values())
+    infos = [surfaces.images[holder["source"]].info for holder in holders]
+    return max((max(info.width, info.height) for info in infos), default=0)
+
+
+def match_draws(whole: Source, model: Model, draws: list[tuple[Draw, Ints]], allowance: Allowance) -> list[Pair]:
+    rest = rest_pose(whole)
     shared: dict[object, tuple[Matcher, Links, Floats]] = {}
     pairs = []
     for draw, rows in draws:
         key = (draw.primitive, draw.skin, model.draws.primitives[rows].tobytes(), model.draws.skins[rows].tobytes())
         if key not in shared:
             source, artifact = source_side(draw), artifact_side(model, rows)
+            uv_bounds = allowance.uv_bounds(whole.surfaces, draw.primitive.material, _texels(model, rows))
+            source = replace(source, uv_bounds=uv_bounds)
             usual, least = _rest_scales(source, draw, rest)
             if np.isfinite(bounds := allowance.stored_positions(draw.primitive, least)).any():
                 source = replace(source, position_bounds=bounds)

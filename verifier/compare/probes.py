@@ -112,7 +112,9 @@ class BorrowedTrial(Trial):
         for tracks in self._clip.tracks:
             values = tracks.sample(self._seconds[indices])
             if tracks.path == "weights":
-                state.weights[:, offsets[tracks.nodes, None] + np.arange(values.shape[2])] = values
+                state.weights[:, offsets[tracks.nodes, None] + (tracks.morph or 0) + np.arange(values.shape[2])] = (
+                    values
+                )
             else:
                 state[_PATHS.index(tracks.path)][:, tracks.nodes] = values
         return state
@@ -135,10 +137,9 @@ def borrowed_trials(subject: Subject, donor: Donor) -> list[Trial]:
             targets = partners[tracks.nodes]
             kept = targets >= 0
             if tracks.path == "weights":
-                kept &= subject.model.target_counts[targets] == tracks.values.shape[-1]
-                kept &= [
-                    len(source.morph_weights.get(node, ())) == tracks.values.shape[-1] for node in targets.tolist()
-                ]
+                counts = subject.model.target_counts[targets]
+                kept &= counts == tracks.values.shape[-1] if tracks.morph is None else counts > tracks.morph
+                kept &= counts == [len(source.morph_weights.get(node, ())) for node in targets.tolist()]
             if kept.any():
                 lent.append(replace(tracks, nodes=targets[kept], values=tracks.values[..., kept, :]))
         if lent:

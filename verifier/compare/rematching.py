@@ -16,7 +16,7 @@ from .matching import Matches, join
 from .motion import Motion
 from .pairs import Links, Pair
 
-_CANDIDATES = 12
+CANDIDATES = 12
 
 Measure = Callable[[Sequence[Pair]], list[Motion]]
 
@@ -25,18 +25,32 @@ def _relinked(pair: Pair, matches: Matches) -> Pair:
     return replace(pair, links=Links(*pair.links.sides, matches))
 
 
-def _candidates(pair: Pair, doubted: Bools, allowance: Allowance) -> Pair:
-    """The alternatives that pass the tests which need no pose."""
+def passing_matches(
+    pairs: Sequence[Pair], guesses: Sequence[Matches], allowance: Allowance, measure: Measure
+) -> list[Matches]:
+    """Those of each pair's guesses that pass the tests which need no pose, and then the poses."""
+    candidates = []
+    for pair, matches in zip(pairs, guesses, strict=True):
+        links = Links(*pair.links.sides, matches)
+        candidates.append(_relinked(pair, matches.take(~links.rows_with(wrong_links(links, allowance)))))
+    measured = [each for each in candidates if len(each.links)]
+    motions = dict(zip(measured, measure(measured), strict=True)) if measured else {}
+    return [
+        each.links.matches.take(~each.links.rows_with(motions[each].wrong)) if each in motions else each.links.matches
+        for each in candidates
+    ]
+
+
+def _untried(pair: Pair, doubted: Bools) -> Matches:
     known = pair.links.matches.take(doubted)
-    others = pair.matcher.alternatives(known, _CANDIDATES)
+    others = pair.matcher.alternatives(known, CANDIDATES)
     artifact = pair.links.sides[1]
 
     def keys(rows: Matches) -> Ints:
         return (rows.source * len(artifact.triangles) + rows.artifact) * len(artifact.positions) + rows.corners[:, 0]
 
     tried = np.isin(keys(others), keys(known.take(~known.flipped)))
-    links = Links(*pair.links.sides, others.take(~tried))
-    return _relinked(pair, links.matches.take(~links.rows_with(wrong_links(links, allowance))))
+    return others.take(~tried)
 
 
 def _mended(pair: Pair, doubted: Bools, passing: Matches) -> Pair:
@@ -53,18 +67,11 @@ def _mended(pair: Pair, doubted: Bools, passing: Matches) -> Pair:
 
 def rematch(pairs: list[Pair], motions: list[Motion], allowance: Allowance, measure: Measure) -> list[Pair]:
     """The pairs, each the same object unless better matches were found for it."""
-    doubts, candidates = {}, {}
+    doubts = {}
     stored = {links: wrong_links(links, allowance) for links in {pair.links for pair in pairs}}
-    for number, (pair, motion) in enumerate(zip(pairs, motions, strict=True)):
-        doubts[number] = pair.links.matches.flipped | pair.links.rows_with(motion.wrong | stored[pair.links])
-        if doubts[number].any():
-            candidates[number] = _candidates(pair, doubts[number], allowance)
-    measured = {number: candidate for number, candidate in candidates.items() if len(candidate.links)}
-    wrong = dict(zip(measured, measure(list(measured.values())), strict=True)) if measured else {}
-    pairs = list(pairs)
-    for number, candidate in candidates.items():
-        passing = candidate.links.matches
-        if number in wrong:
-            passing = passing.take(~candidate.links.rows_with(wrong[number].wrong))
-        pairs[number] = _mended(pairs[number], doubts[number], passing)
-    return pairs
+    for pair, motion in zip(pairs, motions, strict=True):
+        if (doubted := pair.links.matches.flipped | pair.links.rows_with(motion.wrong | stored[pair.links])).any():
+            doubts[pair] = doubted
+    guesses = [_untried(pair, doubted) for pair, doubted in doubts.items()]
+    passing = dict(zip(doubts, passing_matches(list(doubts), guesses, allowance, measure), strict=True))
+    return [_mended(pair, doubts[pair], passing[pair]) if pair in doubts else pair for pair in pairs]

@@ -1,7 +1,7 @@
 """One source primitive and what the artifact made of it, in a common shape."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -29,6 +29,7 @@ class Side:
     joints: Ints | None  # The node of each slot; None if rigid.
     inverse_binds: Floats  # (slots, 4, 4)
     position_bounds: Floats | None = None  # (v,) On a source side with repaired vertices: see Allowance.
+    uv_bounds: dict[str, float] = field(default_factory=dict)  # On a source side.
 
     @property
     def positions(self) -> Floats:

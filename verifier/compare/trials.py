@@ -133,31 +133,33 @@ def named(kind: str, index: int, name: str | None) -> str:
 
 def sample_times(keys: Floats, least_per_gap: int) -> Floats:
     """Zero, every key, and instants inside every gap between keys."""
-    keys = np.unique(np.append(keys, 0))
+    keys = np.unique(np.append(keys, 0).clip(0))
     gaps = np.diff(keys)
     counts = np.minimum(gaps / _LONGEST_GAP, _MOST_PER_GAP).astype(np.int64).clip(least_per_gap)
     fractions = (run_indices(np.zeros_like(counts), counts) + _GOLDEN) / np.repeat(counts, counts)
-    return np.unique(np.append(keys, np.repeat(keys[:-1], counts) + fractions * np.repeat(gaps, counts)))
+    inside = np.repeat(keys[:-1], counts) + fractions * np.repeat(gaps, counts)
+    # A jump lasts the least step of a float32, and how it is crossed is left open.
+    return np.unique(np.append(keys, inside.astype(np.float32)))
 
 
 class ClipTrial(Trial):
     def __init__(self, subject: Subject, clip: int) -> None:
-        self.clip, self._clip = clip, subject.source.clips[clip]
+        self.clip, self.source_clip = clip, subject.source.clips[clip]
         self.undrawable: Finding | None = None  # The first instant met that the artifact's profile refuses.
         clips = subject.model.clips
         tracks = clips.tracks(clip)
         timelines = np.unique(clips.timelines[tracks])
         stored = clips.times[run_indices(clips.timeline_offsets[timelines], clips.timeline_lengths[timelines])]
         # Two wrong tangents of a cubic segment can cancel at one instant, but not at two.
-        cubic = any(group.interpolation == "CUBICSPLINE" for group in self._clip.tracks)
-        self.seconds = sample_times(np.append(self._clip.key_times, stored), 3 if cubic else 1)
+        cubic = any(group.interpolation == "CUBICSPLINE" for group in self.source_clip.tracks)
+        self.seconds = sample_times(np.append(self.source_clip.key_times, stored), 3 if cubic else 1)
         super().__init__(subject, len(self.seconds))
 
     def label(self, index: int) -> str:
-        return f"{named('clip', self._clip.index, self._clip.name)} at {self.seconds[index]:.4g} s"
+        return f"{named('clip', self.source_clip.index, self.source_clip.name)} at {self.seconds[index]:.4g} s"
 
     def source_poses(self, indices: Ints) -> Poses:
-        return clip_poses(self.subject.source, self._clip, self.seconds[indices])
+        return clip_poses(self.subject.source, self.source_clip, self.seconds[indices])
 
     def artifact_locals(self, indices: Ints) -> Locals:
         return self.subject.animator.clip(self.clip, self.seconds[indices])
@@ -167,7 +169,7 @@ class ClipTrial(Trial):
             poses = self.subject.player.sample_many(self.clip, self.seconds[indices])
         except PoseError as refusal:
             hint = "Keep joint scales away from zero in this clip, or compile with --profile wide."
-            pointer, name = f"/animations/{self._clip.index}", self._clip.name or ""
+            pointer, name = f"/animations/{self.source_clip.index}", self.source_clip.name or ""
             self.undrawable = self.undrawable or warning("VERIFY_UNDRAWABLE", pointer, refusal.message, hint, name=name)
             return super().artifact_poses(indices)
         return poses.node_worlds, poses.morph_weights

@@ -1,12 +1,14 @@
 """Animation clips, sampled as glTF defines them."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...formats.arrays import Floats, Ints
+from ...formats.arrays import Bools, Floats, Ints
 from .accessors import read_accessor
+from .channels import Driven, driven_by
 from .document import Document, Object, whole
 from .errors import SourceError, reading
 from .vectors import slerp, unit
@@ -23,6 +25,8 @@ class Tracks:
     nodes: Ints  # (n,)
     times: Floats  # (keys,)
     values: Floats  # (keys, n, width); for CUBICSPLINE (keys, 3, n, width): in-tangent, value, out-tangent.
+    morph: int | None = None  # If they drive one morph weight alone.
+    other_way: Bools | None = None  # (keys, n): the keys from which a rotation goes round by the longer arc.
 
     def sample(self, seconds: Floats) -> Floats:
         """(len(seconds), n, width). The first and the last key hold outside the keys' span."""
@@ -35,7 +39,8 @@ class Tracks:
         t = ((seconds - self.times[before])[:, None, None] / np.where(span > 0, span, np.inf)).clip(0, 1)
         start, end = self.values[before], self.values[after]
         if self.interpolation == "LINEAR":
-            return slerp(start, end, t) if self.path == "rotation" else (1 - t) * start + t * end
+            other_way = False if self.other_way is None else self.other_way[before, :, None]
+            return slerp(start, end, t, other_way) if self.path == "rotation" else (1 - t) * start + t * end
         values: Floats = (
             (2 * t**3 - 3 * t**2 + 1) * start[:, 1]
             + span * (t**3 - 2 * t**2 + t) * start[:, 2]
@@ -77,43 +82,51 @@ def _channel_values(document: Document, sampler: Object, path: str, keys: int, w
     return values.reshape((keys, 3, width) if cubic else (keys, width))
 
 
-def _tracks(path: str, interpolation: str, times: Floats, channels: dict[int, Floats]) -> Tracks:
-    if interpolation not in ("LINEAR", "STEP", "CUBICSPLINE"):
-        raise SourceError(f"the interpolation {interpolation} is unknown")
+def _tracks(path: str, interpolation: str, morph: int | None, times: Floats, channels: dict[int, Floats]) -> Tracks:
     values = np.stack(list(channels.values()), axis=-2)
     if path == "rotation":
         keys = values[:, 1] if interpolation == "CUBICSPLINE" else values
         keys[...] = unit(keys)
     if not np.isfinite(values).all():
         raise SourceError("a key is not finite, or a rotation key is zero")
-    return Tracks(path, interpolation, np.array(list(channels)), times, values)
+    return Tracks(path, interpolation, np.array(list(channels)), times, values, morph)
 
 
-def read_clip(document: Document, index: int, target_counts: dict[int, int]) -> Clip:
-    """`target_counts` has each drawn node's number of morph targets; weights of other nodes move nothing."""
+def _samplers(document: Document, animation: Object, copies: Mapping[int, range]) -> dict[Driven, Object]:
+    """Of two channels that drive one thing, the first counts, and all weights of a node go before a single one."""
+    samplers: dict[Driven, Object] = {}
+    for channel in animation.get("channels", ()):
+        if driven := driven_by(document, channel):
+            for node in copies.get(driven.node, [driven.node]) if driven.path == "weights" else [driven.node]:
+                own = driven if node == driven.node else driven._replace(node=node)
+                samplers.setdefault(own, animation["samplers"][whole(channel["sampler"])])
+    return {
+        driven: sampler
+        for driven, sampler in samplers.items()
+        if driven.morph is None or driven._replace(morph=None) not in samplers
+    }
+
+
+def read_clip(document: Document, index: int, target_counts: dict[int, int], copies: Mapping[int, range] = {}) -> Clip:
+    """`target_counts` has each drawn node's number of morph targets; weights of other nodes move nothing.
+
+    `copies` are the nodes that take another's weights.
+    """
     with reading(f"/animations/{index}"):
         animation = document.item("animations", index)
-        channels: dict[tuple[int, str], Object] = {}
-        for channel in animation.get("channels", ()):
-            target = channel["target"]
-            if "node" in target and target["path"] in _WIDTHS:
-                sampler = animation["samplers"][whole(channel["sampler"])]
-                channels[document.index("nodes", target["node"]), target["path"]] = sampler
-
         timelines: dict[int, Floats] = {}
-        groups: dict[tuple[str, str, int, int], dict[int, Floats]] = {}
-        for (node, path), sampler in channels.items():
+        groups: dict[tuple[str, str, int | None, int, int], dict[int, Floats]] = {}
+        for (node, path, morph), sampler in _samplers(document, animation, copies).items():
             width = target_counts.get(node, 0) if path == "weights" else _WIDTHS[path]
-            if not width:
+            if width <= (morph or 0):
                 continue
-            timeline = sampler["input"]
+            timeline, width = sampler["input"], width if morph is None else 1
             if timeline not in timelines:
                 timelines[timeline] = _key_times(document, timeline)
-            group = groups.setdefault((path, sampler.get("interpolation", "LINEAR"), timeline, width), {})
+            kind = sampler["interpolation"] if sampler.get("interpolation") in ("STEP", "CUBICSPLINE") else "LINEAR"
+            group = groups.setdefault((path, kind, morph, timeline, width), {})
             group[node] = _channel_values(document, sampler, path, len(timelines[timeline]), width)
-        tracks = (
-            _tracks(path, kind, timelines[timeline], group) for (path, kind, timeline, _), group in groups.items()
-        )
+        tracks = (_tracks(*key[:3], timelines[key[3]], group) for key, group in groups.items())
         for unused in {sampler["input"] for sampler in animation.get("samplers", ())} - timelines.keys():
             with suppress(SourceError):
                 timelines[unused] = _key_times(document, unused)

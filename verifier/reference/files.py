@@ -77,4 +77,7 @@ def read_uri(uri: str, folder: Path, roots: Sequence[Path]) -> Span:
         return read_file(locate(uri, folder, roots))
     header, _, payload = uri.partition(",")
     data = unquote_to_bytes(payload)
-    return memoryview(base64.b64decode(data + b"==") if header.lower().endswith(";base64") else data)
+    if header.lower().endswith(";base64"):
+        digits = b"".join(data.split()).rstrip(b"=")
+        data = base64.b64decode(digits + b"=" * (-len(digits) % 4), validate=True)
+    return memoryview(data)

@@ -1,6 +1,6 @@
 """The node tree, and its world matrices in many poses at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,6 +36,15 @@ class Hierarchy:
             inside[level] |= inside[self.parents[level]]
         return inside
 
+    def rooted_at(self, listed: list[int]) -> "Hierarchy":
+        """With each of a scene's nodes made a root if its parent is outside the scene, as three.js has it."""
+        reached = self.below(listed)
+        if not (parted := [node for node in listed if self.parents[node] >= 0 and not reached[self.parents[node]]]):
+            return self
+        parents = self.parents.copy()
+        parents[parted] = -1
+        return replace(self, parents=parents, levels=_levels(parents))
+
     def rest_parts(self, count: int) -> dict[str, Floats]:
         """Writable copies of the rest transforms for `count` poses, by glTF's name for each part."""
         parts = {"translation": self.translations, "rotation": self.rotations, "scale": self.scales}
@@ -67,8 +76,11 @@ def _numbers(values: object) -> Floats:
         return np.array(values, np.float64).astype(np.float32).astype(np.float64)
 
 
-def _levels(children: list[list[int]], parents: Ints) -> list[Ints]:
-    levels, level = [], np.flatnonzero(parents < 0).tolist()
+def _levels(parents: Ints) -> list[Ints]:
+    children: list[list[int]] = [[] for _ in range(len(parents) + 1)]
+    for node, parent in enumerate(parents.tolist()):
+        children[parent].append(node)
+    levels, level = [], children[-1]
     while level:
         levels.append(np.array(level))
         level = [child for node in level for child in children[node]]
@@ -84,19 +96,20 @@ def read_hierarchy(document: Document) -> Hierarchy:
     parents = np.full(len(nodes), -1)
     translations, scales, quaternions = np.zeros((len(nodes), 3)), np.ones((len(nodes), 3)), np.zeros((len(nodes), 4))
     quaternions[:, 3] = 1
-    children, matrices = [], {}
+    matrices = {}
     for index, node in enumerate(nodes):
         with reading(f"/nodes/{index}"):
-            children.append(sorted({document.index("nodes", child) for child in node.get("children", ())}))
-            if (parents[children[-1]] >= 0).any():
+            children = [document.index("nodes", child) for child in node.get("children", ())]
+            if (parents[children] >= 0).any():
                 raise SourceError("one of its children has another parent")
-            parents[children[-1]] = index
+            parents[children] = index
             if "matrix" in node:
                 matrices[index] = _numbers(node["matrix"]).reshape(4, 4).T
             for path, table in (("translation", translations), ("rotation", quaternions), ("scale", scales)):
                 if path in node:
                     table[index] = _numbers(node[path]).reshape(table.shape[1])
 
+    quaternions[~quaternions.any(axis=1), 3] = 1  # A zero rotation turns nothing.
     with np.errstate(all="ignore"):
         rotations = rotation_matrices(quaternions)
         for index, matrix in matrices.items():
@@ -105,7 +118,7 @@ def read_hierarchy(document: Document) -> Hierarchy:
             translations[index], scales[index] = matrix[:3, 3], scale
             rotations[index] = np.where(scale != 0, matrix[:3, :3] / scale, np.eye(3))
     if not all(np.isfinite(table).all() for table in (translations, rotations, scales)):
-        raise SourceError("a node's transform is not finite, or its rotation is zero", "/nodes")
+        raise SourceError("a node's transform is not finite", "/nodes")
     names = [node.get("name") for node in nodes]
     has_mesh, is_matrix = (np.array([key in node for node in nodes], bool) for key in ("mesh", "matrix"))
-    return Hierarchy(names, parents, _levels(children, parents), has_mesh, is_matrix, translations, rotations, scales)
+    return Hierarchy(names, parents, _levels(parents), has_mesh, is_matrix, translations, rotations, scales)

@@ -5,6 +5,7 @@ twice, and the sum is made 1. An artifact gets no allowance for those. Two fault
 """
 
 from dataclasses import dataclass
+from itertools import count, takewhile
 
 import numpy as np
 
@@ -22,12 +23,12 @@ class Influences:
 
 
 def read_influences(attributes: dict[str, Floats]) -> Influences | None:
-    sets = sorted(name[7:] for name in attributes if name.startswith("JOINTS_") and f"WEIGHTS_{name[7:]}" in attributes)
+    sets = list(takewhile(lambda number: {f"JOINTS_{number}", f"WEIGHTS_{number}"} <= attributes.keys(), count()))
     if not sets:
         return None
     joints = np.hstack([attributes[f"JOINTS_{number}"] for number in sets])
     weights = np.hstack([attributes[f"WEIGHTS_{number}"] for number in sets])
-    if joints.shape != weights.shape or not (np.abs(joints) < 2**31).all():
+    if joints.shape != weights.shape or not (np.abs(joints) < 2**53).all():
         raise SourceError("the joints do not fit their weights")
     weights = np.where(np.isfinite(weights).all(axis=1, keepdims=True) & (weights > 0), weights, 0)
     totals = weights.sum(axis=1, keepdims=True)

@@ -43,7 +43,10 @@ def rest_pose(source: Source) -> Poses:
 def clip_poses(source: Source, clip: Clip, seconds: Floats) -> Poses:
     weights = rest_weights(source, len(seconds))
     for tracks in clip.tracks:
-        if tracks.path == "weights":
+        if tracks.morph is not None:
+            for node, values in zip(tracks.nodes.tolist(), tracks.sample(seconds)[:, :, 0].T, strict=True):
+                weights[node][:, tracks.morph] = values
+        elif tracks.path == "weights":
             weights.update(zip(tracks.nodes.tolist(), tracks.sample(seconds).swapaxes(0, 1), strict=True))
     return Poses(source.hierarchy.worlds(source.hierarchy.clip_parts(clip, seconds), source.unit_scale), weights)
 

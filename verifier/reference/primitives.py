@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +12,19 @@ from .accessors import DRACO, read_accessor, read_draco
 from .document import Document, Object
 from .errors import SourceError
 from .influences import Influences, read_influences
+from .surfaces import slots_of, uv_set
 from .vectors import lengths, unit
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
-_WIDTHS = {"POSITION": (3,), "NORMAL": (3,), "TANGENT": (4,), "TEXCOORD_0": (2,), "TEXCOORD_1": (2,), "COLOR_0": (3, 4)}
+_WIDTHS = {
+    "POSITION": (3,),
+    "NORMAL": (3,),
+    "TANGENT": (3, 4),
+    "TEXCOORD_0": (2,),
+    "TEXCOORD_1": (2,),
+    "COLOR_0": (3, 4),
+}
+_FULL_COLOR = {5121: 255, 5123: 65_535}  # By component type.
 _INFLUENCE_SET = re.compile(r"(JOINTS|WEIGHTS)_\d+")
 _SLIVER = 1e-3  # A triangle flatter than this (height over longest edge) has no normal that rounding leaves alone.
 
@@ -35,6 +45,12 @@ class Primitive:
     morph_normals: Floats
     morph_tangents: Floats
     material: int | None
+    later_uvs: dict[int, Floats]  # Those sets from the third on that its material samples.
+    extras: Any
+
+    @property
+    def uv_sets(self) -> dict[int, Floats]:
+        return {number: uvs for number, uvs in enumerate((self.uv0, self.uv1)) if uvs is not None} | self.later_uvs
 
 
 def _triangles(corners: Ints, mode: int) -> Ints:
@@ -55,21 +71,48 @@ def _flat_normals(corners: Floats) -> Floats:
     return np.repeat(unit(normals), 3, axis=-2)
 
 
+def _later_uv_sets(document: Document, primitive: Object) -> set[int]:
+    slots = slots_of(document.item("materials", primitive["material"])) if "material" in primitive else ()
+    sampled = {uv_set(holder[key]) for _, holder, key in slots} - {0, 1}
+    return {number for number in sampled if f"TEXCOORD_{number}" in primitive["attributes"]}
+
+
+def _finite(values: Floats, stand_in: float) -> Floats:
+    return np.where(np.isfinite(values), values, stand_in)
+
+
+def _directions(vectors: Floats) -> Floats:
+    return unit(np.where(np.isfinite(vectors).all(axis=1, keepdims=True), vectors, 0))
+
+
+def _direction_deltas(document: Document, targets: list[Object], name: str, rows: Ints) -> Floats:
+    """One that is not finite turns nothing."""
+    deltas = _deltas(document, targets, name, rows)
+    for own in deltas if is_stored(deltas) else ():
+        if not np.isfinite(own).all():
+            own[~np.isfinite(own).all(axis=1)] = 0
+    return deltas
+
+
 def _attributes(document: Document, primitive: Object, skinned: bool) -> tuple[dict[str, Floats], Ints]:
     attributes: dict[str, Floats] = {}
     triangles = None
     if DRACO in primitive.get("extensions", {}):
         attributes, triangles = read_draco(document, primitive)
-    wanted = {}
+    wanted, sampled = {}, {f"TEXCOORD_{number}": (2,) for number in _later_uv_sets(document, primitive)}
     for name, accessor in primitive["attributes"].items():
-        widths = (4,) if skinned and _INFLUENCE_SET.fullmatch(name) else _WIDTHS.get(name)
+        widths = (4,) if skinned and _INFLUENCE_SET.fullmatch(name) else (_WIDTHS | sampled).get(name)
         if widths:
             wanted[name] = attributes[name] if name in attributes else read_accessor(document, accessor, *widths)
             if wanted[name].shape[1] not in widths:
                 raise SourceError(f"{name} has the wrong type")
+    if "COLOR_0" in wanted:
+        written = document.item("accessors", primitive["attributes"]["COLOR_0"])
+        if not written.get("normalized"):  # Whole numbers can only be meant as shares.
+            wanted["COLOR_0"] = wanted["COLOR_0"] / _FULL_COLOR.get(written["componentType"], 1)
     count = len(wanted["POSITION"])
-    if any(len(values) != count for values in wanted.values()):
-        raise SourceError("the attributes differ in length")
+    if any(len(values) < count for values in wanted.values()):
+        raise SourceError("an attribute is shorter than POSITION")
     if triangles is None:
         corners = np.arange(count)
         if "indices" in primitive:
@@ -109,18 +152,18 @@ def _following(directions: Floats, deltas: Floats) -> Floats:
     return np.where(lost, np.nan, deltas) if lost.any() else deltas
 
 
-def _draws_triangles(primitive: Object) -> bool:
+def draws_triangles(primitive: Object) -> bool:
     return primitive.get("mode", _TRIANGLES) in (_TRIANGLES, _STRIP, _FAN) and "POSITION" in primitive["attributes"]
 
 
 def count_targets(mesh: Object) -> int:
     """The most morph targets of any primitive that is drawn."""
-    return max((len(each.get("targets", ())) for each in filter(_draws_triangles, mesh["primitives"])), default=0)
+    return max((len(each.get("targets", ())) for each in filter(draws_triangles, mesh["primitives"])), default=0)
 
 
 def read_primitive(document: Document, primitive: Object, target_count: int, *, skinned: bool) -> Primitive | None:
     """None for points, lines and whatever else has no triangle."""
-    if not _draws_triangles(primitive):
+    if not draws_triangles(primitive):
         return None
     attributes, triangles = _attributes(document, primitive, skinned)
     if not len(triangles):
@@ -149,25 +192,32 @@ def read_primitive(document: Document, primitive: Object, target_count: int, *, 
         normals = _flat_normals(positions)
         morph_normals = _flat_normals(positions + morph_positions) - normals
     else:
-        normals, morph_normals = unit(attributes["NORMAL"]), _deltas(document, targets, "NORMAL", rows)
+        normals, morph_normals = _directions(attributes["NORMAL"]), _direction_deltas(document, targets, "NORMAL", rows)
 
     tangents, colors = attributes.get("TANGENT"), attributes.get("COLOR_0")
     if tangents is not None:
-        tangents = np.column_stack([unit(tangents[:, :3]), np.where(tangents[:, 3] < 0, -1, 1)])
-    morph_tangents = _deltas(document, targets if tangents is not None else [{}] * target_count, "TANGENT", rows)
+        mirrored = (np.isfinite(tangents[:, 3:]) & (tangents[:, 3:] < 0)).any(axis=1)
+        tangents = np.column_stack([_directions(tangents[:, :3]), np.where(mirrored, -1, 1)])
+    morph_tangents = _direction_deltas(
+        document, targets if tangents is not None else [{}] * target_count, "TANGENT", rows
+    )
     if colors is not None and colors.shape[1] == 3:
         colors = np.column_stack([colors, np.ones(len(colors))])
+    uv_names = [name for name in attributes if name.startswith("TEXCOORD_")]
+    uvs = {int(name.partition("_")[2]): _finite(attributes[name], 0) for name in uv_names}
     return Primitive(
         corners.reshape(-1, 3),
         positions,
         normals,
         tangents,
-        attributes.get("TEXCOORD_0"),
-        attributes.get("TEXCOORD_1"),
-        colors,
+        uvs.pop(0, None),
+        uvs.pop(1, None),
+        None if colors is None else _finite(colors, 1),
         read_influences(attributes),
         morph_positions,
         _following(normals, morph_normals),
         morph_tangents if tangents is None else _following(tangents, morph_tangents),
         document.index("materials", primitive["material"]) if "material" in primitive else None,
+        uvs,
+        primitive.get("extras"),
     )

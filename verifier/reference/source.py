@@ -3,26 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints
-from ...formats.limits import AFFINE_SLACK, MAX_DRAWN_VERTICES, MAX_DRAWS
+from ...formats.limits import AFFINE_NOISE, MAX_DRAWN_VERTICES, MAX_DRAWS
 from .accessors import read_accessor
 from .clips import Clip, read_clip
 from .document import Document, Object
 from .errors import SourceError, reading
-from .hierarchy import Hierarchy, read_hierarchy
+from .hierarchy import Hierarchy
+from .labels import Label, MorphNames, file_labels, morph_names, read_labels
+from .omissions import Omission, list_omissions
 from .primitives import Primitive, count_targets, read_primitive
+from .scene import read_scene
 from .surfaces import Surfaces, read_surfaces
-
-_LABELLED = ("nodes", "meshes", "skins", "animations")
-
-
-class Label(NamedTuple):
-    name: str | None = None
-    extras: Any = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +49,10 @@ class Source:
     clips: list[Clip]
     surfaces: Surfaces
     labels: dict[str, list[Label]]  # By glTF's name for each kind of object.
+    file_labels: dict[str, Any]
+    morph_names: dict[int, MorphNames]  # By mesh.
+    required_extensions: list[str]
+    omissions: list[Omission]
     unit_scale: float
     dropped_clips: Sequence[Clip] = ()  # By an edit. They still say which nodes the file animates.
 
@@ -60,8 +60,8 @@ class Source:
         return str(self.labels["meshes"][draw.mesh].name or "")
 
 
-def _is_affine(matrices: Floats) -> bool:
-    return bool((np.abs(matrices[:, 3] - [0, 0, 0, 1]) <= AFFINE_SLACK).all())
+def _distance_from_affine(matrices: Floats) -> float:
+    return float(np.abs(matrices[:, 3] - [0, 0, 0, 1]).max(initial=0))
 
 
 def _skin(document: Document, index: int) -> Skin:
@@ -75,19 +75,12 @@ def _skin(document: Document, index: int) -> Skin:
             raise SourceError("there are fewer inverse binds than joints")
         finite = np.asarray(np.isfinite(stored).all(axis=(1, 2)))
         matrices = stored.transpose(0, 2, 1)
-        if not _is_affine(matrices[finite]) and _is_affine(stored[finite]):
+        by_columns, by_rows = (_distance_from_affine(each[finite]) for each in (matrices, stored))
+        if by_rows <= AFFINE_NOISE and by_columns > max(by_rows, AFFINE_NOISE / 10):
             matrices = stored  # Written row by row, which is the only reading that gives them a meaning.
         matrices = np.where(finite[:, None, None], matrices, 0)  # Harmless for a joint without weight.
         matrices[:, 3] = 0, 0, 0, 1
         return Skin(joints, matrices)
-
-
-def _scene_roots(document: Document, hierarchy: Hierarchy, scene: int | None) -> list[int]:
-    if scene is None and not document.items("scenes"):
-        return [int(node) for node in np.flatnonzero(hierarchy.parents < 0)]
-    with reading("/scenes"):
-        chosen = document.item("scenes", document.json.get("scene", 0) if scene is None else scene)
-        return [document.index("nodes", node) for node in chosen.get("nodes", ())]
 
 
 def _mesh(document: Document, index: int, skinned: bool) -> dict[int, Primitive]:
@@ -138,27 +131,28 @@ def _draws(document: Document, nodes: list[int]) -> tuple[list[Draw], dict[int, 
     return draws, morph_weights
 
 
-def _labels(document: Document, kind: str) -> list[Label]:
-    with reading(f"/{kind}"):
-        return [Label(item.get("name"), item.get("extras")) for item in document.items(kind)]
-
-
 def read_reference(
     path: Path, *, roots: Sequence[Path] = (), scene: int | None = None, unit_scale: float = 1
 ) -> Source:
     """Raises SourceError. URIs must stay inside `roots`; `scene` None is the file's own choice."""
     document = Document(path, roots)
-    hierarchy = read_hierarchy(document)
-    in_scene = hierarchy.below(_scene_roots(document, hierarchy, scene))
-    draws, morph_weights = _draws(document, np.flatnonzero(in_scene).tolist())
+    chosen = read_scene(document, scene)
+    draws, morph_weights = _draws(document, np.flatnonzero(chosen.shown).tolist())
     target_counts = {node: len(weights) for node, weights in morph_weights.items()}
+    clip_count = len(document.items("animations"))
+    clips = [read_clip(document, index, target_counts, chosen.copies) for index in range(clip_count)]
+    surfaces = read_surfaces(document, {draw.primitive.material for draw in draws})
     return Source(
-        hierarchy,
-        in_scene,
+        chosen.hierarchy,
+        chosen.inside,
         draws,
         morph_weights,
-        [read_clip(document, index, target_counts) for index in range(len(document.items("animations")))],
-        read_surfaces(document, {draw.primitive.material for draw in draws}),
-        {kind: _labels(document, kind) for kind in _LABELLED},
+        clips,
+        surfaces,
+        read_labels(document),
+        file_labels(document, chosen.written),
+        {mesh: morph_names(document, mesh) for mesh in {draw.mesh for draw in draws if draw.node in morph_weights}},
+        list(document.json.get("extensionsRequired", ())),
+        list_omissions(document, chosen, surfaces),
         unit_scale,
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...formats.arrays import Floats
+from ...formats.arrays import Bools, Floats
 
 
 def lengths(vectors: Floats) -> Floats:
@@ -15,9 +15,9 @@ def unit(vectors: Floats) -> Floats:
         return vectors / lengths(vectors)[..., None]
 
 
-def slerp(start: Floats, end: Floats, fraction: Floats) -> Floats:
-    """Along the shorter arc between unit quaternions. `fraction` has a last axis of length 1."""
-    end = np.where((start * end).sum(axis=-1, keepdims=True) < 0, -end, end)
+def slerp(start: Floats, end: Floats, fraction: Floats, other_way: Bools | bool = False) -> Floats:
+    """Along the shorter arc between unit quaternions, or the other. `fraction` has a last axis of length 1."""
+    end = np.where(((start * end).sum(axis=-1, keepdims=True) < 0) ^ other_way, -end, end)
     angle = 2 * np.arctan2(lengths(start - end), lengths(start + end))[..., None]
     # sin(f × angle) / angle, written with sinc so that equal keys need no special case.
     rest = 1 - fraction

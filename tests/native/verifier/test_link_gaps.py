@@ -55,7 +55,9 @@ def test_the_widest_gaps_and_the_wrong_links_are_those_of_plain_skinning(links, 
 
 
 def one_link(slot=0):
-    side = LinkEnds(np.array([0]), np.ones((1, 3)), np.array([[slot]]), np.ones((1, 1)), 1, 0, None, np.zeros((1, 0), np.uint64))
+    side = LinkEnds(
+        np.array([0]), np.ones((1, 3)), np.array([[slot]]), np.ones((1, 1)), 1, 0, None, np.zeros((1, 0), np.uint64)
+    )
     return linked(side, side, np.zeros(1), 0)
 
 

@@ -3,6 +3,7 @@ import pytest
 from rigc.verifier.compare.labels import check_labels
 from support import rigs
 from support.compiling import model_of
+from support.faults import put
 from support.verifying import source_of, verdict_of
 
 
@@ -27,3 +28,28 @@ def test_extras_that_json_or_the_reference_cannot_hold_are_no_fault():
     gltf = rigs.triangle()
     gltf.json["nodes"][0]["extras"] = {"a": None, "b": [None, float("nan")], "scale": [], "c": "cut", "d": 2**70}
     assert verdict_of(gltf.gltf().replace(b'"cut"', b'"cut\\ud83d"')).findings == ()
+
+
+@pytest.mark.parametrize(
+    "pointer",
+    [
+        "/asset/copyright",
+        "/asset/extras",
+        "/extras",
+        "/scenes/0/name",
+        "/scenes/0/extras",
+        "/meshes/0/primitives/0/extras",
+        "/materials/0/extras",
+        "/materials/0/pbrMetallicRoughness/extras",
+        "/materials/0/pbrMetallicRoughness/baseColorTexture/extras",
+        *(f"/{kind}/0/{field}" for kind in ("textures", "samplers", "images") for field in ("name", "extras")),
+    ],
+)
+def test_no_other_name_or_extras_can_be_lost(pointer):
+    gltf = rigs.crate()
+    gltf.json["textures"][0]["sampler"] = gltf.add("samplers")
+    without = model_of(gltf)
+    put(gltf.json, pointer, {"index": 1.0, "flag": False} if pointer.endswith("extras") else "Ana")
+    assert verdict_of(gltf).findings == ()
+    (finding,) = verdict_of(gltf, without).findings
+    assert (finding.severity, finding.message.endswith("and absent in the artifact")) == ("error", True)

@@ -3,6 +3,7 @@ import pytest
 
 from support import planted, rigs, shapes
 from support.compiling import model_of
+from support.drawing import shared_renderer
 from support.verifying import verdict_of
 
 
@@ -45,3 +46,10 @@ def test_resized_images_are_compared_by_their_look():
     assert all(image.info.resized for image in model.surfaces.images)
     assert differences(gltf, model) == []
     assert {code for code, _ in differences(gltf, planted.swap_textures(model))} == {"VERIFY_MATERIAL"}
+
+
+def test_whole_numbers_may_be_written_with_a_point():
+    gltf = rigs.crate(TEXCOORD_1=shapes.box()["TEXCOORD_0"] / 2)
+    gltf.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = {"index": 0.0, "texCoord": 1.0}
+    gltf.json["textures"][0] = {"source": 0.0, "sampler": float(gltf.add("samplers", wrapS=33071.0, magFilter=9728.0))}
+    assert verdict_of(gltf, renderer=shared_renderer()).findings == ()

@@ -16,7 +16,7 @@ def test_a_node_that_no_vertex_follows_is_held_to_its_origin():
         assert [(each.code, each.name) for each in verdict.findings] == [("VERIFY_NODE", "socket")]
 
 
-def test_only_an_exact_artifact_is_held_to_its_axes():
+def test_an_exact_artifact_is_held_to_its_axes_tightly():
     turned = with_socket(rotation=turn("y", 1))
     assert errors(verdict_of(with_socket(), model_of(turned))) == {"VERIFY_NODE"}
     assert verdict_of(with_socket(), model_of(turned, tolerance="1mm")).passed
