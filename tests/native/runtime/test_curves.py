@@ -24,7 +24,7 @@ def test_a_curve_outside_its_arrays_is_refused(column, value):
 @pytest.mark.parametrize("column", ["times", "values"])
 def test_an_array_that_is_one_short_is_refused(column):
     curves = curves_of(wandering(0))
-    with pytest.raises(KernelError, match="outside|must be from"):
+    with pytest.raises(KernelError, match=r"outside|must be from"):
         _ = replace(curves, **{column: getattr(curves, column)[:-1]}).table
 
 
