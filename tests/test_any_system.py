@@ -17,12 +17,11 @@ here = pytest.fixture(workspace)
 COMPOSED = "héros/ガード"
 DECOMPOSED = unicodedata.normalize("NFD", COMPOSED)
 IN_A_CONSOLE = """
-import ctypes, json, msvcrt, sys
+import ctypes, json, msvcrt, os, sys
 from rigc.reports.output.terminal import stdout_style
 windows, mode = ctypes.WinDLL("kernel32"), ctypes.c_uint32()
 sys.stdout = open("CONOUT$", "w")
-screen = open("CONOUT$", "r+b", buffering=0)
-console = ctypes.c_void_p(msvcrt.get_osfhandle(screen.fileno()))
+console = ctypes.c_void_p(msvcrt.get_osfhandle(os.open("CONOUT$", os.O_RDWR)))
 assert windows.SetStdHandle(-11, console) and windows.SetConsoleMode(console, 3)
 colour = stdout_style().colour
 assert windows.GetConsoleMode(console, ctypes.byref(mode))

@@ -19,7 +19,7 @@ class HollowFolders:
         self._around = cache(self._hollow_around)
 
     def around(self, root: str, source: str) -> str | None:
-        """The hollow folder that would hold a source. Both it and `root` are absolute."""
+        """The hollow folder that would hold a source. `root` and the result are absolute."""
         return self._around(root, os.path.dirname(source))
 
     def _hollow_around(self, root: str, inner: str) -> str | None:
@@ -31,7 +31,7 @@ class HollowFolders:
         if not _is_empty(folder):
             return None
         # Below the source folder, an empty one is most often what deleting its last model has left.
-        return folder if len(folder) <= len(root) or os.path.islink(folder) or _is_submodule(folder) else None
+        return folder if len(folder) <= len(root) or _is_link(folder) or _is_submodule(folder) else None
 
 
 def _is_empty(folder: str) -> bool:
@@ -42,6 +42,12 @@ def _is_empty(folder: str) -> bool:
         return False
     except OSError:  # A link to nowhere, or a drive that is not there.
         return True
+
+
+def _is_link(folder: str) -> bool:
+    """Windows' junctions too, which `os.path.islink` passes over."""
+    above, name = os.path.split(folder)
+    return os.path.realpath(folder) != os.path.join(os.path.realpath(above), name)
 
 
 def _is_submodule(folder: str) -> bool:
