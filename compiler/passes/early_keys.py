@@ -9,8 +9,9 @@ from ..curves import hermite, slerp
 from ..vectors import dot, normalized
 
 # A stored rotation key has unit length, and a cubic between two such keys has not. So the part of it that stays is
-# followed by this many shorter cubics, which together are within float32 rounding of it.
-_ROTATION_PIECES = 32
+# followed by shorter cubics, as many as it takes to be within float32 rounding of it.
+_PIECES = (4, 16, 64, 256, 1_024)
+_ROUNDING = 2e-7
 
 
 def without_early_keys(model: Model) -> Model:
@@ -54,13 +55,21 @@ def _from_zero(times: Floats, keys: Floats, kind: int, is_rotation: bool) -> tup
 
 
 def _cubic_rotation_from_zero(times: Floats, keys: Floats) -> tuple[Floats, Floats]:
-    starts = np.unique((np.arange(_ROTATION_PIECES) * times[1] / _ROTATION_PIECES).astype(np.float32))
+    for count in _PIECES:
+        ends = np.unique(np.linspace(0, times[1], count + 1).astype(np.float32)).astype(np.float64)
+        pieces, spans = _unit_keys(times, keys, ends), np.diff(ends)
+        middles, _ = hermite(pieces[:, :-1], pieces[:, 1:], spans[:, None, None], 0.5)
+        if np.abs(normalized(middles) - _unit_keys(times, keys, ends[:-1] + spans / 2)[1]).max() <= _ROUNDING:
+            break
+    keys[1, 0] = pieces[0, -1]
+    return np.append(ends[:-1], times[1:]), np.concatenate([pieces[:, :-1].swapaxes(0, 1), keys[1:]])
+
+
+def _unit_keys(times: Floats, keys: Floats, seconds: Floats) -> Floats:
+    """(3 parts, seconds, tracks, 4): keys on the first cubic, once that is scaled to unit length."""
     span = times[1] - times[0]
-    shares = (np.append(starts[starts < times[1]], times[1]) - times[0]) / span
-    values, slopes = hermite(keys[0], keys[1], span, shares[:, None, None])
+    values, slopes = hermite(keys[0], keys[1], span, (seconds[:, None, None] - times[0]) / span)
     units, lengths = normalized(values), np.sqrt(dot(values, values))[..., None]
     slopes = (slopes - units * dot(units, slopes)[..., None]) / np.where(lengths > 0, lengths, 1)
     units = np.where(lengths > 0, units, keys[0, 1])  # A cubic can pass through zero, where it has no direction.
-    keys[1, 0] = slopes[-1]
-    pieces = np.stack([slopes, units, slopes], axis=1)[:-1]
-    return np.append(starts[: len(pieces)], times[1:]), np.concatenate([pieces, keys[1:]])
+    return np.stack([slopes, units, slopes])

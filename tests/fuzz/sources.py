@@ -10,7 +10,7 @@ import numpy as np
 import rigc
 from rigc.compiler.gltf.container import pack_glb
 from support import golden, rigs
-from support.gltf_builder import data_uri
+from support.gltf_builder import Track, data_uri, encode_image, turn
 
 from .mutation import Script, edit_bytes, edit_json
 
@@ -33,12 +33,33 @@ def _odd_forms():
     return gltf.glb()
 
 
+def _mendable_forms():
+    gltf = rigs.crate(clip=False, normal_map=True, TEXCOORD_2=np.ones((24, 2)))
+    material, mesh = gltf.json["materials"][0], gltf.json["meshes"][0]
+    material["normalTexture"]["extensions"] = {"KHR_texture_transform": {"texCoord": 2, "scale": [2, 2]}}
+    material["emissiveTexture"] = {"index": gltf.texture(encode_image(np.zeros((2, 2, 3)), "GIF"))}
+    material["extensions"], gltf.json["images"][1] = {"MSFT_lod": {"ids": [1]}}, {"uri": "gone.png"}
+    gltf.json["accessors"][mesh["primitives"][0]["targets"][0]["POSITION"]]["name"] = mesh.pop("extras")["targetNames"][
+        0
+    ]
+    copies = {"attributes": {"TRANSLATION": gltf.accessor([[0, 0, 0], [2, 0, 0]])}}
+    gltf.json["nodes"][1]["extensions"] = {"EXT_mesh_gpu_instancing": copies}
+    gltf.node("hidden", 0, mesh=0, extensions={"KHR_node_visibility": {"visible": False}})
+    gltf.node("outside", in_scene=False, children=[0], translation=[1, 0, 0])
+    spin = Track(0, "rotation", [-1, 1], [[turn("y", degrees)] * 3 for degrees in (0, 90)], "CUBICSPLINE")
+    gltf.clip("early", spin, Track(1, "weights", [-1, 2], [0, 1]), Track(1, "weights", [0, 1], [1, 0], "STEP"))
+    pointers = "/nodes/0/rotation", "/nodes/1/weights/0", "/nodes/1/weights/1"
+    for channel, pointer in zip(gltf.json["animations"][0]["channels"], pointers, strict=True):
+        channel["target"] = {"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}}
+    return gltf.glb()
+
+
 @functools.cache
 def seeds():
     files = [path.read_bytes() for path in sorted((golden.FOLDER / "sources").glob("*.glb"))]
     limb = rigc.read_artifact(golden.artifact_path("every_section"))
     split = []
-    for data in [*files, _odd_forms(), rigc.export_glb(limb, meshopt=True)]:
+    for data in [*files, _odd_forms(), _mendable_forms(), rigc.export_glb(limb, meshopt=True)]:
         (length,) = struct.unpack_from("<I", data, 12)
         split.append((data[20 : 20 + length], data[28 + length :]))
     return split

@@ -16,7 +16,8 @@ from .trials import Batch, ClipTrial, Instant, RestTrial, Subject
 # The first release promised nothing of axes. But it rounded each node's own rotation as if it held a prop at the
 # lever, so that folding, thinning and rounding its keys together moved that by a few tolerances at most.
 _FIRST_TOLERANCES = 4
-_FIRST_MOST_TURN = 0.8  # Radians, whatever the tolerance.
+_FIRST_MOST_TURN = 0.8  # Radians, whatever the tolerance. This much only about the long axis of a thin limb,
+_FIRST_MOST_BARE_TURN = 0.3  # and this much for a node with nothing below it.
 _FIRST_STRETCH = 0.032
 
 
@@ -44,11 +45,12 @@ class _Peaks:
             self._instants[place] = Instant(batch.trial, int(batch.indices[poses[place]]))
         self.values = np.maximum(self.values, peaks)
 
-    def fault(self, shares: Floats, allowed: float) -> AxisFault | None:
-        if not shares.max(initial=0) > allowed:
+    def fault(self, shares: Floats, allowed: Floats | float) -> AxisFault | None:
+        if not (beyond := shares > allowed).any():
             return None
-        place = int(shares.argmax())
-        return AxisFault(Worst(float(shares[place]), self._instants[place], allowed), int(self.nodes[place]))
+        place, bounds = int(np.where(beyond, shares, 0).argmax()), np.broadcast_to(allowed, shares.shape)
+        worst = Worst(float(shares[place]), self._instants[place], float(bounds[place]))
+        return AxisFault(worst, int(self.nodes[place]))
 
 
 class WorldAxes:
@@ -75,12 +77,14 @@ class LocalAxes:
 
     def __init__(self, subject: Subject, nodes: Ints, tolerance: float) -> None:
         self._hierarchy = subject.source.hierarchy
-        turn = min(_FIRST_TOLERANCES * tolerance / _lever(subject.model.size, tolerance), _FIRST_MOST_TURN)
-        self._allowed = turn + _FIRST_STRETCH
         rotations = self._hierarchy.rotations[nodes]
         sheared = np.abs(rotations.swapaxes(1, 2) @ rotations - np.eye(3)).max(axis=(1, 2), initial=0) > 5e-6
         above = subject.model.nodes.parents[nodes] >= len(self._hierarchy)
         self._gaps = _Peaks(nodes[~(sheared & above)])  # An added parent has a part of a sheared matrix.
+        model = subject.model
+        laden = np.isin(self._gaps.nodes, np.concatenate([model.nodes.parents, model.draws.nodes, model.skins.joints]))
+        most = np.where(laden, _FIRST_MOST_TURN, _FIRST_MOST_BARE_TURN)
+        self._allowed = np.minimum(_FIRST_TOLERANCES * tolerance / _lever(model.size, tolerance), most) + _FIRST_STRETCH
 
     def measure(self, batch: Batch) -> None:
         nodes, trial, parts = self._gaps.nodes, batch.trial, self._hierarchy.rest_parts(1)

@@ -43,10 +43,10 @@ def test_the_bound_is_twice_the_tolerance_over_the_lever(share, passes, scale):
     assert verdict_of(with_socket(scale=[scale] * 3)[0], lossy(turned, holds_axes=True)).passed == passes
 
 
-def test_an_artifact_that_promises_nothing_has_more_room_but_never_half_a_turn():
+def test_an_artifact_that_promises_nothing_has_more_room_but_not_without_end():
     source, _ = with_socket()
     assert verdict_of(source, lossy(with_socket(rotation=turn("y", 3))[0], holds_axes=False)).passed
-    turned, _ = with_socket(rotation=turn("y", 180))
+    turned, _ = with_socket(rotation=turn("y", 25))
     assert errors(verdict_of(source, lossy(turned, holds_axes=False, tolerance="10%"))) == {"VERIFY_NODE"}
 
 
