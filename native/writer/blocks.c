@@ -18,6 +18,7 @@ static void try_blocks_before(Arrival* arrivals, size_t end, const Way* const* w
     Way block = {.extra_bits = FRESH_START_BITS};
     for (size_t first = end; first-- > 0;) {
         const Way* piece = ways[first * styles + style];
+        if (!piece) return;
         for (int byte = 0; byte < BYTE_VALUES; byte++) block.bytes.of[byte] += piece->bytes.of[byte];
         block.extra_bits += piece->extra_bits;
         int64_t bits = arrivals[first].bits + block_bits(&block.bytes) + block.extra_bits;

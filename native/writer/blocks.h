@@ -18,7 +18,7 @@ typedef struct {
 } Choice;
 
 // Cuts `pieces` pieces into blocks, and gives all pieces of a block one of `styles` styles, for the fewest bits.
-// `ways[piece * styles + style]` is a piece in a style.
+// `ways[piece * styles + style]` is a piece in a style, or NULL if that does not suit it. One style suits every piece.
 void choose_blocks(Choice* choices, const Way* const* ways, size_t pieces, size_t styles);
 
 // For each of `pieces` runs of `content`, at most MOST_PIECES: its end if a block should end there, else 0. `size` is

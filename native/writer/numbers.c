@@ -24,7 +24,7 @@ typedef struct {
 enum { WIDE = 0, PACKINGS = 6 };
 static const Packing PACKING[PACKINGS] = {
     {9, 1, 256, ESCAPE_BYTE}, {2, 2, 16, 15}, {3, 3, 6, 5}, {4, 4, 4, 3}, {8, 8, 2, 1}, {1, 1, 256, 255}};
-// A block's style is one of the first packings, for the streams that it suits; or each stream's own best.
+// A block's style is one of the first packings, if that suits all of its streams; or each stream's own best.
 enum { OWN_BEST = PACKINGS - 1, STYLES = PACKINGS };
 
 typedef struct {
@@ -32,8 +32,8 @@ typedef struct {
     const int64_t* values;
     size_t count;
     Way ways[PACKINGS];
-    int in_style[STYLES]; // Packings.
-    int packing;
+    bool suits[PACKINGS];
+    int packing; // At first its own best.
 } Stream;
 
 static uint8_t wide_byte(int64_t value) {
@@ -80,34 +80,34 @@ static void try_packings(Stream* stream, uint8_t* scratch) {
             }
 
     int64_t least = block_bits(&ways[WIDE].bytes) + ways[WIDE].extra_bits;
-    int best = WIDE;
-    bool suits[PACKINGS] = {[WIDE] = true};
+    stream->packing = WIDE;
+    stream->suits[WIDE] = true;
     for (int packing = WIDE + 1; packing < PACKINGS; packing++) {
         if (PACKING[packing].digits == 1 && !escapes[WIDE]) continue; // The same bytes as the wide packing.
         for (int value = PACKING[packing].escape; value < ESCAPE_BYTE; value++) {
             escapes[packing] += (size_t)ways[WIDE].bytes.of[value];
             ways[packing].extra_bits += ways[WIDE].bytes.of[value] * layer_bits(value, packing);
         }
-        suits[packing] = RAREST_PLAIN * escapes[packing] <= stream->count;
-        if (!suits[packing]) continue;
+        stream->suits[packing] = RAREST_PLAIN * escapes[packing] <= stream->count;
+        if (!stream->suits[packing]) continue;
         count_bytes(&ways[packing].bytes, scratch, write_body(scratch, stream->values, stream->count, packing));
         int64_t bits = block_bits(&ways[packing].bytes) + ways[packing].extra_bits;
-        if (bits < least) least = bits, best = packing;
+        if (bits < least) least = bits, stream->packing = packing;
     }
-    for (int style = 0; style < STYLES; style++)
-        stream->in_style[style] = style != OWN_BEST && suits[style] ? style : best;
 }
 
 static void choose_packings(Stream* streams, size_t count, uint8_t* scratch) {
     const Way* ways[STREAMS * STYLES] = {0};
     for (size_t i = 0; i < count; i++) {
         try_packings(&streams[i], scratch);
-        for (int style = 0; style < STYLES; style++)
-            ways[i * STYLES + style] = &streams[i].ways[streams[i].in_style[style]];
+        for (int style = 0; style < OWN_BEST; style++)
+            if (streams[i].suits[style]) ways[i * STYLES + style] = &streams[i].ways[style];
+        ways[i * STYLES + OWN_BEST] = &streams[i].ways[streams[i].packing];
     }
     Choice choices[STREAMS];
     choose_blocks(choices, ways, count, STYLES);
-    for (size_t i = 0; i < count; i++) streams[i].packing = streams[i].in_style[choices[i].style];
+    for (size_t i = 0; i < count; i++)
+        if (choices[i].style != OWN_BEST) streams[i].packing = (int)choices[i].style;
 }
 
 // Sorts the values by stream, and returns how many streams have any.
