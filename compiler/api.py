@@ -27,7 +27,7 @@ from .rescue import rescuing_flags, with_rescue_hints
 if TYPE_CHECKING:
     from pygltflib import GLTF2
 
-Source: TypeAlias = "str | os.PathLike[str] | bytes | bytearray | memoryview | GLTF2"
+GltfInput: TypeAlias = "str | os.PathLike[str] | bytes | bytearray | memoryview | GLTF2"
 
 _ORDER = {Severity.ERROR: 0, Severity.WARNING: 1, Severity.INFO: 2}
 
@@ -48,11 +48,11 @@ class CompileResult:
 
 
 def compile_model(
-    source: Source,
+    source: GltfInput,
     options: CompileOptions | Mapping[str, object] | None = None,
     *,
     asset_root: str | os.PathLike[str] | None = None,
-    clips: Sequence[Source] = (),
+    clips: Sequence[GltfInput] = (),
 ) -> CompileResult:
     """Compile a glTF file, given as a path, as bytes or as a pygltflib GLTF2. Bad input gives findings, not exceptions.
 
@@ -147,7 +147,7 @@ def _clip_model(number: int, data: bytes, files: Files, options: CompileOptions)
     raise Refusal("CLIPS_UNREADABLE", "", f"file {number + 1} of --clips cannot be read: {first.message}", first.hint)
 
 
-def _open(source: Source, asset_root: str | os.PathLike[str] | None) -> tuple[bytes, Files]:
+def _open(source: GltfInput, asset_root: str | os.PathLike[str] | None) -> tuple[bytes, Files]:
     folder: str | os.PathLike[str] | None = asset_root
     if isinstance(source, str | os.PathLike):
         data, folder = read_source(source), Path(source).parent

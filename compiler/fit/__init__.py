@@ -6,6 +6,7 @@ import numpy as np
 
 from ...formats.arrays import Bools
 from ...formats.findings import Finding
+from ...formats.limits import INFLUENCES
 from ...formats.model import Model
 from ..draft import Draft
 from ..options import CompileOptions
@@ -35,7 +36,7 @@ def repair(
     fitted, fitted_log = _mend_influences(draft, clips, _CHOICE, log.branch())
     if fitted_log.has(NOT_MET) and log.faults("EXTRA_INFLUENCE_SET"):
         # The four that move a vertex best can lie far apart, and then more joints repeat at each seam.
-        plain, plain_log = _mend_influences(draft, clips, 4, log)
+        plain, plain_log = _mend_influences(draft, clips, INFLUENCES, log)
         if not plain_log.has(NOT_MET):
             fitted, fitted_log = plain, plain_log
     return fitted_log.close(fitted, options.max_repair_error, findings)
