@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...formats.arrays import Array, Bools, Ints
+from ...native.compiler.equal_rows import first_equal_rows
 from .palettes import holds, pack_whole, palette_choices
 from .seams import with_better_seams
 
@@ -34,13 +35,7 @@ def partition_triangles(
     repeats another. `frugal` spends far longer on repeating fewer joints.
     """
     joint_count = int(lanes.max()) + 1
-    keys = np.sort(lanes.astype(np.uint16), axis=1).view("<u8")[:, 0]
-    firsts, kind_of = _distinct(keys)
-    kinds, corners = lanes[firsts].astype(np.intp), np.sort(kind_of[triangles], axis=1)
-    edges = _distinct(corners[:, 0] * len(kinds) + corners[:, 1])[1]
-    firsts, need_of = _distinct(edges * len(kinds) + corners[:, 2])
-    needs = kinds.take(corners.take(firsts, axis=0), axis=0).reshape(-1, 12)
-
+    needs, need_of = _needs(triangles, lanes)
     owners = np.arange(len(starts)).repeat(np.diff(starts, append=len(triangles)))
     options = list(palette_choices(needs, joint_count, limit, most))
     if frugal:
@@ -63,6 +58,18 @@ def partition_triangles(
             used = _joints_by_group(choices, count, need_of, needs, joint_count)
             results.append(Partition(used, choices, repeated, _count_pairs(choices, owners, count, len(starts))))
     return results
+
+
+def _needs(triangles: Ints, lanes: Ints) -> tuple[Ints, Ints]:
+    """The distinct sets of joints that triangles follow, and each triangle's. A set rises, and repeats its last."""
+    firsts, kind_of = _distinct(np.sort(lanes.astype(np.uint16), axis=1).view("<u8")[:, 0])
+    kinds, corners = lanes[firsts].astype(np.uint32), np.sort(kind_of[triangles], axis=1)
+    edges = _distinct(corners[:, 0] * len(kinds) + corners[:, 1])[1]
+    firsts, trio_of = _distinct(edges * len(kinds) + corners[:, 2])
+    sets = np.sort(kinds.take(corners.take(firsts, axis=0), axis=0).reshape(len(firsts), -1), axis=1)
+    sets[:, 1:] = np.sort(np.where(sets[:, 1:] == sets[:, :-1], sets[:, -1:], sets[:, 1:]), axis=1)
+    firsts, need_of = _distinct(first_equal_rows([sets]))
+    return sets[firsts], need_of[trio_of]
 
 
 def _distinct(keys: Array) -> tuple[Ints, Ints]:

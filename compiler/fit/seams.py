@@ -22,8 +22,6 @@ def with_better_seams(palettes: Bools, needs: Ints, limit: int) -> Bools:
     count = palettes.shape[1]
     marks = np.zeros((len(needs), count), np.bool_)
     np.put_along_axis(marks, needs, True, axis=1)
-    firsts = list({row.tobytes(): at for at, row in enumerate(np.packbits(marks, axis=1))}.values())
-    marks, needs = marks[firsts], needs[firsts]
     homes = np.array([holds(palette, needs) for palette in palettes]).argmax(axis=0)
     followers = [_bits(column) for column in marks.T]
     near = [[followers[other] for other in np.unique(needs[column]).tolist()] for column in marks.T]
