@@ -33,6 +33,6 @@ def amid_fast_turns(model: Model) -> Instants:
     keys = run_indices(clips.timeline_offsets[clips.timelines[tracks]], gaps)[fast]
     owners = (clips.track_offsets.searchsorted(tracks, "right") - 1).repeat(gaps)[fast]
     starts, ends = clips.times[keys].astype(np.float64), clips.times[keys + 1]
-    middles = np.column_stack([owners, (starts + ends) / 2])[ends - starts <= _LONG_GAP]
-    owners, seconds = np.unique(middles, axis=0).T
-    return Instants.in_clips(owners.astype(np.intp), seconds)
+    middles = Instants.in_clips(owners, (starts + ends) / 2)[ends - starts <= _LONG_GAP]
+    middles = middles[np.lexsort((middles.seconds, middles.clips))]
+    return middles[(np.diff(middles.clips, prepend=-1) != 0) | (np.diff(middles.seconds, prepend=-1) != 0)]

@@ -57,6 +57,7 @@ class JointPoses:
         return self._runs[run].whole.label(self._runs[run].instants, pose - int(self._starts[run]))
 
     def tables(self) -> Iterator[Filled]:
+        """Each is good until the next is asked for."""
         if self._only_table is not None:
             yield self._only_table
             return
@@ -67,7 +68,8 @@ class JointPoses:
         for batch in (batch for run in self._runs for batch in run.part.batches(run.instants, size)):
             if builder.is_full:
                 yield builder.table()
-                builder, is_only = TableBuilder(len(self._joints), size, count, _TABLE_BYTES), False
+                builder.start_over()
+                is_only = False
             builder.add(batch.palettes(self._joints, self._binds), batch.morph_weights, number)
             number += len(batch)
         table = builder.table()

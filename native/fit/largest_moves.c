@@ -17,11 +17,19 @@ typedef struct {
     MoveBound bound;
 } Block;
 
-// A member in the table's first pose.
+// A member in the table's first pose, and its largest squared moves so far, which are kept here to be at hand.
 typedef struct {
     double point[3];
     double moves[MOST_CHANGES][3];
-} Start;
+    double squares[MOST_CHANGES];
+} State;
+
+// A term with its member's point in the first pose. Those of one joint lie side by side.
+typedef struct {
+    double shares[MOST_CHANGES];
+    double point[3];
+    uint32_t member;
+} Follower;
 
 typedef struct {
     FourPoints of[MOST_CHANGES];
@@ -35,9 +43,11 @@ typedef struct {
     Changes changes;
     MoveGroup group;
     Block* blocks;
+    Follower* followers;
+    size_t* follower_starts; // For each of the group's joints, and the end of the last one's.
     // For each member:
-    Start* starts;
-    Moves* departures; // From the start. They are zero between blocks.
+    State* states;
+    Moves* departures; // From the first pose. They are zero between blocks.
     bool* is_touched;
     uint32_t* touched; // A list of them.
 } Job;
@@ -53,55 +63,91 @@ static void store_first(double v[3], FourPoints p) {
     v[2] = p.z[0];
 }
 
-static void raise_record(const Job* job, size_t record, Wide squares, size_t block) {
+static size_t record_of(const Job* job, size_t member, size_t change) {
+    return change * job->changes.morphed->points + job->group.members[member].point;
+}
+
+static __attribute__((noinline)) void raise_record(const Job* job, size_t member, size_t change, Wide squares,
+                                                   size_t block) {
+    size_t record = record_of(job, member, change);
+    double known = job->states[member].squares[change];
     for (size_t i = 0; i < WIDE; i++) {
         int64_t pose = job->table->numbers[block * WIDE + i];
-        double known = job->squares[record];
         if (pose < 0 || squares[i] < known * (1 - job->tie)) continue;
         if (squares[i] * (1 - job->tie) > known || pose < job->poses[record]) job->poses[record] = pose;
-        job->squares[record] = larger(known, squares[i]);
+        known = larger(known, squares[i]);
+    }
+    job->squares[record] = job->states[member].squares[change] = known;
+}
+
+static inline void note_move(const Job* job, size_t member, size_t change, Wide squares, size_t block) {
+    if (wide_all(wide_below(squares, wide_of(job->states[member].squares[change] * (1 - job->tie))))) return;
+    raise_record(job, member, change, wide_nan_to_infinity(squares), block);
+}
+
+static inline FourPoints point_in(const Job* job, const Member* member, size_t block) {
+    size_t weights = job->blocks[block].largest_weight > 0 ? job->table->weights : 0;
+    return morphed_point(job->changes.morphed, member->point, table_weights(job->table, block), weights);
+}
+
+static void start_states(const Job* job) {
+    for (size_t i = 0; i < job->group.member_count; i++) {
+        const Member* member = &job->group.members[i];
+        FourPoints point = point_in(job, member, 0);
+        store_first(job->states[i].point, point);
+        for (size_t change = 0; change < job->changes.count; change++) {
+            FourPoints move = {0};
+            for (const Term* term = member->first_term; term < member->end_term; term++) {
+                add_share(&move, term->shares[change], transformed(table_row(job->table, term->joint), point));
+            }
+            store_first(job->states[i].moves[change], move);
+            job->states[i].squares[change] = job->squares[record_of(job, i, change)];
+        }
     }
 }
 
-UNROLLED void note_moves(const Job* job, size_t point, const Moves* moves, size_t block, size_t changes) {
-    for (size_t change = 0; change < changes; change++) {
-        size_t record = change * job->changes.morphed->points + point;
-        Wide squares = squared_length(moves->of[change]);
-        if (wide_all(wide_below(squares, wide_of(job->squares[record] * (1 - job->tie))))) continue;
-        raise_record(job, record, wide_nan_to_infinity(squares), block);
+static void list_followers(const Job* job) {
+    const MoveGroup* group = &job->group;
+    Follower* follower = job->followers;
+    for (size_t i = 0; i < group->joint_count; i++) {
+        for (uint32_t next = group->last_terms[group->joints[i]]; next; next = group->terms[next - 1].earlier) {
+            follower->member = group->terms[next - 1].member;
+            memcpy(follower->shares, group->terms[next - 1].shares, sizeof(follower->shares));
+            memcpy(follower->point, job->states[follower->member].point, sizeof(follower->point));
+            follower++;
+        }
+        job->follower_starts[i + 1] = (size_t)(follower - job->followers);
     }
 }
 
 UNROLLED void measure_all(const Job* job, size_t block, size_t changes) {
-    const RigPoseTable* table = job->table;
-    const uint32_t* row_of = table->row_of + block * table->joints;
-    size_t weights = job->blocks[block].largest_weight > 0 ? table->weights : 0;
+    const uint32_t* row_of = job->table->row_of + block * job->table->joints;
     for (size_t i = 0; i < job->group.member_count; i++) {
         const Member* member = &job->group.members[i];
-        FourPoints point = morphed_point(job->changes.morphed, member->point, table_weights(table, block), weights);
-        Moves moves = {0};
+        FourPoints point = point_in(job, member, block), moves[MOST_CHANGES];
+        for (size_t change = 0; change < changes; change++) moves[change] = spread((double[]){0, 0, 0});
         for (const Term* term = member->first_term; term < member->end_term; term++) {
-            FourPoints carried = transformed(table_row(table, row_of[term->joint]), point);
+            FourPoints carried = transformed(table_row(job->table, row_of[term->joint]), point);
             for (size_t change = 0; change < changes; change++)
-                add_share(&moves.of[change], term->shares[change], carried);
+                add_share(&moves[change], term->shares[change], carried);
         }
-        note_moves(job, member->point, &moves, block, changes);
-        if (block > 0) continue;
-        store_first(job->starts[i].point, point);
-        for (size_t change = 0; change < changes; change++) store_first(job->starts[i].moves[change], moves.of[change]);
+        Wide squares[MOST_CHANGES];
+        for (size_t change = 0; change < changes; change++) squares[change] = squared_length(moves[change]);
+        for (size_t change = 0; change < changes; change++) note_move(job, i, change, squares[change], block);
     }
 }
 
-// Adds what a joint's leaving the first pose does to its members, and lists them. Returns the list's new length.
-UNROLLED size_t add_departures(const Job* job, uint32_t joint, uint32_t row, size_t listed, size_t changes) {
-    const FourMatrices *now = table_row(job->table, row), *first = table_row(job->table, joint);
+// Adds what the group's `at`th joint does by leaving the first pose, and lists its members.
+// Returns the list's new length.
+UNROLLED size_t add_departures(const Job* job, size_t at, uint32_t row, size_t listed, size_t changes) {
+    const FourMatrices *now = table_row(job->table, row), *first = table_row(job->table, job->group.joints[at]);
     FourMatrices step;
     for (int i = 0; i < 3; i++) {
         for (int j = 0; j < 4; j++) step.at[i][j] = now->at[i][j] - first->at[i][j];
     }
-    for (uint32_t next = job->group.last_terms[joint]; next; next = job->group.terms[next - 1].earlier) {
-        const Term* term = &job->group.terms[next - 1];
-        FourPoints carried = transformed(&step, spread(job->starts[term->member].point));
+    const Follower* end = job->followers + job->follower_starts[at + 1];
+    for (const Follower* term = job->followers + job->follower_starts[at]; term < end; term++) {
+        FourPoints carried = transformed(&step, spread(term->point));
         FourPoints* departures = job->departures[term->member].of;
         for (size_t change = 0; change < changes; change++)
             add_share(&departures[change], term->shares[change], carried);
@@ -117,18 +163,17 @@ UNROLLED void measure_few(const Job* job, size_t block, size_t changes) {
     size_t listed = 0;
     for (size_t i = 0; i < job->group.joint_count; i++) {
         uint32_t joint = job->group.joints[i];
-        if (row_of[joint] != joint) listed = add_departures(job, joint, row_of[joint], listed, changes);
+        if (row_of[joint] != joint) listed = add_departures(job, i, row_of[joint], listed, changes);
     }
     for (size_t i = 0; i < listed; i++) {
         uint32_t member = job->touched[i];
-        Moves moves;
         for (size_t change = 0; change < changes; change++) {
-            moves.of[change] = spread(job->starts[member].moves[change]);
-            add_share(&moves.of[change], 1, job->departures[member].of[change]);
-            job->departures[member].of[change] = (FourPoints){0};
+            FourPoints move = spread(job->states[member].moves[change]);
+            add_share(&move, 1, job->departures[member].of[change]);
+            job->departures[member].of[change] = spread((double[]){0, 0, 0});
+            note_move(job, member, change, squared_length(move), block);
         }
         job->is_touched[member] = false;
-        note_moves(job, job->group.members[member].point, &moves, block, changes);
     }
 }
 
@@ -160,6 +205,7 @@ static double survey_blocks(const Job* job) {
         own->pending = turned > 0 || morphed;
         if (!own->pending) continue;
         own->turns_few = !morphed && FEW_JOINTS * turned <= group->joint_count;
+        if (own->turns_few) continue; // To measure it costs little more than to bound it.
         own->bound = move_group_bound(group, job->table, block, own->largest_weight);
         widest = larger(widest, own->bound.gap);
     }
@@ -169,7 +215,8 @@ static double survey_blocks(const Job* job) {
 // The most that a metre of gap, and one of reach, can move a member, as a share of its largest move so far.
 static MoveBound leverage_of(const Job* job) {
     MoveBound most = {0, 0};
-    for (const Member* member = job->group.members; member < job->group.members + job->group.member_count; member++) {
+    for (size_t i = 0; i < job->group.member_count; i++) {
+        const Member* member = &job->group.members[i];
         for (size_t change = 0; change < job->changes.count; change++) {
             double size = 0, sum = 0;
             for (const Term* term = member->first_term; term < member->end_term; term++) {
@@ -177,7 +224,7 @@ static MoveBound leverage_of(const Job* job) {
                 sum += term->shares[change];
             }
             if (size == 0) continue;
-            double known = sqrt(job->squares[change * job->changes.morphed->points + member->point]);
+            double known = sqrt(job->states[i].squares[change]);
             if (known == 0) return (MoveBound){INFINITY, INFINITY};
             most = (MoveBound){larger(most.gap, size / known), larger(most.reach, fabs(sum) / known)};
         }
@@ -185,18 +232,25 @@ static MoveBound leverage_of(const Job* job) {
     return most;
 }
 
-static void measure_group(const Job* job) {
-    measure_block(job, 0);
-    double widest = survey_blocks(job);
-    for (size_t block = 1; block < job->table->blocks; block++) {
-        if (job->blocks[block].pending && job->blocks[block].bound.gap >= widest * WIDE_GAP) measure_block(job, block);
-    }
+static void measure_unless_outdone(const Job* job, double least_gap) {
     MoveBound leverage = leverage_of(job);
     for (size_t block = 1; block < job->table->blocks; block++) {
         MoveBound bound = job->blocks[block].bound;
         bool outdone = (bound.gap * leverage.gap + bound.reach * leverage.reach) * MARGIN < 1;
-        if (job->blocks[block].pending && !outdone) measure_block(job, block);
+        if (job->blocks[block].pending && bound.gap >= least_gap && !outdone) measure_block(job, block);
     }
+}
+
+static void measure_group(const Job* job) {
+    start_states(job);
+    list_followers(job);
+    measure_block(job, 0);
+    double widest = survey_blocks(job);
+    for (size_t block = 1; block < job->table->blocks; block++) {
+        if (job->blocks[block].pending && job->blocks[block].turns_few) measure_block(job, block);
+    }
+    measure_unless_outdone(job, widest * WIDE_GAP);
+    measure_unless_outdone(job, 0);
 }
 
 static void survey_weights(Block* own, const RigPoseTable* table, size_t block) {
@@ -220,7 +274,9 @@ RigStatus rig_largest_moves(double* squares, int64_t* poses, const RigPoseTable*
         .changes = {morphed, slots, shares, changes, lanes},
         .group = group,
         .blocks = scratch_zeros(&scratch, table->blocks, sizeof(Block)),
-        .starts = scratch_take(&scratch, group.most_members, sizeof(Start)),
+        .followers = scratch_take(&scratch, group.most_terms, sizeof(Follower)),
+        .follower_starts = scratch_zeros(&scratch, table->joints + 1, sizeof(size_t)),
+        .states = scratch_take(&scratch, group.most_members, sizeof(State)),
         .departures = scratch_zeros(&scratch, group.most_members, sizeof(Moves)),
         .is_touched = scratch_zeros(&scratch, group.most_members, sizeof(bool)),
         .touched = scratch_take(&scratch, group.most_members + 1, sizeof(uint32_t)),

@@ -1,9 +1,14 @@
 #include "move_groups.h"
 
-enum { TERMS_PER_JOINT = 32 }; // A group grows to this many: then its bounds are cheap, and its matrices stay in cache.
+// A group grows until it has this many terms. Then its bounds are cheap, and each matrix that is fetched serves often.
+enum { LEAST_TERMS = 2048, TERMS_PER_JOINT = 32 };
+
+static size_t terms_wanted(size_t joints) {
+    return TERMS_PER_JOINT * joints > LEAST_TERMS ? TERMS_PER_JOINT * joints : LEAST_TERMS;
+}
 
 MoveGroup move_group_in(Scratch* scratch, size_t joints, size_t points, size_t lanes) {
-    size_t most_terms = TERMS_PER_JOINT * joints + lanes;
+    size_t most_terms = terms_wanted(joints) + lanes;
     size_t most_members = points < most_terms ? points : most_terms;
     return (MoveGroup){
         .members = scratch_take(scratch, most_members, sizeof(Member)),
@@ -11,6 +16,7 @@ MoveGroup move_group_in(Scratch* scratch, size_t joints, size_t points, size_t l
         .joints = scratch_take(scratch, joints, sizeof(uint32_t)),
         .last_terms = scratch_zeros(scratch, joints, sizeof(uint32_t)),
         .most_members = most_members,
+        .most_terms = most_terms,
     };
 }
 
@@ -58,7 +64,7 @@ size_t move_group_fill(MoveGroup* group, const Changes* changes, const uint32_t*
         group->high[axis] = -INFINITY;
     }
     size_t taken = 0;
-    while (taken < count && (!taken || group->term_count < TERMS_PER_JOINT * group->joint_count)) {
+    while (taken < count && group->term_count < terms_wanted(group->joint_count)) {
         add_member(group, changes, points[taken++]);
     }
     return taken;

@@ -34,7 +34,7 @@ typedef struct {
     uint32_t* joints;
     uint32_t* last_terms; // For each of the table's joints, as `Term.earlier`.
     size_t member_count, term_count, joint_count;
-    size_t most_members;
+    size_t most_members, most_terms;
     double low[3], high[3];
     double morph_size; // The furthest that all targets at 1 could take a member along an axis.
 } MoveGroup;

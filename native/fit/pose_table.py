@@ -41,8 +41,12 @@ class TableBuilder:
     def __init__(self, joints: int, batch_poses: int, batches: int, most_bytes: int) -> None:
         batch_rows = joints * _blocks_for(batch_poses)
         rows = joints + min(batches * batch_rows, most_bytes // _ROW_BYTES + batch_rows)
-        self._matrices, self._joints, self._spare_bytes = aligned_floats(rows, 12, BLOCK_POSES), joints, most_bytes
-        self._taken = 0
+        self._matrices, self._joints, self._most_bytes = aligned_floats(rows, 12, BLOCK_POSES), joints, most_bytes
+        self.start_over()
+
+    def start_over(self) -> None:
+        """The next table takes the memory of the last, which must no longer be in use."""
+        self._taken, self._spare_bytes = 0, self._most_bytes
         self._parts: list[tuple[NDArray[Any], ...]] = []
 
     @property
