@@ -45,8 +45,13 @@ def take(work, rig):
 
 
 def verify(work, rig):
-    output = built(source_of(work, rig), "fitted", "--fit", *WIDE)
-    return {"verify --no-render": measure(*RIGC, "verify", output, "--no-render", "--no-config", "--force")}
+    source = source_of(work, rig)
+    outputs = {
+        "verify --no-render": built(source, "fitted", "--fit", *WIDE),
+        "the same, lossy": built(source, "lossy", "--fit", *WIDE, "--tolerance", "0.05%"),
+    }
+    flags = ("--no-render", "--no-config", "--force")
+    return {name: measure(*RIGC, "verify", output, *flags) for name, output in outputs.items()}
 
 
 def diff(work, rig):
