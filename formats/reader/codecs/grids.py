@@ -7,10 +7,11 @@ import numpy as np
 from ....native.reader import cells as cell_kernels
 from ....native.reader import normals as normal_kernels
 from ...arrays import Floats, Ints, offsets_of, run_indices
-from .numbers import Numbers
+from .numbers import Numbers, unfold
 from .topology import TARGET_COUNTS, VERTEX_COUNTS, Groups, Topology
 
 _DIVISORS, _DELTAS_BY_AXIS = 0, 1  # Streams.
+_MORPH_BLOCK = 1 << 16  # Deltas decoded at once. All together, their temporaries would be five times the result.
 
 
 class Grid(NamedTuple):
@@ -69,11 +70,19 @@ def decode_morphs(numbers: Numbers, topology: Topology, primitives: Ints, by_poi
         ranks[owners.argsort(kind="stable")] = run_indices(np.zeros_like(counts), counts)
         places = topology.stored(ranks, topology.points)
     total = int((counts * targets).sum())
-    cells = np.array([numbers.running(_DELTAS_BY_AXIS + axis, total) for axis in range(3)])
-    deltas = np.ascontiguousarray((cells / divisors.repeat(counts * targets)).T, np.float32)
-    lists = np.arange(len(primitives)).repeat(targets)  # One for each target of each primitive.
-    rows = places[run_indices(offsets_of(vertex_counts)[lists], vertex_counts[lists])]
-    return deltas.take(rows + offsets_of(counts[lists])[:-1].repeat(vertex_counts[lists]), axis=0)
+    streams = [numbers.take(_DELTAS_BY_AXIS + axis, total) for axis in range(3)]
+    deltas = np.empty((int((vertex_counts * targets).sum()), 3), np.float32)
+    starts, sums, read, written = offsets_of(vertex_counts), np.zeros((3, 1), np.int64), 0, 0
+    for primitive in np.flatnonzero(targets * counts).tolist():
+        count, own = int(counts[primitive]), places[starts[primitive] : starts[primitive + 1]]
+        step = max(_MORPH_BLOCK // len(own), 1)
+        for first in range(0, targets[primitive], step):
+            some = min(step, int(targets[primitive]) - first)
+            cells = unfold(np.array([each[read : read + some * count] for each in streams])).cumsum(axis=1) + sums
+            values = np.ascontiguousarray((cells / divisors[primitive]).T, np.float32).reshape(some, count, 3)
+            deltas[written : written + some * len(own)] = values.take(own, axis=1).reshape(-1, 3)
+            sums, read, written = cells[:, -1:], read + some * count, written + some * len(own)
+    return deltas
 
 
 def _divisors(numbers: Numbers, count: int) -> Floats:
