@@ -48,6 +48,8 @@ def with_rest_data(model: Model, *, collision: bool | None = None, worlds: Float
 
 
 def in_scene(nodes: Nodes) -> Bools:
+    if np.count_nonzero(nodes.parents < 0) == len(nodes.roots):  # The scene lists each root once, and has them all.
+        return np.ones(len(nodes), np.bool_)
     is_root = np.zeros(len(nodes), np.bool_)
     is_root[nodes.roots] = True
     return is_root[Tree(nodes.parents).roots()]

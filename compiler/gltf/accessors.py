@@ -5,20 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from ...formats.arrays import Array, Bools, Floats, Ints, offsets_of
+from ...formats.arrays import Array, Floats, Ints, offsets_of
+from ...native.compiler.accessor_table import locate_accessors
 from ...native.compiler.components import gather_accessors
 from ..errors import Refusal, breach, check_reference
-from .buffers import Views, byte_column, column
-from .schema import Document, Sparse
+from .buffers import Views
+from .schema import ACCESSORS, SHAPES, Document, Sparse
 
 BYTE, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, UNSIGNED_INT, FLOAT = 5120, 5121, 5122, 5123, 5125, 5126
 NORMALIZED = 8  # Added to a component type, to name both facts with one number.
 
 _DTYPES = [np.dtype(name) for name in ("i1", "u1", "<i2", "<u2", "<i4", "<u4", "<f4")]  # From BYTE on.
-_COMPONENT_BYTES = np.array([dtype.itemsize for dtype in _DTYPES])
 _COMPONENT_NAMES = ("byte", "unsigned byte", "short", "unsigned short", "int", "unsigned int", "float")
-# Components. Nothing reads MAT2 or MAT3, so all that matters is that MAT2 does not pass for VEC4.
-_SHAPES = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 5, "MAT3": 9, "MAT4": 16}
+_WIDTHS = np.array(list(SHAPES.values()))
 
 
 def as_floats(values: Array, normalized: bool) -> Floats:
@@ -44,33 +43,27 @@ class Accessors:
     def __init__(self, document: Document, views: Views) -> None:
         self.views = views
         self._dense: dict[int, Array] = {}  # Primitives often share their sparse morph targets.
-        records = self.records = document.accessors
-        self.counts = column([each.count for each in records])
-        self.shapes = byte_column([_SHAPES[each.type] for each in records])
-        self.formats = column(
-            [each.component_type + NORMALIZED if each.normalized else each.component_type for each in records]
+        self.records, own = document.accessors, ACCESSORS.columns([document.accessors])
+        self.bounded = own["min"] & own["max"]
+        self.table = locate_accessors(
+            view_ids=own["buffer_view"],
+            offsets=own["byte_offset"],
+            counts=own["count"],
+            widths=_WIDTHS.take(own["type"]),
+            formats=own["component_type"] + NORMALIZED * own["normalized"],
+            sparse=own["sparse"],
+            view_owners=views.owners,
+            view_offsets=views.offsets,
+            view_lengths=views.lengths,
+            view_strides=views.strides,
+            sound_views=views.sound,
         )
-        self._view_ids = column([each.buffer_view for each in records])
-        offsets = column([each.byte_offset for each in records])
-        patched = byte_column([each.sparse is not None for each in records]).astype(np.bool_)
-
-        # One row past the table stands for "no view" and for a view that does not exist.
-        view = np.minimum(self._view_ids, len(views))
-        row_bytes = _COMPONENT_BYTES[(self.formats - BYTE) % NORMALIZED] * self.shapes
-        declared_strides = np.append(views.strides, 0)[view]
-        self.strided = declared_strides > 0
-        self._strides = np.where(self.strided, declared_strides, row_bytes)
-        self._starts = np.append(views.offsets, 0)[view] + offsets
-        self._owners = np.append(views.owners, -1)[view]
+        self._sources, self._owners, self._starts, self._strides = self.table[:4]
+        self.counts, self.shapes, self.formats, self.sound, self.strided = self.table[4:]  # The last two are 0 or 1.
         self._sizes = self.counts * self.shapes
-        sources = np.where(patched | (self._view_ids < 0), -1, self._owners)  # These two kinds are read singly.
-        self._table = np.array([sources, self._starts, self._strides, self.shapes, self.formats])
-        ends = offsets + self._strides * (self.counts - 1) + row_bytes
-        fits = np.append(views.sound, False)[view] & (ends <= np.append(views.lengths, 0)[view])
-        self.sound: Bools = (self.counts > 0) & ((self._view_ids < 0) | (fits & (self._strides >= row_bytes)))
 
     def __len__(self) -> int:
-        return len(self.records)
+        return len(self.counts)
 
     def dtype(self, index: int) -> np.dtype[Any]:
         return _DTYPES[self.records[index].component_type - BYTE]
@@ -92,7 +85,7 @@ class Accessors:
         record, pointer = self.records[index], f"/accessors/{index}"
         if record.count == 0:
             raise Refusal("VALUE_NOT_IN_RANGE", f"{pointer}/count", f"accessor {index} has no element")
-        row_bytes, stride = self.dtype(index).itemsize * _SHAPES[record.type], int(self._strides[index])
+        row_bytes, stride = self.dtype(index).itemsize * SHAPES[record.type], int(self._strides[index])
         end = record.byte_offset + stride * (record.count - 1) + row_bytes
         view = self.views.bytes_of(record.buffer_view, f"{pointer}/bufferView", end)
         if stride < row_bytes:
@@ -107,7 +100,7 @@ class Accessors:
     def rows(self, index: int) -> Array:
         """A checked accessor as (count, width) in its own component type. The result must not be written to."""
         record, dtype = self.records[index], self.dtype(index)
-        shape = record.count, _SHAPES[record.type]
+        shape = record.count, SHAPES[record.type]
         if record.buffer_view >= 0:
             buffer, strides = self.views.buffers[self._owners[index]], (int(self._strides[index]), dtype.itemsize)
             values: Array = np.ndarray(shape, dtype, buffer, int(self._starts[index]), strides)
@@ -126,12 +119,12 @@ class Accessors:
         """The components of many checked accessors, end to end, as float32, and where each accessor's start."""
         sizes = self._sizes.take(indices)
         self.views.spend(4 * int(sizes.sum(dtype=np.float64)), pointer)  # A sum of integers could wrap around.
-        offsets, sources = offsets_of(sizes), self._table[0].take(indices)
+        offsets, sources = offsets_of(sizes), self._sources.take(indices)
         values = np.empty(offsets[-1], np.float32)
         for source in np.bincount(sources + 1)[1:].nonzero()[0].tolist():
             buffer = np.frombuffer(self.views.buffers[source], np.uint8)
             fits = gather_accessors(
-                values=values, offsets=offsets, chosen=indices, table=self._table, buffer=buffer, source=source
+                values=values, offsets=offsets, chosen=indices, table=self.table, buffer=buffer, source=source
             )
             assert fits
         for at in (sources < 0).nonzero()[0].tolist():

@@ -1,29 +1,16 @@
 """The bytes behind buffers and buffer views."""
 
 import binascii
-import struct
-from collections.abc import Iterable
 from urllib.parse import unquote, unquote_to_bytes
 
 import numpy as np
 
-from ...formats.arrays import Ints
 from ...formats.findings import Finding, has_error, warning
 from ...formats.limits import MAX_DECODED_BYTES
 from ..errors import OverLimit, Refusal, Stop, breach, check_reference, noting
 from ..files import FileProblem, Files, is_data_uri, uri_path
 from .container import FETCH_AGAIN, refuse_lfs_pointer
-from .schema import Document
-
-
-def column(values: list[int]) -> Ints:
-    """An int64 array from a list. Packing takes a third of the time that numpy's own conversion does."""
-    return np.frombuffer(struct.Struct(f"{len(values)}q").pack(*values), np.int64)
-
-
-def byte_column(values: Iterable[int]) -> Ints:
-    """The same for values from 0 to 255, in half that time again."""
-    return np.frombuffer(bytearray(values), np.uint8).astype(np.int64)
+from .schema import BUFFER_VIEWS, Document
 
 
 def fetch(uri: str, files: Files, pointer: str) -> bytes:
@@ -51,14 +38,11 @@ class Views:
 
     def __init__(self, document: Document, binary: memoryview | None, files: Files, findings: list[Finding]) -> None:
         self._decoded_bytes, self.findings = 0, findings
-        views = document.buffer_views
-        extensions = [view.extensions for view in views]
-        extended = enumerate(extensions) if any(extensions) else ()
-        compressed = {index: packed for index, each in extended if each and (packed := each.khr or each.ext)}
-        self.owners = column([view.buffer for view in views]).copy()
-        self.offsets = column([view.byte_offset for view in views]).copy()
-        self.lengths = column([view.byte_length for view in views])
-        self.strides = column([view.byte_stride for view in views])
+        views = BUFFER_VIEWS.columns([document.buffer_views])
+        extensions = {at: document.buffer_views[at].extensions for at in views["extensions"].nonzero()[0].tolist()}
+        compressed = {index: packed for index, each in extensions.items() if each and (packed := each.khr or each.ext)}
+        self.owners, self.offsets = views["buffer"].copy(), views["byte_offset"].copy()
+        self.lengths, self.strides = views["byte_length"], views["byte_stride"]
 
         # A fallback buffer, which only compressed views name, is never read and need not exist.
         needed = set(np.unique(np.delete(self.owners, list(compressed))).tolist()) if compressed else None
@@ -82,7 +66,8 @@ class Views:
             raise Stop
         self._declared_buffers = len(document.buffers)
         known = self.owners < self._declared_buffers
-        known[list(compressed)] = True
+        if compressed:
+            known[list(compressed)] = True
         sizes = np.array([*map(len, self.buffers), -1])
         self.sound = self.offsets + self.lengths <= sizes[np.where(known, self.owners, -1)]
         self._check_declared_lengths(document)

@@ -13,6 +13,7 @@ from ...formats.limits import MAX_KEYS
 from ...formats.model import Clips, Interpolation, TrackPath
 from ...formats.records import Clip
 from ...native.compiler import key_folding
+from ...native.compiler.channel_rules import LONE
 from ..errors import OverLimit
 from .accessors import Accessors
 from .channels import WIDTHS, Channels
@@ -71,25 +72,23 @@ class KeyTimes(NamedTuple):
 def read_clips(
     document: Document, accessors: Accessors, target_counts: Ints, findings: list[Finding]
 ) -> tuple[Clips, KeyTimes]:
-    channels = Channels(document, findings)
+    channels = Channels(document, accessors, target_counts, findings)
     channels.check_samplers(accessors)
-    if (keys := sum(accessors.counts[channels.inputs].tolist())) > MAX_KEYS:
-        raise OverLimit("/animations", "keys", keys, MAX_KEYS)
+    if (keys := accessors.counts.take(channels.inputs)).sum(dtype=np.float64) > MAX_KEYS:  # Integers could wrap around.
+        raise OverLimit("/animations", "keys", sum(keys.tolist()), MAX_KEYS)
     key_times, of_accessor = _read_timelines(channels, accessors)
     channels.check_targets(accessors, target_counts)
 
     interpolations = channels.interpolations.astype(np.int32)
     cubic = interpolations == Interpolation.CUBICSPLINE.value
-    lone = cubic & (accessors.counts[channels.inputs] == 1)
-    words = "is cubic with one key, and so is constant"
-    channels.report(lone, "ANIMATION_SAMPLER_INPUT_ACCESSOR_TOO_FEW_ELEMENTS", words, Severity.WARNING)
-    interpolations[lone] = Interpolation.LINEAR
+    if (lone := channels.marked(LONE)) is not None:
+        words = "is cubic with one key, and so is constant"
+        channels.report(lone, "ANIMATION_SAMPLER_INPUT_ACCESSOR_TOO_FEW_ELEMENTS", words, Severity.WARNING)
+        interpolations[lone] = Interpolation.LINEAR
     values, constant = _read_values(channels, accessors, cubic)
-
-    # Constant tracks share one more timeline, with a single key at 0.
-    lengths, times = np.append(np.diff(key_times.offsets), 1), np.append(key_times.times, np.float32(0))
-    chosen = np.where(constant, len(lengths) - 1, of_accessor[channels.inputs])
-    kept = np.bincount(chosen, minlength=len(lengths)) > 0
+    timelines, lengths, times, (timeline_count, time_count), numbers = key_folding.keep_timelines(
+        of_track=of_accessor.take(channels.inputs), constant=constant, offsets=key_times.offsets, times=key_times.times
+    )
     durations = key_times.durations(len(document.animations))
     track_counts = np.bincount(channels.clips, minlength=len(durations)).tolist()
     clips = Clips(
@@ -102,15 +101,15 @@ def read_clips(
         nodes=channels.nodes.astype(np.int32),
         paths=channels.paths.astype(np.int32),
         interpolations=interpolations,
-        timelines=(kept.cumsum(dtype=np.int32) - 1)[chosen],
-        timeline_lengths=lengths[kept].astype(np.int32),
-        times=times[kept.repeat(lengths)],
+        timelines=timelines,
+        timeline_lengths=lengths[:timeline_count],
+        times=times[:time_count],
         translations=values[0],
         rotations=values[1],
         scales=values[2],
         weights=values[3][:, 0],
     )
-    return clips, key_times._replace(stored=kept[:-1])
+    return clips, key_times._replace(stored=numbers[:-1] >= 0)
 
 
 def _runs_with(bad: Bools, offsets: Ints) -> Bools:
@@ -124,14 +123,11 @@ def _read_timelines(channels: Channels, accessors: Accessors) -> tuple[KeyTimes,
     used = np.zeros(len(accessors), np.bool_)
     track_inputs = channels.inputs
     used[track_inputs] = True
-    inputs, of_accessor = np.flatnonzero(used), used.cumsum() - 1
+    inputs, of_accessor = used.nonzero()[0], used.cumsum() - 1
     times, offsets = accessors.gather(inputs, "/animations")
-    unbounded = [
-        at for at in inputs.tolist() if not (len(accessors.records[at].min) and len(accessors.records[at].max))
-    ]
-    if unbounded:
+    if np.count_nonzero(accessors.bounded.take(inputs)) < len(inputs):
         code, words = "ANIMATION_SAMPLER_INPUT_ACCESSOR_WITHOUT_BOUNDS", "has times without a min and max"
-        channels.report(np.isin(channels.inputs, unbounded), code, words, Severity.WARNING)
+        channels.report(accessors.bounded[track_inputs] == 0, code, words, Severity.WARNING)
     return KeyTimes(copy(channels), of_accessor[track_inputs], offsets, times, used[inputs]), of_accessor
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -12,17 +12,33 @@ from ...formats.records import Json
 from ..errors import OverLimit, Refusal, breach, pointer_to
 from .container import CONVERT_VERSION, FETCH_AGAIN
 from .leniency import tidy
-from .schema import Document
+from .schema import ACCESSORS, BUFFER_VIEWS, CHANNELS, SAMPLERS, Animation, Document
 
 T = TypeVar("T")
 
-_DECODER = msgspec.json.Decoder(Document)
+_NO_ROWS = msgspec.Raw(b"[]")
+
+
+class _ClipOutline(Animation):
+    channels: msgspec.Raw = _NO_ROWS  # type: ignore[assignment]
+    samplers: msgspec.Raw = _NO_ROWS  # type: ignore[assignment]
+
+
+class _Outline(Document):
+    """The document with its long arrays still as text, for the tables to read."""
+
+    animations: list[_ClipOutline] = msgspec.field(default_factory=list)  # type: ignore[assignment]
+    accessors: msgspec.Raw = _NO_ROWS  # type: ignore[assignment]
+    buffer_views: msgspec.Raw = _NO_ROWS  # type: ignore[assignment]
+
+
+_DECODER = msgspec.json.Decoder(_Outline)
 
 
 def decode_document(text: bytes, findings: list[Finding]) -> Document:
     try:
         try:
-            document = _DECODER.decode(text)
+            document = _decode_strictly(text)
         except (msgspec.DecodeError, UnicodeDecodeError):
             document = _decode_leniently(text, findings)
     except RecursionError:
@@ -56,7 +72,23 @@ def carried(value: Json, pointer: str) -> Json:
     raise _too_deep(pointer)
 
 
+def _decode_strictly(text: bytes) -> Document:
+    document: Any = _DECODER.decode(text)
+    (document.accessors,) = ACCESSORS.read([document.accessors])
+    (document.buffer_views,) = BUFFER_VIEWS.read([document.buffer_views])
+    clips = document.animations
+    channels, samplers = (
+        CHANNELS.read([clip.channels for clip in clips]),
+        SAMPLERS.read([clip.samplers for clip in clips]),
+    )
+    for clip, *tables in zip(clips, channels, samplers, strict=True):
+        clip.channels, clip.samplers = tables
+    whole: Document = document
+    return whole
+
+
 def _decode_leniently(text: bytes, findings: list[Finding]) -> Document:
+    """Without the tables, so that msgspec names the first fault and its place."""
     try:
         loose = tidy(json.loads(text.decode()), (), findings)
     except UnicodeDecodeError as problem:
@@ -66,7 +98,7 @@ def _decode_leniently(text: bytes, findings: list[Finding]) -> Document:
         raise _syntax_refusal(problem, text) from None
     _check_old_version(loose)
     try:
-        return _DECODER.decode(msgspec.json.encode(loose))
+        return msgspec.json.decode(msgspec.json.encode(loose), type=Document)
     except msgspec.ValidationError as problem:
         raise _shape_refusal(problem, "") from None
 

@@ -37,12 +37,14 @@ def expand_instances(document: Document, holders: list[int], accessors: Accessor
         message = f"{subject}, which an artifact cannot hold"
         findings.append(breach("EXTENSION_UNSUPPORTED", pointer, message, change, _HINT, name=INSTANCING))
     for clip in document.animations:
-        for place, channel in enumerate(list(clip.channels)):
+        channels = list(clip.channels)
+        for place, channel in enumerate(clip.channels):
             if channel.target.path.startswith("weights") and (own := copies.get(channel.target.node)):
                 accessors.views.spend(256 * len(own), "/animations")
                 each = [Channel(channel.sampler, msgspec.structs.replace(channel.target, node=copy)) for copy in own]
-                clip.channels[place] = each[0]
-                clip.channels += each[1:]
+                channels[place] = each[0]
+                channels += each[1:]
+        clip.channels = channels
 
 
 def _transforms(

@@ -11,7 +11,6 @@ from ...formats.model import Nodes
 from ..errors import EXPORT_AGAIN, Stop, breach, check_reference, label, noting
 from ..hierarchy import add_nodes
 from ..vectors import dot, normalized
-from .buffers import column
 from .document import carried
 from .matrices import rotation_and_scale, shear_of, unshear
 from .scenes import moved_nodes, scene_roots
@@ -63,7 +62,7 @@ def _named(document: Document, node: int) -> str:
 
 def _parents(document: Document, faults: list[Finding]) -> Ints:
     count = len(document.nodes)
-    children = column([child for node in document.nodes for child in node.children])
+    children = np.array([child for node in document.nodes for child in node.children], np.int64)
     owners = np.arange(count).repeat([len(node.children) for node in document.nodes])
     parents = np.full(count, -1, np.int32)
     for at in np.flatnonzero(children >= count).tolist():

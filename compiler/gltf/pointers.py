@@ -17,7 +17,7 @@ _MOST_NAMED = 8
 def resolve_pointers(document: Document, findings: list[Finding]) -> None:
     """Changes the document's channels, and says what those that are left out would drive."""
     for index, clip in enumerate(document.animations):
-        others = {}
+        others, clip.channels = {}, list(clip.channels)
         for place, channel in enumerate(clip.channels):
             if channel.target.path != "pointer" or (pointer := _pointer_of(channel.target)) is None:
                 continue

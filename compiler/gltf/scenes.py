@@ -4,9 +4,10 @@ import numpy as np
 
 from ...formats.arrays import Ints
 from ...formats.findings import Finding, info, warning
+from ...formats.model import TrackPath
 from ...native.runtime.tree import Tree
 from ..errors import Refusal, breach, check_reference, label
-from .schema import Document, Node
+from .schema import CHANNELS, Document, Node
 
 _LIST_ROOTS = "List only nodes without a parent in the scene, each once."
 _AT_REST = Node()
@@ -48,8 +49,13 @@ def scene_roots(document: Document, scene: int | None, parents: Ints, findings: 
 
 def moved_nodes(document: Document) -> set[int]:
     """Those whose transform some clip drives."""
-    targets = (channel.target for clip in document.animations for channel in clip.channels)
-    return {target.node for target in targets if not target.path.startswith("weights")}
+    channels = CHANNELS.columns([clip.channels for clip in document.animations])
+    nodes, paths = channels["target.node"], channels["target.path"]
+    moved = set(nodes[paths < TrackPath.WEIGHTS.value].tolist())
+    if np.count_nonzero(paths > TrackPath.WEIGHTS.value):
+        targets = (channel.target for clip in document.animations for channel in clip.channels)
+        moved |= {target.node for target in targets if not target.path.startswith("weights")}
+    return moved
 
 
 def _part_from_parents(

@@ -1,13 +1,16 @@
 """The glTF document as typed records. An index that is left out reads as -1.
 
-The fields of numerous records are in the order that most exporters write, in which msgspec finds them soonest.
+The fields of numerous records are in the order that most exporters write, in which they are found soonest.
 """
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import msgspec
 
+from ...formats.model import Interpolation, TrackPath
 from ...formats.records import Json
+from .tables import Table
 
 Index = Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)]
 Size = Annotated[int, msgspec.Meta(ge=0, le=2**48)]  # Small enough that size times stride fits in 64 bits.
@@ -81,8 +84,6 @@ class Sparse(Object):
 
 
 class Accessor(Object, kw_only=True):
-    sparse: Sparse | None = None
-    normalized: bool = False
     buffer_view: Index = -1
     byte_offset: Size = 0
     component_type: Annotated[int, msgspec.Meta(ge=5120, le=5126)]
@@ -90,6 +91,8 @@ class Accessor(Object, kw_only=True):
     max: msgspec.Raw = ABSENT
     min: msgspec.Raw = ABSENT
     type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
+    normalized: bool = False
+    sparse: Sparse | None = None
     name: msgspec.Raw = ABSENT  # Parsed only for a morph target.
 
 
@@ -163,8 +166,8 @@ class Sampler(Object):
 
 
 class Animation(Named):
-    channels: list[Channel] = []
-    samplers: list[Sampler] = []
+    channels: Sequence[Channel] = []
+    samplers: Sequence[Sampler] = []
 
 
 class Image(Named):
@@ -181,8 +184,8 @@ class Document(Object):
     meshes: list[Mesh] = []
     skins: list[Skin] = []
     animations: list[Animation] = []
-    accessors: list[Accessor] = []
-    buffer_views: list[BufferView] = []
+    accessors: Sequence[Accessor] = []
+    buffer_views: Sequence[BufferView] = []
     buffers: list[Buffer] = []
     materials: list[dict[str, Json]] = []
     textures: list[dict[str, Json]] = []
@@ -193,3 +196,12 @@ class Document(Object):
     extensions_required: list[str] = []
     extensions: dict[str, msgspec.Raw] = {}
     extras: Json = None
+
+
+# Components. Nothing reads MAT2 or MAT3, so all that matters is that MAT2 does not pass for VEC4.
+SHAPES = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 5, "MAT3": 9, "MAT4": 16}
+
+ACCESSORS = Table(Accessor, type=list(SHAPES))
+BUFFER_VIEWS = Table(BufferView)
+CHANNELS = Table(Channel, path=[path.name.lower() for path in TrackPath])
+SAMPLERS = Table(Sampler, interpolation=[kind.name for kind in Interpolation])

@@ -6,8 +6,7 @@
 #include "../common/kernel.h"
 
 // Reads accessors as floats. The one at `chosen[i]` fills `values` from `offsets[i]` to `offsets[i + 1]`, but only if
-// its data is in `buffer`, whose number is `source`. The five columns of `table` give each accessor's source, first
-// byte, stride, components in a row, and format: its component type, plus 8 if normalised.
+// its data is in `buffer`, whose number is `source`. `table` is that of accessor_table.h.
 // False if an accessor does not fit the buffer.
 RIG_API bool rig_gather_accessors(float* values, const int64_t* offsets, const int64_t* chosen, size_t count,
                                   const int64_t* table, size_t accessors, const uint8_t* buffer, size_t bytes,

@@ -1,6 +1,7 @@
 """Copies accessors out of their buffers."""
 
 from ..kernels import Kernel
+from .accessor_table import TABLE
 
 gather_accessors = Kernel(
     "gather_accessors",
@@ -8,7 +9,7 @@ gather_accessors = Kernel(
     "i64 offsets[count + 1] offsets floats",
     "i64 chosen[count] in 0..accessors",
     "size count",
-    "i64 table[5, accessors]",
+    TABLE,
     "size accessors",
     "u8 buffer[bytes]",
     "size bytes",

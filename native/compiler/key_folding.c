@@ -67,3 +67,24 @@ int64_t rig_fold_keys(float* kept, int64_t* spans, uint8_t* marks, const float* 
     }
     return all_marks;
 }
+
+void rig_keep_timelines(int32_t* new_timelines, int32_t* lengths, float* kept_times, int64_t* sizes, int32_t* numbers,
+                        const int64_t* of_track, const bool* constant, size_t tracks, const int64_t* offsets,
+                        size_t timelines, const float* times) {
+    static const float START = 0;
+    for (size_t i = 0; i <= timelines; i++) numbers[i] = -1;
+    for (size_t track = 0; track < tracks; track++) numbers[constant[track] ? timelines : (size_t)of_track[track]] = 0;
+    size_t kept = 0, keys = 0;
+    for (size_t i = 0; i <= timelines; i++) {
+        if (numbers[i] < 0) continue;
+        size_t length = i < timelines ? (size_t)(offsets[i + 1] - offsets[i]) : 1;
+        memcpy(kept_times + keys, i < timelines ? times + offsets[i] : &START, length * sizeof(float));
+        keys += length;
+        lengths[kept] = (int32_t)length;
+        numbers[i] = (int32_t)kept++;
+    }
+    for (size_t track = 0; track < tracks; track++)
+        new_timelines[track] = numbers[constant[track] ? timelines : (size_t)of_track[track]];
+    sizes[0] = (int64_t)kept;
+    sizes[1] = (int64_t)keys;
+}

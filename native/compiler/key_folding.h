@@ -16,4 +16,13 @@ RIG_API int64_t rig_fold_keys(float* kept, int64_t* spans, uint8_t* marks, const
                               const int64_t* key_counts, const int64_t* paths, const bool* cubic, size_t tracks,
                               float rounding, float noticeable);
 
+// Keeps the timelines of the tracks that are not constant. Those that are share one more, with a single key at 0.
+// Timeline i has `times` from `offsets[i]` to `offsets[i + 1]`; track i has timeline `of_track[i]`.
+//
+// Gives each track's new timeline, and the lengths and times of those kept, whose two counts go to `sizes`.
+// `numbers` gets the new number of each old timeline, and last of the constant one: -1 if it is not kept.
+RIG_API void rig_keep_timelines(int32_t* new_timelines, int32_t* lengths, float* kept_times, int64_t* sizes,
+                                int32_t* numbers, const int64_t* of_track, const bool* constant, size_t tracks,
+                                const int64_t* offsets, size_t timelines, const float* times);
+
 #endif

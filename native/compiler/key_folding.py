@@ -19,3 +19,17 @@ fold_keys = Kernel(
     "f32 noticeable",
     returns="i64",
 )
+keep_timelines = Kernel(
+    "keep_timelines",
+    "out i32 new_timelines[tracks]",
+    "out i32 lengths[timelines + 1]",
+    "out f32 kept_times[keys + 1]",
+    "out i64 sizes[2]",
+    "out i32 numbers[timelines + 1]",
+    "i64 of_track[tracks] in 0..timelines",
+    "bool constant[tracks]",
+    "size tracks",
+    "i64 offsets[timelines + 1] offsets keys",
+    "size timelines",
+    "f32 times[keys]",
+)

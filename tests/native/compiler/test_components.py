@@ -10,8 +10,9 @@ BUFFER[:2] = 0, 128  # The lowest short, and the lowest byte.
 
 def gathered(accessors, rows):
     """Each accessor is its source, first byte, stride, width and format. They are read last first."""
-    table = np.array(accessors).T
-    offsets = np.cumsum([0, *(table[3, ::-1] * rows)])
+    table = np.zeros((9, len(accessors)), np.int64)
+    table[[0, 2, 3, 5, 6]] = np.array(accessors).T
+    offsets = np.cumsum([0, *(table[5, ::-1] * rows)])
     values = np.full(offsets[-1], 7, np.float32)
     chosen = np.arange(len(accessors))[::-1]
     return gather_accessors(values=values, offsets=offsets, chosen=chosen, table=table, buffer=BUFFER, source=0), values

@@ -1,7 +1,14 @@
 import numpy as np
 import pytest
 
-from rigc.native.compiler.key_folding import CONSTANT, LOOSE_ROTATION, NOT_FINITE, ZERO_ROTATION, fold_keys
+from rigc.native.compiler.key_folding import (
+    CONSTANT,
+    LOOSE_ROTATION,
+    NOT_FINITE,
+    ZERO_ROTATION,
+    fold_keys,
+    keep_timelines,
+)
 
 ROTATION, ROUNDING, NOTICEABLE = 1, 1e-6, 0.015
 
@@ -50,3 +57,20 @@ def test_tracks_are_folded_as_one_at_a_time(count):
     for path, (start, stop) in enumerate(spans):
         own = [value for each, values in zip(paths, folded, strict=True) if each == path for value in values]
         np.testing.assert_array_equal(kept[start:stop], own)
+
+
+@pytest.mark.parametrize("share_constant", [0, 0.5, 1])
+def test_each_track_keeps_its_times_and_no_timeline_is_left_unused(share_constant):
+    random = np.random.default_rng(0)
+    offsets = np.cumsum([0, *random.integers(1, 5, 12)])
+    times, of_track = random.random(offsets[-1], np.float32), random.integers(0, 12, 15)
+    constant = random.random(15) < share_constant
+    timelines, lengths, kept, (count, keys), numbers = keep_timelines(
+        of_track=of_track, constant=constant, offsets=offsets, times=times
+    )
+    old = [*(each.tolist() for each in np.split(times, offsets[1:-1])), [0]]
+    chosen = np.where(constant, 12, of_track).tolist()
+    used = sorted(set(chosen))
+    assert [each.tolist() for each in np.split(kept[:keys], lengths[: count - 1].cumsum())] == [old[at] for at in used]
+    assert timelines.tolist() == [used.index(at) for at in chosen]
+    assert np.flatnonzero(numbers >= 0).tolist() == used
