@@ -307,7 +307,7 @@ def influences(read, points):
     return rows[..., 0].astype(np.uint16), store(rows[..., 1])
 
 
-class Lane:
+class Curve:
     """`rest` is its value in NTRS or NWGT. Decoding leaves its `rows`."""
 
     def __init__(self, slot, times, cubic, rest):
@@ -315,59 +315,59 @@ class Lane:
         self.n, self.value, self.activity, self.rows = len(times), {}, {}, None
 
 
-def curves(read, lanes):
-    width = len(lanes[0].rest)
+def curve_rows(read, curves):
+    width = len(curves[0].rest)
     axes, factors = range(min(width, 3)), [read.u(0) / 16 for _ in range(4)]
-    lanes = sorted(lanes, key=lambda lane: (lane.n > 1, lane.slot))
-    for lane, code in zip(lanes, read.sums(1, len(lanes)), strict=True):
-        lane.code = code
+    curves = sorted(curves, key=lambda curve: (curve.n > 1, curve.slot))
+    for curve, code in zip(curves, read.sums(1, len(curves)), strict=True):
+        curve.code = code
         if code == 0:
-            lane.rows = np.float32([[read.f(2) for _ in range(width)] for _ in range(lane.n * (1 + 2 * lane.cubic))])
-    lanes = [lane for lane in lanes if lane.code]
-    slots = sorted({lane.slot for lane in lanes})
+            curve.rows = np.float32([[read.f(2) for _ in range(width)] for _ in range(curve.n * (1 + 2 * curve.cubic))])
+    curves = [curve for curve in curves if curve.code]
+    slots = sorted({curve.slot for curve in curves})
     extra = [{slot: read.u(3) if width == 4 else 0 for slot in slots} for _ in axes]
-    keys = [(lane, k) for lane in lanes for k in range(lane.n)]
+    keys = [(curve, k) for curve in curves for k in range(curve.n)]
     negated = {keys[number] for number in accumulate(read.u(9) for _ in range(len(read.streams[9])))}
 
-    def settle(lane, k, guess, told, level):
-        steps = [step(lane.code + extra[axis][lane.slot]) * factors[min(level, 3)] for axis in axes]
+    def settle(curve, k, guess, told, level):
+        steps = [step(curve.code + extra[axis][curve.slot]) * factors[min(level, 3)] for axis in axes]
         offsets = [signed(told[axis]) * steps[axis] for axis in axes]
-        lane.value[k] = correct(-guess if (lane, k) in negated else guess, offsets)
+        curve.value[k] = correct(-guess if (curve, k) in negated else guess, offsets)
 
-    for lane in lanes:
-        lane.smooth = lane.n > 3 and read.u(4)
-        settle(lane, 0, lane.rest, [read.u(6 if lane.n > 1 else 5) for _ in axes], 3)
-        if lane.n > 1:
-            settle(lane, lane.n - 1, lane.value[0], [read.u(7) for _ in axes], 3)
+    for curve in curves:
+        curve.smooth = curve.n > 3 and read.u(4)
+        settle(curve, 0, curve.rest, [read.u(6 if curve.n > 1 else 5) for _ in axes], 3)
+        if curve.n > 1:
+            settle(curve, curve.n - 1, curve.value[0], [read.u(7) for _ in axes], 3)
     for level in reversed(range(24)):
-        for lane in lanes:
-            for k in range(2**level, lane.n - 1, 2 ** (level + 1)):
-                settle(lane, k, *inner_key(read, lane, k, 2**level, axes), level)
-    for lane in lanes:
-        lane.rows = store([lane.value[k] for k in range(lane.n)]).repeat(1 + 2 * lane.cubic, axis=0)
-    cubic = [lane for lane in lanes if lane.cubic]
+        for curve in curves:
+            for k in range(2**level, curve.n - 1, 2 ** (level + 1)):
+                settle(curve, k, *inner_key(read, curve, k, 2**level, axes), level)
+    for curve in curves:
+        curve.rows = store([curve.value[k] for k in range(curve.n)]).repeat(1 + 2 * curve.cubic, axis=0)
+    cubic = [curve for curve in curves if curve.cubic]
     tangent_codes = read.sums(0, len(cubic))
     for part in range(width):
-        for lane, code in zip(cubic, tangent_codes, strict=True):
-            for k in range(lane.n):
-                before, after = max(k - 1, 0), min(k + 1, lane.n - 1)
-                slope = (lane.value[after][part] - lane.value[before][part]) / (lane.t[after] - lane.t[before])
+        for curve, code in zip(cubic, tangent_codes, strict=True):
+            for k in range(curve.n):
+                before, after = max(k - 1, 0), min(k + 1, curve.n - 1)
+                slope = (curve.value[after][part] - curve.value[before][part]) / (curve.t[after] - curve.t[before])
                 arriving = slope + read.i(10) * step(code)
-                lane.rows[[3 * k, 3 * k + 2], part] = store([arriving, arriving + read.i(11) * step(code)])
+                curve.rows[[3 * k, 3 * k + 2], part] = store([arriving, arriving + read.i(11) * step(code)])
 
 
-def inner_key(read, lane, k, h, axes):
-    last, t, value, told = lane.n - 1, lane.t, lane.value, []
+def inner_key(read, curve, k, h, axes):
+    last, t, value, told = curve.n - 1, curve.t, curve.value, []
     b, c = k - h, min(k + h, last)
-    a, d = b - 2 * h if lane.smooth and b > 0 else b, min(c + 2 * h, last) if lane.smooth else c
+    a, d = b - 2 * h if curve.smooth and b > 0 else b, min(c + 2 * h, last) if curve.smooth else c
     for axis in axes:
         if b == 0 and c == last:
             told.append(read.u(8))
             expected = 16 * min(told[-1], 1023)
         else:
-            expected = (lane.activity[c if b == 0 else b, axis] + lane.activity[b if c == last else c, axis]) // 2
+            expected = (curve.activity[c if b == 0 else b, axis] + curve.activity[b if c == last else c, axis]) // 2
             told.append(read.u(12 + bits(expected * expected / 16, 19)))
-        lane.activity[k, axis] = (16 * min(told[-1], 1023) + expected) // 4
+        curve.activity[k, axis] = (16 * min(told[-1], 1023) + expected) // 4
     ta, tb, tc, td = t[a] - t[k] - 1e30 * (a == b), t[b] - t[k], t[c] - t[k], t[d] - t[k] + 1e30 * (d == c)
     wa = tb / (tb - ta) * (tc / (tc - ta)) * (td / (td - ta))
     wc = ta / (ta - tc) * (tb / (tb - tc)) * (td / (td - tc))

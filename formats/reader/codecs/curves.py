@@ -1,4 +1,4 @@
-"""The CURVES codec: lists the lanes of a section, whose keys a kernel decodes."""
+"""The CURVES codec: lists the curves of a section, whose keys a kernel decodes."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from .topology import TARGET_COUNTS
 _REST_COLUMNS = (slice(0, 3), slice(3, 7), slice(7, 10))  # Of NTRS, by path.
 
 
-class _Lanes(NamedTuple):
+class _Curves(NamedTuple):
     """One row for each animated value: a track, or one morph target of a track."""
 
     slots: Ints  # Its node, or its place in NWGT.
@@ -29,15 +29,15 @@ class _Lanes(NamedTuple):
 def decode_curves(numbers: Numbers, tag: str, earlier: Mapping[str, Array], row_count: int) -> Floats:
     path = KEY_SECTIONS.index(tag)
     rest = earlier["NWGT"] if path == TrackPath.WEIGHTS else earlier["NTRS"][:, _REST_COLUMNS[path]]
-    lanes = _lanes(path, earlier)
-    order = np.lexsort((lanes.slots, lanes.keys > 1))
-    columns = {name: column[order] for name, column in lanes._asdict().items()}
+    curves = _curves(path, earlier)
+    order = np.lexsort((curves.slots, curves.keys > 1))
+    columns = {name: column[order] for name, column in curves._asdict().items()}
     times = earlier["TIME"][:, 0]
     rows: Floats = numbers.read_with(kernels.decode_curves, rest=rest, times=times, row_count=row_count, **columns)
     return rows
 
 
-def _lanes(path: int, earlier: Mapping[str, Array]) -> _Lanes:
+def _curves(path: int, earlier: Mapping[str, Array]) -> _Curves:
     table, lengths = earlier["TRAK"], earlier["TLEN"][:, 0].astype(np.int64)
     nodes, _, kinds, timelines = table.take((table[:, 1] == path).nonzero()[0], axis=0).T.astype(np.int64)
     slots, widths = nodes, np.ones(len(nodes), np.int64)
@@ -50,8 +50,8 @@ def _lanes(path: int, earlier: Mapping[str, Array]) -> _Lanes:
         slots, widths = offsets_of(targets)[nodes], targets[nodes]
     keys, cubic = lengths[timelines], kinds == Interpolation.CUBICSPLINE.value
     rows = offsets_of(np.where(cubic, 3 * keys, keys) * widths)[:-1]
-    tracks = _Lanes(slots, keys, offsets_of(lengths)[timelines], cubic, rows, widths)
+    tracks = _Curves(slots, keys, offsets_of(lengths)[timelines], cubic, rows, widths)
     if path != TrackPath.WEIGHTS:
         return tracks
-    lanes = _Lanes._make(column.repeat(widths) for column in tracks)
-    return lanes._replace(slots=run_indices(slots, widths), first_rows=run_indices(rows, widths))
+    curves = _Curves._make(column.repeat(widths) for column in tracks)
+    return curves._replace(slots=run_indices(slots, widths), first_rows=run_indices(rows, widths))

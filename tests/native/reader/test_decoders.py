@@ -53,9 +53,9 @@ def plain_curves(read, path, sections):
             rests = {slot: sections["NWGT"][slot] for slot in range(sum(counts[:node]), sum(counts[: node + 1]))}
         else:
             rests = {node: np.split(sections["NTRS"][node], [3, 7])[path]}
-        tracks.append([plain.Lane(slot, timelines[timeline], kind == 2, rest) for slot, rest in rests.items()])
-    plain.curves(read, [lane for track in tracks for lane in track])
-    return np.concatenate([np.hstack([lane.rows for lane in track]).ravel() for track in tracks])
+        tracks.append([plain.Curve(slot, timelines[timeline], kind == 2, rest) for slot, rest in rests.items()])
+    plain.curve_rows(read, [curve for track in tracks for curve in track])
+    return np.concatenate([np.hstack([curve.rows for curve in track]).ravel() for track in tracks])
 
 
 def sections_of(path):

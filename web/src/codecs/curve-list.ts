@@ -1,4 +1,4 @@
-// The lanes of CURVES: a track, or one morph target of a track.
+// The curves of CURVES: a track, or one morph target of a track.
 
 import type { Sections } from "../model.js";
 import { buckets } from "./arithmetic.js";
@@ -7,7 +7,7 @@ import { TRANSFORM_PARTS } from "./transforms.js";
 export const WEIGHTS = 3;
 const CUBIC = 2;
 
-export interface Lane {
+export interface Curve {
   /** Its node, or for a morph target its place in NWGT. */
   slot: number;
   keys: number;
@@ -21,8 +21,8 @@ export interface Lane {
   rest: number;
 }
 
-/** In the order of the codec: the constant lanes first, and each kind by slot. */
-export function listLanes(path: number, { NODE, NWGT, PRIM, TRAK, TLEN }: Sections): Lane[] {
+/** In the order of the codec: the constant curves first, and each kind by slot. */
+export function listCurves(path: number, { NODE, NWGT, PRIM, TRAK, TLEN }: Sections): Curve[] {
   const nodeCount = NODE.length / 2;
   const targetCounts = new Map<number, number>();
   for (let at = 0; at < PRIM.length; at += 7) targetCounts.set(PRIM[at], PRIM[at + 5]);
@@ -34,7 +34,7 @@ export function listLanes(path: number, { NODE, NWGT, PRIM, TRAK, TLEN }: Sectio
   for (let timeline = 0; timeline < TLEN.length; timeline++) firstTimes.push(firstTimes[timeline] + TLEN[timeline]);
 
   const slotCount = path === WEIGHTS ? NWGT.length : nodeCount;
-  const lanes: Lane[] = [];
+  const curves: Curve[] = [];
   const ranks: number[] = [];
   for (let at = 0, row = 0; at < TRAK.length; at += 4) {
     if (TRAK[at + 1] !== path) continue;
@@ -45,13 +45,13 @@ export function listLanes(path: number, { NODE, NWGT, PRIM, TRAK, TLEN }: Sectio
     for (let target = 0; target < rowStride; target++) {
       const slot = firstSlots[node] + target;
       const rest = path === WEIGHTS ? slot : node * 10 + TRANSFORM_PARTS[path].offset;
-      lanes.push({ slot, keys, cubic, firstTime: firstTimes[TRAK[at + 3]], firstRow: row + target, rowStride, rest });
+      curves.push({ slot, keys, cubic, firstTime: firstTimes[TRAK[at + 3]], firstRow: row + target, rowStride, rest });
       ranks.push(keys > 1 ? slotCount + slot : slot);
     }
     row += keys * rowStride * (cubic ? 3 : 1);
   }
-  const sorted: Lane[] = [];
+  const sorted: Curve[] = [];
   const order = buckets(new Int32Array(ranks), 2 * slotCount).items;
-  for (let at = 0; at < order.length; at++) sorted.push(lanes[order[at]]);
+  for (let at = 0; at < order.length; at++) sorted.push(curves[order[at]]);
   return sorted;
 }
