@@ -11,7 +11,7 @@ from ...formats.records import Accuracy
 from ...formats.units import format_distance, parse_distance
 from ...runtime.size import working_size
 from .panels import TooFastError
-from .rig import Encoded, RigTarget, with_tables
+from .rig import Encoded, RigTarget
 from .rounding import round_model
 
 
@@ -34,4 +34,4 @@ def compress(
         findings.append(info("TOLERANCE_KEPT_EXACT", "", message, hint))
     model, encoded, accuracy = found
     model = replace(model, provenance=msgspec.structs.replace(model.provenance, accuracy=accuracy))
-    return model, with_tables(model, encoded)
+    return model, encoded

@@ -25,6 +25,7 @@ def write_artifact(
     """Return the artifact's bytes. Nothing is checked here: that is the reader's job.
 
     `encoded` holds ready payloads by section tag, each of which must decode to exactly what the model holds.
+    Where it is given, size matters more than time for the other sections too.
     """
     arrays = section_arrays(model, census or take_census(model))
     if external_images:
@@ -40,7 +41,7 @@ def write_artifact(
     payloads: list[bytes | memoryview] = []
     offset = HEADER.size + ENTRY.size * len(arrays)
     for tag, rows in arrays.items():
-        codec, payload = encoded[tag] if encoded and tag in encoded else encode_exactly(tag, rows)
+        codec, payload = _payload(tag, arrays, encoded)
         flags = REQUIRED if tag in SECTIONS else 0
         entries.append(ENTRY.pack(tag.encode(), codec, flags, offset, len(payload), rows.nbytes))
         padding = bytes(-len(payload) % ALIGNMENT)
@@ -52,6 +53,16 @@ def write_artifact(
     for part in covered:
         checksum.update(part)
     return b"".join([MAGIC, checksum.digest(), *covered])
+
+
+def _payload(tag: str, arrays: Mapping[str, Array], encoded: Mapping[str, Encoded] | None) -> Encoded:
+    if encoded is not None and tag in encoded:
+        return encoded[tag]
+    if encoded is None or tag == "IMGS" or tag not in SECTIONS:
+        return encode_exactly(tag, arrays[tag])
+    from .codecs.tables import encode_smallest
+
+    return encode_smallest(tag, arrays)
 
 
 def _content_id(name: bytes, arrays: Mapping[str, Array]) -> bytes:

@@ -6,12 +6,10 @@ import numpy as np
 
 from ....formats.arrays import Floats, Ints
 from ....formats.model import Geometry, Model
-from ....formats.writer.census import take_census
 from ....formats.writer.codecs.exact import Encoded as Encoded
 from ....formats.writer.codecs.numbers import LARGEST, step_codes, steps_of
-from ....formats.writer.codecs.tables import encode_boxes, encode_smallest
+from ....formats.writer.codecs.tables import encode_boxes
 from ....formats.writer.codecs.transforms import encode_binds, encode_transforms
-from ....formats.writer.sections import section_arrays
 from ...passes.vertex_order import is_blended
 from ..points import Points
 from ..target import RoundedVertices, SkeletonSteps
@@ -64,13 +62,6 @@ class RigTarget:
     def store_geometry(self, vertices: RoundedVertices) -> tuple[Geometry, dict[str, Encoded]]:
         assert self._symmetry is not None
         return pack_geometry(self._exact, self._points, self._symmetry, vertices)
-
-
-def with_tables(model: Model, encoded: dict[str, Encoded]) -> dict[str, Encoded]:
-    """Add the smallest lossless payload of each section that has none."""
-    sections = section_arrays(model, take_census(model))
-    rest = [tag for tag in sections if tag not in encoded and tag != "IMGS"]
-    return encoded | {tag: encode_smallest(tag, sections) for tag in rest}
 
 
 def _octaves(steps: Floats) -> Ints:

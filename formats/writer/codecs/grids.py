@@ -6,8 +6,8 @@ from ....native.writer.grid import mirror_changes, spread_numbers
 from ...arrays import Floats, Ints, offsets_of
 from ...layout import Codec
 from .exact import Encoded
-from .numbers import Numbers
-from .topology import Layout, Sharing, put_sharing
+from .numbers import Numbers, encode_best
+from .topology import Layout, put_sharing
 
 _SETTINGS, _MIRROR_OFFSETS, _PLAIN_CELLS = 0, 3, 4  # Streams of GRID.
 _DIVISORS, _DELTAS_BY_AXIS = 0, 1  # Streams of MORPHS.
@@ -26,30 +26,24 @@ def encode_grid(layout: Layout, names: Ints | None, cells: Ints, divisors: Float
     sharing = layout.points if names is None else put_sharing(numbers, layout, names)
     values = cells.take(sharing.members, 0)
     changes, signs = mirror_changes(values, sharing.sources, sharing.owners[sharing.originals :], len(divisors))
+    numbers.running(_SETTINGS, divisors.view(np.uint32))
+
+    def trial(mirrored: bool, rounds: int) -> Numbers:
+        own, coded, corners = numbers.copy(), values, layout.corners
+        own.put(_SETTINGS, np.append([mirrored, rounds, _SEED_INTERVAL], signs < 0))
+        if mirrored:
+            coded, corners = values[: sharing.originals], corners[: layout.coded_triangles]
+            own.signed(_MIRROR_OFFSETS, changes)
+        if rounds:
+            own.tagged(spread_numbers(coded, sharing.of_vertex.take(corners), rounds, _SEED_INTERVAL))
+        else:
+            own.running(_PLAIN_CELLS, coded.T)
+        return own
+
     ways = [(True, 0), (True, _ROUNDS)]
     if np.count_nonzero(changes) > _STEADY_MIRROR * changes.size:
         ways.append((False, _ROUNDS))
-    trials = {way: _cell_numbers(layout, sharing, values, changes, *way) for way in ways}
-    mirrored, rounds = best = min(trials, key=lambda way: trials[way].rough_size())
-    numbers.running(_SETTINGS, divisors.view(np.uint32))
-    numbers.put(_SETTINGS, [mirrored, rounds, _SEED_INTERVAL])
-    numbers.put(_SETTINGS, signs < 0)
-    numbers.extend(trials[best])
-    return numbers.encoded(Codec.GRID), signs.T
-
-
-def _cell_numbers(
-    layout: Layout, sharing: Sharing, values: Ints, changes: Ints, mirrored: bool, rounds: int
-) -> Numbers:
-    numbers, corners = Numbers(), layout.corners
-    if mirrored:
-        values, corners = values[: sharing.originals], corners[: layout.coded_triangles]
-        numbers.signed(_MIRROR_OFFSETS, changes)
-    if rounds:
-        numbers.tagged(spread_numbers(values, sharing.of_vertex.take(corners), rounds, _SEED_INTERVAL))
-    else:
-        numbers.running(_PLAIN_CELLS, values.T)
-    return numbers
+    return encode_best(Codec.GRID, (trial(*way) for way in ways)), signs.T
 
 
 def encode_morphs(layout: Layout, lists: list[Ints], divisors: Floats, by_point: bool) -> Encoded:

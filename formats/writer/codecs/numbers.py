@@ -1,5 +1,7 @@
 """Packs streams of whole numbers into the payload of a compact codec. See docs/codecs.md."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ....native.writer.numbers import STREAM_BITS, Tagged, pack_numbers
@@ -20,8 +22,10 @@ class Numbers:
         """Numbers that carry their streams, as a kernel lists them with native/writer/tagged.h."""
         self._parts.append(numbers)
 
-    def extend(self, other: "Numbers") -> None:
-        self._parts += other._parts
+    def copy(self) -> "Numbers":
+        twin = Numbers()
+        twin._parts = list(self._parts)
+        return twin
 
     def put(self, streams: int | Array, values: Array | list[int]) -> None:
         """All values go to one stream, or each to the one that is named in its place."""
@@ -39,12 +43,17 @@ class Numbers:
     def floats(self, stream: int, values: Floats) -> None:
         self.put(stream, np.ascontiguousarray(values, np.float32).view(np.uint32))
 
-    def rough_size(self) -> int:
-        """For choosing between encodings of the same content. It depends on the version of zstd."""
-        return rough_size(*pack_numbers(np.concatenate(self._parts)))
+    def packed(self) -> tuple[Array, list[int]]:
+        return pack_numbers(np.concatenate(self._parts))
 
     def encoded(self, codec: int) -> Encoded:
-        return Encoded(codec, squeeze(*pack_numbers(np.concatenate(self._parts))))
+        return Encoded(codec, squeeze(*self.packed()))
+
+
+def encode_best(codec: int, trials: Iterable[Numbers]) -> Encoded:
+    """The trials must decode to the same content, since the choice depends on the version of zstd."""
+    best = min((trial.packed() for trial in trials), key=lambda packed: rough_size(*packed))
+    return Encoded(codec, squeeze(*best))
 
 
 def differences(values: Array) -> Ints:

@@ -1,5 +1,7 @@
 """The smallest lossless encoding of a section, for when size matters more than time."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ....native.writer.blocks import block_ends
@@ -17,7 +19,7 @@ _FEWEST_SQUEEZED = 25  # Bytes. A frame's headers alone take about 16.
 _UNRIVALLED = frozenset({"NODE", "PRIM", "DRAW", "JOIN", "TRAK", "TIME"})  # Plain zstd does not beat their own codec.
 
 
-def encode_smallest(tag: str, sections: dict[str, Array]) -> Encoded:
+def encode_smallest(tag: str, sections: Mapping[str, Array]) -> Encoded:
     rows = sections[tag]
     raw = rows.view(np.uint8)
     candidates = [Encoded(Codec.RAW, raw.tobytes())]
