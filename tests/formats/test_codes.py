@@ -10,7 +10,8 @@ PACKAGES = ("commands", "compiler", "formats", "jobs", "reports", "runtime", "ve
 CODE = re.compile(r"[A-Z]{2,}(_[A-Z][A-Z0-9]*)+")
 # Other names that are written like codes.
 NOT_CODES = re.compile(
-    r"(MALLOC|OPENBLAS|WGPU|WGPUPY|VK|XDG|LP|MESA|EGL|RIGC|RUST|NPY)_.*|(NO|FORCE)_COLOR|ID_LIKE"  # The environment's.
+    r"(MALLOC|OPENBLAS|WGPU|WGPUPY|VK|XDG|LP|MESA|EGL|RIGC|RUST|NPY|GITHUB)_.*"  # The environment's.
+    r"|(NO|FORCE)_COLOR|ID_LIKE"
     r"|MAP_READ|READ_NOSYNC|RENDER_ATTACHMENT"  # wgpu's.
 )
 
