@@ -12,10 +12,11 @@ from .target import Part, StoredCurves
 from .tracks import Tracks
 from .trials import NEAR_LIMIT, ClipTrials
 
-_SEARCH_ROUNDS = 5
+_BOLDNESS = 1.4  # Starting too coarse and tightening what fails ends smaller than approaching the limit from below.
 _CHECK_ROUNDS = 12  # In the last of these, a clip that still fails keeps its exact keys.
-_AIM = 0.96  # Of the limit: rounding again shifts the worst error by a few per cent.
-_LARGEST_RATIO = 2  # An error that is further below the aim than this need not be known.
+_AIM = 0.9  # Of the limit, at the keys: rounding again shifts the worst error, and it may be larger between them.
+_GROWTHS = (1.2, 2, 2, 2)  # The most that an allowance grows in each round. A smaller error need not be known.
+_FAR_BELOW, _FAR_ABOVE = 0.7, 1.7  # Of the limit. A clip whose worst error is beyond these is aimed again.
 _CONSTANT = 0.04  # Of the limit, for a constant track.
 _TRACK_COST = 6  # Numbers that any track takes.
 
@@ -36,7 +37,7 @@ class TrackSearch(Generic[Part]):
     def run(self, room: float) -> Found[Part] | None:
         """`room` is the metres that the geometry leaves. None if a clip fails even with its exact keys."""
         first = room * self._first_shares(room)
-        return self._check(first, self._search(first))
+        return self._check(first, self._aimed(first))
 
     def _first_shares(self, room: float) -> Floats:
         """The errors along a chain add like noise. A track with many keys, or with few limbs below it, gets more."""
@@ -50,21 +51,21 @@ class TrackSearch(Generic[Part]):
         shares: Floats = np.sqrt(costs / limbs[places] / np.maximum(chains[places], costs))
         return shares
 
-    def _search(self, first: Floats) -> Floats:
-        """Scale each allowance by how the worst vertex below its node fares. Each clip keeps its cheapest pass."""
-        owners, limit, trials = self._owners, self._limit, self._trials
-        allowances, best, fewest = first, first, np.full(self._clip_count, np.inf)
-        floor = _AIM * limit / _LARGEST_RATIO
-        for turn in range(_SEARCH_ROUNDS):
-            stored = self._stored(first, allowances)
-            side = self._side._replace(curves=stored.curves)
-            errors = trials.meter.errors(side, trials.keys, Wanted.WORST_BELOW_NODES, floor).by_node[:-1]
-            bits = np.bincount(stored.curves.owners, stored.bits, len(fewest))
-            better = (errors.max(axis=1) <= limit) & (bits < fewest)
-            fewest, best = np.where(better, bits, fewest), np.where(better[owners], allowances, best)
-            ratios = _AIM * limit / np.maximum(errors[self._places], floor)
-            allowances = np.minimum(allowances * ratios * (np.sqrt(ratios) if turn < 2 else 1), limit)
-        return np.where(np.isfinite(fewest)[owners], best, allowances)
+    def _aimed(self, first: Floats) -> Floats:
+        """Round, and scale each allowance by how the worst vertex below its node fares at the keys."""
+        limit, keys, aim = self._limit, self._trials.keys, _AIM * self._limit
+        allowances, astray = np.minimum(_BOLDNESS * first, limit), np.ones(self._clip_count, np.bool_)
+        for growth in _GROWTHS:
+            curves = self._stored(first, allowances, astray).curves
+            side, floor = self._side._replace(curves=curves), aim / growth
+            errors = self._trials.meter.errors(side, keys[astray[keys.clips]], Wanted.WORST_BELOW_NODES, floor).by_node
+            ratios = np.where(astray[self._owners], aim / np.maximum(errors[self._places], floor), 1)
+            allowances, worst = np.minimum(allowances * ratios, limit), errors[:-1].max(axis=1)
+            moving = np.bincount(curves.owners, curves.key_counts > 1, self._clip_count) > 0
+            astray &= (worst > _FAR_ABOVE * limit) | ((worst < _FAR_BELOW * limit) & moving)
+            if not astray.any():
+                break
+        return allowances
 
     def _check(self, first: Floats, allowances: Floats) -> Found[Part] | None:
         """Hold every point to the limit over every panel, tightening the tracks above those that fail."""
