@@ -12,6 +12,7 @@ from ..native.runtime.player import bind_palettes
 from ..native.runtime.skinning import skin_points
 
 _CHUNK = 16_384  # Vertices whose blended matrices are held at once.
+_MORPH_CHUNK = 65_536  # Morph deltas that are widened to float64 at once.
 _DEGENERATE = 1e-12  # A direction this short, relative to the matrix that made it, is noise.
 
 
@@ -116,8 +117,11 @@ class DrawnVertices:
             primitive, node = self._primitives[place], model.draws.nodes[self._draws[place]]
             weights = morph_weights[:, model.morph_weight_offsets[node] : model.morph_weight_offsets[node + 1]]
             active = np.flatnonzero(weights.any(axis=0))
-            moves = weights[:, active] @ deltas[primitives.morphs(primitive)].reshape(weights.shape[1], -1)[active]
-            values[:, self.offsets[place] : self.offsets[place + 1]] += moves.reshape(len(moves), -1, 3)
+            targets = deltas[primitives.morphs(primitive)].reshape(weights.shape[1], -1, 3)
+            own, step = values[:, self.offsets[place] : self.offsets[place + 1]], _MORPH_CHUNK // (len(active) + 1) + 1
+            for start in range(0, own.shape[1] if len(active) else 0, step):
+                some = targets[active, start : start + step].reshape(len(active), -1)
+                own[:, start : start + step] += (weights[:, active] @ some).reshape(len(weights), -1, 3)
         return values
 
 
