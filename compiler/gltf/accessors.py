@@ -10,7 +10,7 @@ from ...native.compiler.accessor_table import locate_accessors
 from ...native.compiler.components import gather_accessors
 from ..errors import Refusal, breach, check_reference
 from .buffers import Views
-from .schema import ACCESSORS, SHAPES, Document, Sparse
+from .schema import ACCESSORS, SHAPES, Accessor, Document, Sparse
 
 BYTE, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, UNSIGNED_INT, FLOAT = 5120, 5121, 5122, 5123, 5125, 5126
 NORMALIZED = 8  # Added to a component type, to name both facts with one number.
@@ -39,6 +39,10 @@ def take_rows(values: Array, order: Ints) -> Array:
     return rows
 
 
+def has_format(record: Accessor, types: Collection[str], formats: Collection[int]) -> bool:
+    return record.type in types and record.component_type + NORMALIZED * record.normalized in formats
+
+
 class Accessors:
     def __init__(self, document: Document, views: Views) -> None:
         self.views = views
@@ -58,7 +62,7 @@ class Accessors:
             view_strides=views.strides,
             sound_views=views.sound,
         )
-        self._sources, self._owners, self._starts, self._strides = self.table[:4]
+        self._sources, self._strides = self.table[0], self.table[3]
         self.counts, self.shapes, self.formats, self.sound, self.strided = self.table[4:]  # The last two are 0 or 1.
         self._sizes = self.counts * self.shapes
 
@@ -72,10 +76,6 @@ class Accessors:
         record = self.records[index]
         component = _COMPONENT_NAMES[record.component_type - BYTE]
         return f"{record.type} of {'normalized ' if record.normalized else ''}{component}"
-
-    def has_format(self, index: int, types: Collection[str], formats: Collection[int]) -> bool:
-        record = self.records[index]
-        return record.type in types and record.component_type + NORMALIZED * record.normalized in formats
 
     def check(self, index: int, pointer: str) -> None:
         """Refuse an accessor that does not exist, or whose data is not all there."""
@@ -99,11 +99,11 @@ class Accessors:
 
     def rows(self, index: int) -> Array:
         """A checked accessor as (count, width) in its own component type. The result must not be written to."""
-        record, dtype = self.records[index], self.dtype(index)
-        shape = record.count, SHAPES[record.type]
+        record = self.records[index]
+        shape, dtype = (record.count, SHAPES[record.type]), _DTYPES[record.component_type - BYTE]
         if record.buffer_view >= 0:
-            buffer, strides = self.views.buffers[self._owners[index]], (int(self._strides[index]), dtype.itemsize)
-            values: Array = np.ndarray(shape, dtype, buffer, int(self._starts[index]), strides)
+            owner, start, stride = self.table[1:4, index].tolist()
+            values: Array = np.ndarray(shape, dtype, self.views.buffers[owner], start, (stride, dtype.itemsize))
             if record.sparse is None:
                 return values
         if index in self._dense:

@@ -25,11 +25,11 @@ def tidy(value: Json, path: Path, findings: list[Finding]) -> Json:
                 continue
             item = tidy(item, (*path, key), findings)
             if item is not None or "extras" in path:
-                items[_SURROGATE.sub("\ufffd", key)] = item
+                items[key if key.isascii() else _SURROGATE.sub("\ufffd", key)] = item
         return items
     if isinstance(value, list):
         return [tidy(item, (*path, at), findings) for at, item in enumerate(value)]
-    if isinstance(value, str) and _SURROGATE.search(value):
+    if isinstance(value, str) and not value.isascii() and _SURROGATE.search(value):
         _note("INVALID_JSON", path, "holds half of a surrogate pair, which is replaced by U+FFFD", findings)
         return _SURROGATE.sub("\ufffd", value)
     if isinstance(value, float) and not math.isfinite(value):

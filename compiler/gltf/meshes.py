@@ -2,14 +2,14 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from ...formats import limits
-from ...formats.arrays import run_indices
 from ...formats.findings import Finding, warning
-from ...formats.model import Attribute, Draws, Geometry, Nodes
+from ...formats.model import Draws, Geometry, Nodes
 from ...formats.records import Mesh
 from ..errors import EXPORT_AGAIN, OverLimit, label
 from .accessors import Accessors
@@ -53,17 +53,19 @@ def read_meshes(
 
     numbers = {mesh: number for number, mesh in enumerate(sources)}
     holders = [node for node in holders if document.nodes[node].mesh in numbers]
-    held = np.array([numbers[document.nodes[node].mesh] for node in holders], np.int32)
-    primitives = geometry.primitives
-    counts = np.bincount(primitives.meshes, minlength=len(records))[held]
-    drawn = run_indices(primitives.meshes.searchsorted(held), counts).astype(np.int32)
-    skins = np.array([document.nodes[node].skin for node in holders], np.int32).repeat(counts)
-    skins[primitives.attributes[drawn] & Attribute.INFLUENCES.value == 0] = -1
-    draws = Draws(np.array(holders, np.int32).repeat(counts), drawn, skins)
+    held = [numbers[document.nodes[node].mesh] for node in holders]
+    starts = [0, *accumulate(map(len, sources.values()))]
+    primitives = [each for mesh in sources.values() for each in mesh]
+    rows = [
+        (node, at, document.nodes[node].skin if primitives[at].influence_sets else -1)
+        for node, mesh in zip(holders, held, strict=True)
+        for at in range(starts[mesh], starts[mesh + 1])
+    ]
+    draws = Draws(*np.array(rows, np.int32).reshape(-1, 3).T.copy())
 
     node_meshes = nodes.meshes.copy()
     node_meshes[holders] = held
-    target_counts = [records[mesh].target_count for mesh in held.tolist()]
+    target_counts = [records[mesh].target_count for mesh in held]
     accessors.views.spend(32 * sum(target_counts), "/nodes")
     weights = [
         weight
@@ -71,7 +73,7 @@ def read_meshes(
         for weight in _rest_weights(document, node, count, findings)
     ]
     nodes = replace(nodes, meshes=node_meshes, morph_weights=np.array(weights, np.float32))
-    vertices = SourceVertices([each for mesh in sources.values() for each in mesh], accessors.views)
+    vertices = SourceVertices(primitives, accessors.views)
     return Drawn(nodes, records, geometry, draws, vertices)
 
 

@@ -35,7 +35,9 @@ def read_nodes(document: Document, scene: int | None, findings: list[Finding]) -
         raise Stop
     roots = scene_roots(document, scene, parents, findings)
     records = document.nodes
-    values = np.array([node.translation + node.rotation + node.scale for node in records]).reshape(-1, 10)
+    values = np.array([each for node in records for each in node.translation + node.rotation + node.scale]).reshape(
+        -1, 10
+    )
     _check_magnitude(document, np.arange(len(records)), values, _AT_REST, findings)
     transforms = values.astype(np.float32)
     nodes = Nodes(
@@ -62,34 +64,42 @@ def _named(document: Document, node: int) -> str:
 
 def _parents(document: Document, faults: list[Finding]) -> Ints:
     count = len(document.nodes)
-    children = np.array([child for node in document.nodes for child in node.children], np.int64)
-    owners = np.arange(count).repeat([len(node.children) for node in document.nodes])
-    parents = np.full(count, -1, np.int32)
-    for at in np.flatnonzero(children >= count).tolist():
-        with noting(faults):
-            check_reference(int(children[at]), count, f"/nodes/{owners[at]}/children", "node")
-    owners, children = owners[children < count], children[children < count]
-    parents[children] = owners
-    if len(children) and (listings := np.bincount(children)).max() > 1:
-        rivals = np.flatnonzero(parents[children] != owners)
-        for child, first in zip(children[rivals[:1]].tolist(), owners[rivals[:1]].tolist(), strict=True):
-            second = int(parents[child])
-            both = f"{_named(document, first)} and of {_named(document, second)}"
-            message = f"{_named(document, child)} is a child of {both}"
-            faults.append(error("NODE_PARENT_OVERRIDE", f"/nodes/{second}/children", message, EXPORT_AGAIN))
-        if not rivals.size:
-            child = int(listings.argmax())
-            message = f"{_named(document, parents[child])} lists {_named(document, child)} twice; it counts once"
-            pointer, hint = f"/nodes/{parents[child]}/children", "List each child once."
-            faults.append(warning("DUPLICATE_ELEMENTS", pointer, message, hint))
-    above = np.append(parents, -1)
-    for _ in range(count.bit_length()):  # Each step doubles the climb, so only a cycle fails to reach the top.
-        above = above[above]
-    if (above >= 0).any():
-        node = int(above[above >= 0].min())
+    parents, again = [-1] * count, []  # The last node that lists each, and a child for each further listing.
+    for owner, node in enumerate(document.nodes):
+        for child in node.children:
+            if child >= count:
+                with noting(faults):
+                    check_reference(child, count, f"/nodes/{owner}/children", "node")
+                continue
+            if parents[child] >= 0:
+                again.append(child)
+            parents[child] = owner
+    if again:
+        faults.append(_listed_again(document, parents, again))
+    if (node := _node_in_cycle(parents)) is not None:
         message = f"{_named(document, node)} is its own ancestor"
         faults.append(error("NODE_LOOP", f"/nodes/{node}", message, EXPORT_AGAIN, name=document.nodes[node].name or ""))
-    return parents
+    return np.array(parents, np.int32)
+
+
+def _listed_again(document: Document, parents: list[int], again: list[int]) -> Finding:
+    for first, node in enumerate(document.nodes):
+        for child in node.children:
+            if child < len(parents) and (second := parents[child]) != first:
+                both = f"{_named(document, first)} and of {_named(document, second)}"
+                message = f"{_named(document, child)} is a child of {both}"
+                return error("NODE_PARENT_OVERRIDE", f"/nodes/{second}/children", message, EXPORT_AGAIN)
+    child = int(np.bincount(again).argmax())
+    message = f"{_named(document, parents[child])} lists {_named(document, child)} twice; it counts once"
+    return warning("DUPLICATE_ELEMENTS", f"/nodes/{parents[child]}/children", message, "List each child once.")
+
+
+def _node_in_cycle(parents: list[int]) -> int | None:
+    """The lowest one."""
+    above = np.array([*parents, -1])
+    for _ in range(len(parents).bit_length()):  # Each step doubles the climb, so only a cycle fails to reach the top.
+        above = above.take(above)
+    return int(above[above >= 0].min()) if np.count_nonzero(above >= 0) else None
 
 
 def _check_magnitude(document: Document, ids: Ints, values: Floats, identity: Floats, findings: list[Finding]) -> None:

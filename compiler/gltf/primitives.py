@@ -8,7 +8,7 @@ from ...formats.arrays import Array, Ints
 from ...formats.findings import Finding, error, info, warning
 from ...formats.limits import BYTE_WEIGHT_SUM_SLACK, WEIGHT_SUM_SLACK
 from ..errors import EXPORT_AGAIN, Refusal, check_reference, label, mendable, noting, pointer_to
-from .accessors import BYTE, FLOAT, NORMALIZED, SHORT, UNSIGNED_BYTE, UNSIGNED_SHORT, Accessors
+from .accessors import BYTE, FLOAT, NORMALIZED, SHORT, UNSIGNED_BYTE, UNSIGNED_SHORT, Accessors, has_format
 from .schema import Document, Primitive
 from .topology import TRIANGLES, check_corners, read_triangles
 from .uv_sets import STORED
@@ -109,8 +109,9 @@ class PrimitiveReader:
                 if key in _DELTAS and key in rules
             ]
         for place, key, accessor, _ in wanted:
-            with noting(faults):
-                accessors.check(accessor, f"{pointer}/{place}/{key}")
+            if accessor >= len(accessors.sound) or not accessors.sound[accessor]:
+                with noting(faults):
+                    accessors.check(accessor, f"{pointer}/{place}/{key}")
         if faults:
             return None
 
@@ -123,8 +124,9 @@ class PrimitiveReader:
         streams: dict[str, dict[str, Stream]] = {}
         for place, key, accessor, rule in wanted:
             values = unpacked[key] if place == "attributes" and key in unpacked else accessors.rows(accessor)
-            stream = Stream(values, accessors.records[accessor].normalized)
-            if not accessors.has_format(accessor, rule.types, rule.formats):
+            declared = accessors.records[accessor]
+            stream = Stream(values, declared.normalized)
+            if not has_format(declared, rule.types, rule.formats):
                 message = f"{key} of {subject} is {accessors.describe(accessor)}; it must be {rule.words}"
                 code = "MESH_PRIMITIVE_ATTRIBUTES_ACCESSOR_INVALID_FORMAT"
                 fault = error(code, f"{pointer}/{place}/{key}", message, EXPORT_AGAIN, name=name)

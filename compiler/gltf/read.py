@@ -18,7 +18,7 @@ from .extensions import INSTANCING, POINTER, check_required, report_left_out, st
 from .holders import find_holders
 from .meshes import read_meshes
 from .nodes import read_nodes
-from .scenes import select_scene
+from .scenes import has_other_paths, select_scene
 from .schema import Document
 from .skins import read_skins
 from .surfaces import read_surfaces
@@ -31,7 +31,7 @@ def read_draft(data: bytes, wanted_scene: int | str | None, files: Files, findin
     if unsupported := check_required(document):
         findings += unsupported
         raise Stop
-    if pointed := POINTER.encode() in container.text:
+    if pointed := has_other_paths(document) and POINTER.encode() in container.text:
         from .pointers import resolve_pointers
 
         resolve_pointers(document, findings)

@@ -47,12 +47,17 @@ def scene_roots(document: Document, scene: int | None, parents: Ints, findings: 
     return roots[parents[roots] < 0]
 
 
+def has_other_paths(document: Document) -> bool:
+    """Whether a channel has a path that is none of glTF's four."""
+    paths = CHANNELS.columns([clip.channels for clip in document.animations])["target.path"]
+    return bool(np.count_nonzero(paths == len(TrackPath)))
+
+
 def moved_nodes(document: Document) -> set[int]:
     """Those whose transform some clip drives."""
     channels = CHANNELS.columns([clip.channels for clip in document.animations])
-    nodes, paths = channels["target.node"], channels["target.path"]
-    moved = set(nodes[paths < TrackPath.WEIGHTS.value].tolist())
-    if np.count_nonzero(paths > TrackPath.WEIGHTS.value):
+    moved = set(channels["target.node"][channels["target.path"] < TrackPath.WEIGHTS.value].tolist())
+    if has_other_paths(document):
         targets = (channel.target for clip in document.animations for channel in clip.channels)
         moved |= {target.node for target in targets if not target.path.startswith("weights")}
     return moved

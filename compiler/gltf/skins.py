@@ -10,7 +10,7 @@ from ...formats.limits import MAX_NODES
 from ...formats.model import Draws, Skins
 from ...formats.records import Skin
 from ..errors import EXPORT_AGAIN, OverLimit, Refusal, breach, check_reference, label, noting
-from .accessors import FLOAT, Accessors
+from .accessors import FLOAT, Accessors, has_format
 from .document import carried
 from .schema import Document
 from .unused import report_unused
@@ -59,7 +59,7 @@ def _inverse_binds(document: Document, index: int, accessors: Accessors, finding
     skin, pointer = document.skins[index], f"/skins/{index}/inverseBindMatrices"
     accessor, subject, name = skin.inverse_bind_matrices, label("skin", index, skin.name), skin.name or ""
     accessors.check(accessor, pointer)
-    if not accessors.has_format(accessor, ("MAT4",), (FLOAT,)):
+    if not has_format(accessors.records[accessor], ("MAT4",), (FLOAT,)):
         message = f"the inverse binds of {subject} are {accessors.describe(accessor)}, not MAT4 of float"
         raise Refusal("SKIN_IBM_INVALID_FORMAT", pointer, message, name=name)
     if (count := accessors.records[accessor].count) < len(skin.joints):

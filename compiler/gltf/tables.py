@@ -28,7 +28,7 @@ class _Field(NamedTuple):
 
 
 class _Scan(NamedTuple):
-    text: bytes
+    text: bytearray
     records: int
     spans: Ints  # (2, records)
     columns: Columns
@@ -38,7 +38,7 @@ class _Scan(NamedTuple):
 class Rows(Sequence[T]):
     """One array of the document. It cannot be edited: put a list in its place."""
 
-    def __init__(self, decode: Callable[[bytes], T], scan: _Scan, start: int, stop: int) -> None:
+    def __init__(self, decode: Callable[[bytearray], T], scan: _Scan, start: int, stop: int) -> None:
         self._decode, self.scan, self._places = decode, scan, range(start, stop)
 
     def __len__(self) -> int:
@@ -47,7 +47,7 @@ class Rows(Sequence[T]):
     def __getitem__(self, index: Any) -> Any:
         at, scan = self._places[index], self.scan
         if (record := scan.decoded.get(at)) is None:
-            record = scan.decoded[at] = self._decode(scan.text[scan.spans[0, at] : scan.spans[1, at]])
+            record = scan.decoded[at] = self._decode(scan.text[scan.spans.item(0, at) : scan.spans.item(1, at)])
         return record
 
 
@@ -63,7 +63,7 @@ class Table(Generic[T]):
 
     def read(self, arrays: Sequence[msgspec.Raw]) -> list[Rows[T]]:
         """Raises msgspec's error, or UnicodeDecodeError, unless each is an array of valid records."""
-        text = b"".join([*arrays, bytes(scanner.NAME_BYTES)])
+        text = bytearray().join([*arrays, bytes(scanner.NAME_BYTES)])
         rules, names, top, shortest = self._description
         table, spans, plain, offsets, whole = scanner.scan_records(
             capacity=len(text) // shortest,
@@ -98,7 +98,7 @@ class Table(Generic[T]):
         }
 
     @cached_property
-    def _decode(self) -> Callable[[bytes], T]:
+    def _decode(self) -> Callable[[bytearray], T]:
         return msgspec.json.Decoder(self._record).decode
 
     @cached_property

@@ -5,7 +5,7 @@ import numpy as np
 from ...formats.arrays import Ints
 from ...formats.findings import Finding, warning
 from ..errors import EXPORT_AGAIN, Refusal
-from .accessors import UNSIGNED_BYTE, UNSIGNED_INT, UNSIGNED_SHORT, Accessors
+from .accessors import UNSIGNED_BYTE, UNSIGNED_INT, UNSIGNED_SHORT, Accessors, has_format
 from .schema import Primitive
 
 TRIANGLES, FAN = 4, 6  # Mode 5, between them, is a strip.
@@ -18,7 +18,7 @@ def read_triangles(
     index, corner_count = primitive.indices, vertex_count
     if index >= 0:
         accessors.check(index, f"{pointer}/indices")
-        if not accessors.has_format(index, ("SCALAR",), (UNSIGNED_BYTE, UNSIGNED_SHORT, UNSIGNED_INT)):
+        if not has_format(accessors.records[index], ("SCALAR",), (UNSIGNED_BYTE, UNSIGNED_SHORT, UNSIGNED_INT)):
             message = f"the indices are {accessors.describe(index)}, not unsigned integers"
             raise Refusal("MESH_PRIMITIVE_INDICES_ACCESSOR_INVALID_FORMAT", f"{pointer}/indices", message)
         corner_count = accessors.records[index].count

@@ -5,9 +5,10 @@ import numpy as np
 from ...formats.arrays import Bools
 from ...formats.findings import warning
 from ...formats.model import Attribute
+from ...native.compiler.unit_lengths import length_errors
 from ..context import Context
 from ..draft import Draft
-from ..vectors import dot, normalized, perpendicular
+from ..vectors import normalized, perpendicular
 
 _ROUNDING = 1e-3  # A squared length this near 1 is left as it is.
 _NOTICEABLE = 0.03  # One further from 1 than 8-bit storage explains.
@@ -24,8 +25,9 @@ def mend_directions(draft: Draft, context: Context) -> Draft:
                 warning(code, pointer, found.sentence(fault), hint, count=found.amount, name=found.mesh_name)
             )
 
-    errors = np.abs(dot(geometry.normals, geometry.normals) - 1)
-    if (off := errors > _ROUNDING).any():
+    errors, count = length_errors(vectors=geometry.normals, slack=_ROUNDING)
+    if count:
+        off = errors > _ROUNDING
         geometry.normals[off] = normalized(geometry.normals[off].astype(np.float64))
         given = draft.given_normals.repeat(primitives.vertex_counts)
         fault = "a normal that is not of unit length (it is normalised, or if zero made flat)"
@@ -33,7 +35,7 @@ def mend_directions(draft: Draft, context: Context) -> Draft:
     if geometry.tangents is not None:
         given = (primitives.attributes & Attribute.TANGENTS.value != 0).repeat(primitives.vertex_counts)
         directions, signs = geometry.tangents[:, :3], geometry.tangents[:, 3]
-        errors = np.abs(dot(directions, directions) - 1)
+        errors, _ = length_errors(vectors=directions, slack=_ROUNDING)
         if (off := given & (errors > _ROUNDING)).any():
             unit = normalized(directions[off].astype(np.float64))
             directions[off] = np.where(unit.any(axis=1, keepdims=True), unit, perpendicular(geometry.normals[off]))

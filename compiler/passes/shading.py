@@ -5,12 +5,12 @@ import numpy as np
 from ...formats.limits import MAX_DECODED_BYTES
 from ...formats.materials import uv_set_of
 from ...formats.model import Attribute, Model
+from ...native.compiler.unit_lengths import runs_with_zero
 from ..context import Context
 from ..draft import Draft
 from ..errors import OverLimit
 from ..parts import Part, join_parts, part_of
 from .normals import with_flat_normals
-from .tangents import corner_tangents
 from .vertex_order import is_blended
 
 _WORKING_BYTES = 256  # For each corner, besides its own data, while normals and tangents are made.
@@ -21,10 +21,7 @@ def complete_vertices(draft: Draft, context: Context) -> Draft:
     geometry, primitives = model.geometry, model.geometry.primitives
     if not len(primitives):
         return draft
-    nonzero = geometry.normals != 0
-    lacks_normals = ~np.logical_and.reduceat(
-        nonzero[:, 0] | nonzero[:, 1] | nonzero[:, 2], primitives.vertex_offsets[:-1]
-    )
+    lacks_normals = runs_with_zero(vectors=geometry.normals, offsets=primitives.vertex_offsets)
     tangent_uvs = [_tangent_uvs(model, primitive) for primitive in range(len(primitives))]
     unshared = primitives.vertex_counts == 3 * primitives.triangle_counts
     changing = lacks_normals | unshared | np.array([name is not None for name in tangent_uvs])
@@ -54,5 +51,7 @@ def _tangent_uvs(model: Model, primitive: int) -> str | None:
 
 
 def _with_tangents(part: Part, uvs: str) -> Part:
+    from .tangents import corner_tangents
+
     tangents = corner_tangents(part.triangles, part.arrays["positions"], part.arrays["normals"], part.arrays[uvs])
     return part.expanded().with_arrays(tangents=tangents)

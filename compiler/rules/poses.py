@@ -10,7 +10,6 @@ from ...formats.limits import MAX_MAGNITUDE, SINGULAR_RATIO
 from ...formats.model import Interpolation, Model, TrackPath
 from ...native.compiler.joint_rules import ENTRY_HUGE, ENTRY_MIRRORED, ENTRY_SINGULAR, ENTRY_UNSOUND, mark_palette
 from ...native.runtime.tree import Tree
-from ...runtime.borrowing import match_nodes
 from ..context import Context
 from ..draft import Draft
 from ..errors import label
@@ -119,6 +118,8 @@ def _scale_faults(model: Model) -> Iterator[Finding]:
 def check_borrowed_clips(draft: Draft, context: Context) -> Draft:
     """Warn where the clips of another file would be measured with tracks missing."""
     for number, donor in enumerate(context.clips):
+        from ...runtime.borrowing import match_nodes
+
         moved = np.unique(donor.clips.nodes)
         if (stray := moved[match_nodes(draft.model.nodes, donor.nodes)[moved] < 0]).size:
             message = (
