@@ -1,5 +1,6 @@
 """What differs between Windows, macOS and Linux, through the commands. `.ci/check-package windows` runs this too."""
 
+import hashlib
 import json
 import os
 import subprocess
@@ -7,8 +8,12 @@ import sys
 import unicodedata
 from pathlib import Path
 
+import meshopt
+import numpy as np
 import pytest
 
+from rigc.compiler.gltf.meshopt_views import decode_view
+from rigc.compiler.gltf.schema import Meshopt
 from support import builds, rigs
 from support.project import graded, workspace
 
@@ -104,3 +109,14 @@ def test_a_gltf_with_other_line_endings_is_stale_and_says_why(here, built, check
             report = here.run(*command.split(), status=1).stdout
             assert ("line endings" in report, "*.gltf -text" in report) == (not edit, not edit)
     assert graded(here.json("validate", "out", status=1)) == {("a.gltf", "OUTPUT_STALE")}
+
+
+@pytest.mark.parametrize(
+    ("name", "digest"),
+    [("OCTAHEDRAL", "9589d4a49300056e"), ("QUATERNION", "483ea5742d5e5406"), ("COLOR", "f964b4e1e38e60df")],
+)
+def test_16_bit_meshopt_filters_give_what_the_library_gives_on_x86(name, digest):
+    rows = np.frombuffer(hashlib.shake_128(b"rows").digest(800_000), "u1").reshape(-1, 8)
+    stream = meshopt.encode_vertex_buffer(rows)
+    packed = Meshopt(buffer=0, byte_length=len(stream), byte_stride=8, count=len(rows), mode="ATTRIBUTES", filter=name)
+    assert builds.sha256(decode_view(packed, [memoryview(stream)], "")).startswith(digest)

@@ -3,6 +3,7 @@
 import meshopt
 
 from ..errors import Refusal, check_reference
+from .meshopt_filters import FILTERS, STRIDE, unfiltered
 from .schema import Meshopt
 
 _PACK_AGAIN = "Compress the model again from its uncompressed source, or copy the file again."
@@ -21,9 +22,12 @@ def decode_view(packed: Meshopt, buffers: list[memoryview], pointer: str) -> mem
     if packed.count == 0:
         return memoryview(b"")
     if (fault := _fault(packed)) is None:
+        ours = packed.filter in FILTERS and packed.byte_stride == STRIDE
         try:
-            rows = meshopt.decode_gltf_buffer(stream, packed.count, packed.byte_stride, packed.mode, packed.filter)
-            return memoryview(rows).cast("B")
+            theirs = "NONE" if ours else packed.filter
+            rows = meshopt.decode_gltf_buffer(stream, packed.count, packed.byte_stride, packed.mode, theirs)
+            data = memoryview(rows).cast("B")
+            return unfiltered(packed.filter, data).cast("B") if ours else data
         except (ValueError, RuntimeError):
             fault = f"its {packed.byte_length:,} bytes do not decode to {packed.count:,} elements"
     raise Refusal("MESHOPT_INVALID", pointer, f"the meshopt data is not valid: {fault}", _PACK_AGAIN)
