@@ -76,9 +76,11 @@ def _parents(document: Document, faults: list[Finding]) -> Ints:
             parents[child] = owner
     if again:
         faults.append(_listed_again(document, parents, again))
-    if (node := _node_in_cycle(parents)) is not None:
-        message = f"{_named(document, node)} is its own ancestor"
-        faults.append(error("NODE_LOOP", f"/nodes/{node}", message, EXPORT_AGAIN, name=document.nodes[node].name or ""))
+    if (first := _node_in_cycle(parents)) is not None:
+        message = f"{_named(document, first)} is its own ancestor"
+        faults.append(
+            error("NODE_LOOP", f"/nodes/{first}", message, EXPORT_AGAIN, name=document.nodes[first].name or "")
+        )
     return np.array(parents, np.int32)
 
 

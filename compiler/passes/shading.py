@@ -5,6 +5,7 @@ import numpy as np
 from ...formats.limits import MAX_DECODED_BYTES
 from ...formats.materials import uv_set_of
 from ...formats.model import Attribute, Model
+from ...native.compiler.tangent_fans import corner_tangents
 from ...native.compiler.unit_lengths import runs_with_zero
 from ..context import Context
 from ..draft import Draft
@@ -51,7 +52,5 @@ def _tangent_uvs(model: Model, primitive: int) -> str | None:
 
 
 def _with_tangents(part: Part, uvs: str) -> Part:
-    from .tangents import corner_tangents
-
     tangents = corner_tangents(part.triangles, part.arrays["positions"], part.arrays["normals"], part.arrays[uvs])
     return part.expanded().with_arrays(tangents=tangents)

@@ -1,21 +1,19 @@
-"""MikkTSpace tangents (Mikkelsen, "Simulation of Wrinkled Surfaces Revisited", 2008), for whole meshes at once.
-
-Around each vertex, the triangles that are joined by edges and that agree in the handedness of their UVs form a fan.
-A fan's tangent is the mean of its triangles' tangents in the vertex's tangent plane, weighted by corner angle.
-"""
+"""Tangents are stored, so a version in whole arrays fixes every bit. test_tangents.py holds them to mikktspace."""
 
 import numpy as np
+import pytest
 
-from ...formats.arrays import Array, Bools, Floats, Ints
-from ...native.compiler.equal_rows import first_equal_rows
-from ..vectors import dot, normalized, perpendicular
+from rigc.compiler.vectors import dot, normalized, perpendicular
+from rigc.native.compiler.equal_rows import first_equal_rows
+from rigc.native.compiler.tangent_fans import corner_tangents
+from support import shapes
 
 _TINY = float(np.finfo(np.float32).tiny)  # What the reference implementation takes for zero.
 _SPREAD_STEPS = 8  # How far handedness spreads through triangles whose UVs have no area.
 _SERIES_TERMS = 8
 
 
-def corner_tangents(triangles: Ints, positions: Floats, normals: Floats, uvs: Floats) -> Floats:
+def plain_tangents(triangles, positions, normals, uvs):
     """Return (corners, 4) float32 tangents, with w as glTF defines it."""
     vertices = first_equal_rows([positions + 0, normals + 0, uvs + 0])[triangles]
     points, coordinates = positions[triangles].astype(np.float64), uvs[triangles].astype(np.float64)
@@ -27,16 +25,15 @@ def corner_tangents(triangles: Ints, positions: Floats, normals: Floats, uvs: Fl
     collapsed = (points == points[:, [1, 2, 0]]).all(axis=2).any(axis=1)
     usable = ~collapsed & (np.abs(areas) > _TINY) & along_u.any(axis=1) & along_v.any(axis=1)
 
-    def in_plane(vectors: Floats) -> Floats:
-        flat: Floats = np.subtract(vectors, corner_normals * dot(corner_normals, vectors)[..., None])
-        return normalized(flat)
+    def in_plane(vectors):
+        return normalized(vectors - corner_normals * dot(corner_normals, vectors)[..., None])
 
     across = _opposite_edges(vertices, collapsed)
     positive = _spread_handedness(areas > 0, usable, across)
     fans = _fans(across, positive)
     cosines = dot(in_plane(points[:, [1, 2, 0]] - points), in_plane(points[:, [2, 0, 1]] - points))
     shares = in_plane((along_u * np.sign(areas)[:, None])[:, None]) * (_arccos(cosines) * usable[:, None])[..., None]
-    sums: Array = np.stack([np.bincount(fans, shares[..., axis].ravel(), len(fans)) for axis in range(3)], axis=1)
+    sums = np.stack([np.bincount(fans, shares[..., axis].ravel(), len(fans)) for axis in range(3)], axis=1)
     tangents = np.empty((len(fans), 4))
     tangents[:, :3] = normalized(sums)[fans]
     tangents[:, 3] = np.where(positive, -1, 1).repeat(3)  # glTF's V runs down the image, which flips the sign.
@@ -54,7 +51,7 @@ def corner_tangents(triangles: Ints, positions: Floats, normals: Floats, uvs: Fl
     return tangents.astype(np.float32) + 0
 
 
-def _opposite_edges(vertices: Ints, collapsed: Bools) -> Ints:
+def _opposite_edges(vertices, collapsed):
     """For the edge that leaves each corner, the corner whose edge runs back along it, or -1.
 
     Where more than two triangles share an edge, the nth in one direction is paired with the nth in the other.
@@ -73,7 +70,7 @@ def _opposite_edges(vertices: Ints, collapsed: Bools) -> Ints:
     return across
 
 
-def _spread_handedness(positive: Bools, usable: Bools, across: Ints) -> Bools:
+def _spread_handedness(positive, usable, across):
     """A triangle whose UVs have no area joins a neighbour's side."""
     positive, settled, neighbours = positive.copy(), np.append(usable, False), (across // 3).reshape(-1, 3)
     for _ in range(_SPREAD_STEPS):
@@ -87,7 +84,7 @@ def _spread_handedness(positive: Bools, usable: Bools, across: Ints) -> Bools:
     return positive
 
 
-def _fans(across: Ints, positive: Bools) -> Ints:
+def _fans(across, positive):
     """Label each corner with the lowest corner of its fan. Each step doubles the distance looked around the vertex."""
     corners = np.arange(len(across))
     joined = np.flatnonzero((across >= 0) & (positive[across // 3] == positive[corners // 3]))
@@ -100,7 +97,7 @@ def _fans(across: Ints, positive: Bools) -> Ints:
     return labels
 
 
-def _arccos(cosines: Floats) -> Floats:
+def _arccos(cosines):
     """From square roots and a series, since numpy's own differs between CPUs in its last bits."""
     cosines = np.clip(cosines, -1, 1)
     half_sine, half_cosine = np.sqrt((1 - cosines) / 2), np.sqrt((1 + cosines) / 2)
@@ -110,5 +107,25 @@ def _arccos(cosines: Floats) -> Floats:
     series = np.zeros_like(tangent)
     for term in reversed(range(_SERIES_TERMS)):
         series = 1 / (2 * term + 1) - tangent * tangent * series
-    angles: Floats = 16 * tangent * series
-    return angles
+    return 16 * tangent * series
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_tangle_of_few_values_has_the_same_bits(seed):
+    """It has shared and crowded edges, collapsed triangles, UVs without area, and vertices that are equal."""
+    random = np.random.default_rng(seed)
+    count = random.integers(3, 14)
+    positions, uvs = (random.choice(np.float32([-0.0, 0, 1, 2.5]), (count, width)) for width in (3, 2))
+    normals = normalized(random.choice(np.float32([0, -1, 1]), (count, 3)))
+    mesh = random.integers(0, count, (random.integers(1, 90), 3), np.uint32), positions, normals, uvs
+    assert corner_tangents(*mesh).tobytes() == plain_tangents(*mesh).tobytes()
+
+
+@pytest.mark.parametrize("flat_share", [0, 0.7, 0.99])
+def test_an_uneven_sheet_has_the_same_bits(flat_share):
+    random, sheet = np.random.default_rng(0), shapes.sheet(30, 30)
+    positions = (sheet["positions"] + random.normal(0, 0.01, (900, 3))).astype(np.float32)
+    normals = normalized(random.normal((0, 0, 1), 0.2, (900, 3))).astype(np.float32)
+    uvs = (random.random((900, 2)) * (random.random((900, 1)) > flat_share)).astype(np.float32)
+    mesh = np.reshape(sheet["indices"], (-1, 3)), positions, normals, uvs
+    assert corner_tangents(*mesh).tobytes() == plain_tangents(*mesh).tobytes()
