@@ -67,7 +67,8 @@ def native_gltfpack():
 
 
 def compile_bytecode():
-    """An installed package has its bytecode; a checkout may not, and would be timed compiling it."""
+    """An installed package has its bytecode and kernels; a checkout may not, and would be timed compiling them."""
+    subprocess.run([sys.executable, "-c", "from rigc.native.library import library; library()"], check=True)
     compileall.compile_dir(ROOT, maxlevels=0, quiet=2)
     for package in ("commands", "compiler", "formats", "jobs", "native", "reports", "runtime", "schemas"):
         compileall.compile_dir(ROOT / package, quiet=2)
