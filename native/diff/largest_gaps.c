@@ -1,147 +1,199 @@
-// Poses are taken four at a time, and only what differs from the four before is worked out again: a probe moves only
-// the points under its joint. Points and ties are taken in runs, and a run of ties keeps its largest gaps.
+// Ties are taken in runs, and a run goes through all the poses while its points are in cache. Poses are taken four at a
+// time, and only what differs from the four before is worked out again: a probe moves only the points under its joint.
+// A run also skips the poses in which a bound keeps it below the largest gap so far.
 #include "largest_gaps.h"
 
 #include "../common/scratch.h"
+#include "gap_bound.h"
 
-enum { RUN = 64, TIE_CORNERS = 6 };
-
-// For each run, the distinct things that it depends on.
-typedef struct {
-    uint32_t* sources;
-    size_t* starts;
-} Needs;
+enum { RUN_TIES = 512 };
+// A bound must be below the largest gap by this share and these metres, so that rounding never makes them equal.
+static const double MARGIN = 1.001, SLACK = 1e-8;
 
 typedef struct {
-    FourMatrices* matrices;
     Four* weights;
-    FourPoints* points;
-    Four* run_squares;
-    bool *matrix_changed, *run_changed;
-    Needs matrices_of_points, runs_of_ties;
-    bool weights_changed;
     size_t active_weights; // None from here on is other than 0.
-    bool is_first;         // Nothing has been worked out yet.
+    // From the block before. In the first, everything has.
+    bool weights_changed;
+    bool* matrix_changed;
 } Block;
 
-static size_t runs_of(size_t count) { return (count + RUN - 1) / RUN; }
+// Distinct numbers, in the order in which they came.
+typedef struct {
+    uint32_t* items;
+    bool* has;
+    size_t count;
+} Set;
 
-static size_t run_end(size_t run, size_t count) { return (run + 1) * RUN < count ? (run + 1) * RUN : count; }
+typedef struct {
+    const RigTiedPoints* tied;
+    const RigMorphedPoints* morphed;
+    const double* palettes;
+    size_t poses;
+    Block* blocks;
+    Matrix* matrices;  // In the present block, for those of the present run.
+    FourPoints* posed; // Likewise.
+    double known;      // The largest gap so far.
+    // The present run:
+    const uint32_t *first_tie, *end_tie;
+    Set points, slots;
+    TieShape shape;
+    bool is_morphed;
+    bool is_stale; // Its points were not posed in the last block that moved them.
+} Job;
 
-// Each of `count` rows has `width` indices, and depends on those of `sources` things that they give when divided.
-static Needs needs_in(Scratch* scratch, const uint32_t* indices, size_t count, size_t width, uint32_t divisor,
-                      size_t sources) {
-    Needs needs = {
-        .sources = scratch_take(scratch, count * width, sizeof(uint32_t)),
-        .starts = scratch_zeros(scratch, runs_of(count) + 1, sizeof(size_t)),
-    };
-    size_t* last_runs = scratch_zeros(scratch, sources, sizeof(size_t)); // Counted from 1.
-    for (size_t run = 0, listed = 0; !scratch->failed && run < runs_of(count); run++) {
-        for (size_t at = run * RUN * width; at < run_end(run, count) * width; at++) {
-            uint32_t source = indices[at] / divisor;
-            if (last_runs[source] <= run) needs.sources[listed++] = source;
-            last_runs[source] = run + 1;
+static Set set_in(Scratch* scratch, size_t size) {
+    return (Set){scratch_take(scratch, size, sizeof(uint32_t)), scratch_zeros(scratch, size, sizeof(bool)), 0};
+}
+
+static void set_add(Set* set, uint32_t item) {
+    if (!set->has[item]) set->items[set->count++] = item;
+    set->has[item] = true;
+}
+
+static void set_empty(Set* set) {
+    while (set->count) set->has[set->items[--set->count]] = false;
+}
+
+// Reads a matrix in a block's poses, and tells whether it differs from the one that was there.
+static bool load_matrix(const Job* job, size_t slot, size_t block) {
+    size_t stride = job->tied->matrices * MATRIX_ENTRIES;
+    Four* entries = (Four*)(job->matrices + slot);
+    const double* first = job->palettes + block * WIDE * stride + slot * MATRIX_ENTRIES;
+    return load_four(entries, entries, MATRIX_ENTRIES, first, stride, job->poses - block * WIDE);
+}
+
+static void survey_block(const Job* job, size_t block, const double* morph_weights, size_t weights) {
+    Block* own = &job->blocks[block];
+    for (size_t slot = 0; slot < job->tied->matrices; slot++) {
+        own->matrix_changed[slot] = load_matrix(job, slot, block) || block == 0;
+    }
+    const Four* before = job->blocks[block ? block - 1 : 0].weights;
+    const double* first = morph_weights + block * WIDE * weights;
+    own->weights_changed = load_four(own->weights, before, weights, first, weights, job->poses - block * WIDE);
+    own->active_weights = weights;
+    while (own->active_weights && wide_is_zero(own->weights[own->active_weights - 1])) own->active_weights--;
+}
+
+static void start_run(Job* job, size_t first) {
+    const RigTiedPoints* tied = job->tied;
+    job->first_tie = tied->order + first;
+    job->end_tie = tied->order + (first + RUN_TIES < tied->ties ? first + RUN_TIES : tied->ties);
+    job->is_morphed = false;
+    set_empty(&job->points);
+    set_empty(&job->slots);
+    for (const uint32_t* tie = job->first_tie; tie < job->end_tie; tie++) {
+        set_add(&job->points, *tie);
+        for (size_t i = 0; i < TIE_CORNERS; i++) set_add(&job->points, tied->corners[TIE_CORNERS * (size_t)*tie + i]);
+    }
+    for (size_t i = 0; i < job->points.count; i++) {
+        size_t point = job->points.items[i];
+        job->is_morphed |= has_morphs(job->morphed, point);
+        for (size_t lane = 0; lane < RIG_INFLUENCES; lane++) {
+            set_add(&job->slots, tied->slots[RIG_INFLUENCES * point + lane]);
         }
-        needs.starts[run + 1] = listed;
     }
-    return needs;
+    size_t count = (size_t)(job->end_tie - job->first_tie);
+    job->shape = tie_shape(tied, job->morphed->positions, job->first_tie, count, job->points.items, job->points.count);
 }
 
-static bool any_changed(const Needs* needs, size_t run, const bool* changed) {
-    for (size_t at = needs->starts[run]; at < needs->starts[run + 1]; at++) {
-        if (changed[needs->sources[at]]) return true;
-    }
-    return false;
-}
-
-static void load_poses(Block* block, const double* palettes, size_t matrices, const double* morph_weights,
-                       size_t weights, size_t poses_left) {
-    for (size_t matrix = 0; matrix < matrices; matrix++) {
-        Four* entries = (Four*)(block->matrices + matrix);
-        const double* own = palettes + matrix * MATRIX_ENTRIES;
-        bool changed = load_four(entries, entries, MATRIX_ENTRIES, own, matrices * MATRIX_ENTRIES, poses_left);
-        block->matrix_changed[matrix] = changed || block->is_first;
-    }
-    block->weights_changed = load_four(block->weights, block->weights, weights, morph_weights, weights, poses_left);
-    block->active_weights = weights;
-    while (block->active_weights && wide_is_zero(block->weights[block->active_weights - 1])) block->active_weights--;
-}
-
-// Tells whether the point had to be posed.
-static bool pose_point(Block* block, const RigTiedPoints* tied, const RigMorphedPoints* morphed, size_t point) {
-    const uint32_t* slots = tied->slots + RIG_INFLUENCES * point;
-    bool changed = block->weights_changed && has_morphs(morphed, point);
+static void pose_point(const Job* job, const Block* block, size_t point) {
+    const uint32_t* slots = job->tied->slots + RIG_INFLUENCES * point;
+    bool changed = job->is_stale || (block->weights_changed && has_morphs(job->morphed, point));
     for (int lane = 0; lane < RIG_INFLUENCES; lane++) changed |= block->matrix_changed[slots[lane]];
-    if (!changed) return false;
-    FourPoints unskinned = morphed_point(morphed, point, block->weights, block->active_weights), skinned = {0};
+    if (!changed) return;
+    FourPoints unskinned = morphed_point(job->morphed, point, block->weights, block->active_weights);
+    FourPoints skinned = {wide_of(0), wide_of(0), wide_of(0)};
     for (size_t lane = 0; lane < RIG_INFLUENCES; lane++) {
-        double weight = tied->influences[RIG_INFLUENCES * point + lane];
-        if (weight != 0) add_share(&skinned, weight, transformed(&block->matrices[slots[lane]], unskinned));
+        double weight = job->tied->influences[RIG_INFLUENCES * point + lane];
+        const FourMatrices* matrix = (const FourMatrices*)&job->matrices[slots[lane]];
+        if (weight != 0) add_share(&skinned, weight, transformed(matrix, unskinned));
     }
-    block->points[point] = skinned;
-    return true;
+    job->posed[point].x = skinned.x;
+    job->posed[point].y = skinned.y;
+    job->posed[point].z = skinned.z;
 }
 
-static void pose_points(Block* block, const RigTiedPoints* tied, const RigMorphedPoints* morphed) {
-    for (size_t run = 0; run < runs_of(tied->points); run++) {
-        bool changed = false;
-        if (block->weights_changed || any_changed(&block->matrices_of_points, run, block->matrix_changed)) {
-            size_t end = run_end(run, tied->points);
-            for (size_t point = run * RUN; point < end; point++) changed |= pose_point(block, tied, morphed, point);
-        }
-        block->run_changed[run] = changed;
+// Brings the run's matrices to a block, and tells whether any point may have moved.
+static bool load_run(const Job* job, size_t block) {
+    const Block* own = &job->blocks[block];
+    bool changed = job->is_morphed && own->weights_changed;
+    for (size_t i = 0; i < job->slots.count; i++) {
+        if (!own->matrix_changed[job->slots.items[i]]) continue;
+        load_matrix(job, job->slots.items[i], block);
+        changed = true;
     }
+    return changed;
 }
 
-static inline Four squared_gaps(const Block* block, const RigTiedPoints* tied, size_t tie, size_t place) {
-    FourPoints gap = block->points[tie];
+static inline Wide squared_gaps(const Job* job, size_t tie, size_t place) {
+    FourPoints gap = job->posed[tie];
     size_t first = TIE_CORNERS * tie + 3 * place;
-    for (size_t at = first; at < first + 3; at++) add_share(&gap, -tied->shares[at], block->points[tied->corners[at]]);
+    for (size_t at = first; at < first + 3; at++) {
+        add_share(&gap, -job->tied->shares[at], job->posed[job->tied->corners[at]]);
+    }
     return squared_length(gap);
 }
 
-static Four largest_of_run(const Block* block, const RigTiedPoints* tied, size_t first, size_t end) {
-    Four largest = {0};
-    for (size_t tie = first; tie < end; tie++) {
-        Four second = squared_gaps(block, tied, tie, 1);
+static Wide largest_of_run(const Job* job) {
+    Wide largest = {0};
+    for (const uint32_t* tie = job->first_tie; tie < job->end_tie; tie++) {
+        Wide second = squared_gaps(job, *tie, 1);
         if (wide_all(wide_at_most(second, largest))) continue; // The other place could only lower it.
-        Four first_place = wide_nan_to_infinity(squared_gaps(block, tied, tie, 0));
-        largest = wide_max(largest, wide_min(second, first_place));
+        largest = wide_max(largest, wide_min(second, wide_nan_to_infinity(squared_gaps(job, *tie, 0))));
     }
     return largest;
 }
 
-static Four largest_of_block(Block* block, const RigTiedPoints* tied) {
-    Four largest = {0};
-    for (size_t run = 0; run < runs_of(tied->ties); run++) {
-        if (block->run_changed[run] || any_changed(&block->runs_of_ties, run, block->run_changed)) {
-            block->run_squares[run] = largest_of_run(block, tied, run * RUN, run_end(run, tied->ties));
-        }
-        largest = wide_max(largest, block->run_squares[run]);
+// The run's largest squared gaps in the block that has been loaded, or 0 if they cannot be the largest of all.
+static Wide measure_run(Job* job, const Block* block) {
+    bool can_bound = !(job->is_morphed && block->active_weights);
+    if (can_bound &&
+        gap_bound(&job->shape, job->matrices, job->slots.items, job->slots.count) * MARGIN + SLACK < job->known) {
+        job->is_stale = true;
+        return wide_of(0);
     }
-    return largest;
+    for (size_t i = 0; i < job->points.count; i++) pose_point(job, block, job->points.items[i]);
+    job->is_stale = false;
+    Wide squares = largest_of_run(job);
+    job->known = larger(job->known, sqrt(wide_largest(squares)));
+    return squares;
 }
 
 RigStatus rig_largest_gaps(double* squares, double* posed, const RigTiedPoints* tied, const RigMorphedPoints* morphed,
-                           const double* palettes, const double* morph_weights, size_t poses, size_t weights) {
+                           const double* palettes, const double* morph_weights, double known, size_t poses,
+                           size_t weights) {
     Scratch scratch = {0};
-    Block block = {
-        .matrices = scratch_zeros(&scratch, tied->matrices, sizeof(FourMatrices)),
-        .weights = scratch_zeros(&scratch, weights, sizeof(Four)),
-        .points = (FourPoints*)posed,
-        .run_squares = scratch_take(&scratch, runs_of(tied->ties), sizeof(Four)),
-        .matrix_changed = scratch_take(&scratch, tied->matrices, sizeof(bool)),
-        .run_changed = scratch_take(&scratch, runs_of(tied->points), sizeof(bool)),
+    size_t blocks = (poses + WIDE - 1) / WIDE;
+    Job job = {
+        .tied = tied,
+        .morphed = morphed,
+        .palettes = palettes,
+        .poses = poses,
+        .blocks = scratch_take(&scratch, blocks, sizeof(Block)),
+        .matrices = scratch_zeros(&scratch, tied->matrices, sizeof(Matrix)),
+        .posed = (FourPoints*)posed,
+        .known = known,
     };
-    block.matrices_of_points = needs_in(&scratch, tied->slots, tied->points, RIG_INFLUENCES, 1, tied->matrices);
-    block.runs_of_ties = needs_in(&scratch, tied->corners, tied->ties, TIE_CORNERS, RUN, runs_of(tied->points));
-    for (size_t first = 0; !scratch.failed && first < poses; first += WIDE) {
-        block.is_first = first == 0;
-        load_poses(&block, palettes + first * tied->matrices * MATRIX_ENTRIES, tied->matrices,
-                   morph_weights + first * weights, weights, poses - first);
-        pose_points(&block, tied, morphed);
-        Four largest = largest_of_block(&block, tied);
-        for (size_t i = 0; i < WIDE && first + i < poses; i++) squares[first + i] = largest[i];
+    job.points = set_in(&scratch, tied->points);
+    job.slots = set_in(&scratch, tied->matrices);
+    Four* all_weights = scratch_zeros(&scratch, blocks * weights, sizeof(Four));
+    bool* all_changes = scratch_take(&scratch, blocks * tied->matrices, sizeof(bool));
+    Wide* largest = scratch_zeros(&scratch, blocks, sizeof(Wide));
+    if (scratch.failed) return scratch_finish(&scratch);
+    for (size_t block = 0; block < blocks; block++) {
+        job.blocks[block].weights = all_weights + block * weights;
+        job.blocks[block].matrix_changed = all_changes + block * tied->matrices;
+        survey_block(&job, block, morph_weights, weights);
     }
+    for (size_t first = 0; first < tied->ties; first += RUN_TIES) {
+        start_run(&job, first);
+        Wide own = {0};
+        for (size_t block = 0; block < blocks; block++) {
+            if (load_run(&job, block)) own = measure_run(&job, &job.blocks[block]);
+            largest[block] = wide_max(largest[block], own);
+        }
+    }
+    for (size_t pose = 0; pose < poses; pose++) squares[pose] = largest[pose / WIDE][pose % WIDE];
     return scratch_finish(&scratch);
 }

@@ -141,6 +141,18 @@ void box_tree_free(BoxTree* tree) {
     free(tree->boxes);
 }
 
+// To a node's box, in the furthest of the search's poses, or in the first in which it passes the limit.
+static double square_to(const BoxSearch* search, size_t node, double limit) {
+    const double *low = search->tree->boxes + 2 * node * search->tree->axes, *high = low + search->tree->axes;
+    double largest = 0;
+    for (size_t first = 0; first < 3 * search->poses && largest <= limit; first += 3) {
+        double square = 0;
+        for (size_t at = first; at < first + 3; at++) square += square_outside(search->point[at], low[at], high[at]);
+        largest = square > largest ? square : largest;
+    }
+    return largest;
+}
+
 static void push(BoxSearch* search, size_t node, double square) {
     search->stack[search->pending].node = node;
     search->stack[search->pending++].square = square;
@@ -166,7 +178,7 @@ bool box_search_next(BoxSearch* search, double limit, const uint32_t** first, co
         }
         size_t left = 2 * node + 1;
         double squares[2];
-        for (size_t i = 0; i < 2; i++) squares[i] = box_tree_square(tree, left + i, search->point, search->poses);
+        for (size_t i = 0; i < 2; i++) squares[i] = square_to(search, left + i, limit);
         size_t nearer = squares[1] < squares[0];
         push(search, left + 1 - nearer, squares[1 - nearer]);
         push(search, left + nearer, squares[nearer]);

@@ -23,21 +23,12 @@ bool box_tree_build(BoxTree* tree, const double* coordinates, size_t axes, const
                     size_t count);
 void box_tree_free(BoxTree* tree);
 
-// The squared distance from a point of `axes` coordinates to a node's box, in the furthest of the first `poses`.
-// It is computed as the distance to a point in the box is, so that rounding never puts it above that.
-static inline double box_tree_square(const BoxTree* tree, size_t node, const double* point, size_t poses) {
-    const double *low = tree->boxes + 2 * node * tree->axes, *high = low + tree->axes;
-    double largest = 0;
-    for (size_t first = 0; first < 3 * poses; first += 3) {
-        double square = 0;
-        for (size_t axis = first; axis < first + 3; axis++) {
-            double nearest = point[axis] > low[axis] ? point[axis] : low[axis];
-            nearest = nearest < high[axis] ? nearest : high[axis];
-            square += (point[axis] - nearest) * (point[axis] - nearest);
-        }
-        largest = square > largest ? square : largest;
-    }
-    return largest;
+// The squared distance from a value to a range. It is computed as that to a value in the range is, so that rounding
+// never puts it above that.
+static inline double square_outside(double value, double low, double high) {
+    double nearest = value > low ? value : low;
+    nearest = nearest < high ? nearest : high;
+    return (value - nearest) * (value - nearest);
 }
 
 // A search from one point, which visits nearer boxes first.
@@ -54,7 +45,8 @@ typedef struct {
 
 void box_search_start(BoxSearch* search, const BoxTree* tree, const double* point, size_t poses);
 
-// Finds the next leaf whose `box_tree_square` is at most `limit`, and gives its run of items. False if there is none.
+// Finds the next leaf whose squared distance is at most `limit` in each of the search's poses, and gives its run of
+// items. False if there is none. The limit must not rise during a search.
 bool box_search_next(BoxSearch* search, double limit, const uint32_t** first, const uint32_t** end);
 
 #endif

@@ -66,12 +66,27 @@ static void closest_shares(double shares[3], Vector point, const double* const c
     }
 }
 
+// The squared distance from a point to a triangle's box, which is far cheaper than that to the triangle.
+static double box_square(const double* point, const double* const corners[3]) {
+    double square = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double low = corners[0][axis], high = low;
+        for (int i = 1; i < 3; i++) {
+            low = corners[i][axis] < low ? corners[i][axis] : low;
+            high = corners[i][axis] > high ? corners[i][axis] : high;
+        }
+        square += square_outside(point[axis], low, high);
+    }
+    return square;
+}
+
 // Takes a face's place instead of `best` if it is nearer over the first `poses`.
 static void try_face(Place* best, const Surface* surface, const double* query, size_t poses, uint32_t face) {
     const double* corners[3];
     for (size_t i = 0; i < 3; i++) {
         corners[i] = surface->positions + 3 * surface->poses * surface->triangles[3 * (size_t)face + i];
     }
+    if (box_square(query, corners) > best->square) return;
     Place place = {.face = face};
     closest_shares(place.shares, vector_at(query), corners);
     for (size_t at = 0; at < 3 * poses; at += 3) {

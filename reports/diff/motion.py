@@ -16,6 +16,8 @@ from .surface_match import match_surfaces
 from .surfaces import Surface, SurfaceRuler
 
 Method = Literal["vertices", "surface", "nodes"]
+# From a pair of batches and a distance that is already known to the largest distance in each pose that may reach it.
+Ruler = Callable[[PosePair, float], Floats]
 
 _DECIMALS = 9  # Of a metre. Distances are rounded, so that arithmetic alone never trips a limit of zero.
 
@@ -45,7 +47,8 @@ def measure_motion(old: Model, new: Model, clips: Sequence[tuple[str, int, int]]
         rest = poses.rest()
         motion.method, distances = _ruler(old, new, rest) if len(old.draws) else ("nodes", _node_ruler(old, new))
         for pair in chain([rest], poses.clips(clips), () if same else poses.probes()):
-            gaps = np.round(np.nan_to_num(distances(pair), nan=math.inf, posinf=math.inf), _DECIMALS)
+            known = motion.probes if pair.clip is None else motion.clips[pair.clip]
+            gaps = np.round(np.nan_to_num(distances(pair, known), nan=math.inf, posinf=math.inf), _DECIMALS)
             worst, place = float(gaps.max()), pair.label(int(gaps.argmax()))
             if pair.clip is not None:
                 motion.clips[pair.clip] = max(motion.clips[pair.clip], worst)
@@ -68,11 +71,11 @@ def _same_at_rest(old: Model, new: Model) -> bool:
     return node_labels(old) == node_labels(new) and all(map(np.array_equal, arrays(old), arrays(new)))
 
 
-def _node_ruler(old: Model, new: Model) -> Callable[[PosePair], Floats]:
+def _node_ruler(old: Model, new: Model) -> Ruler:
     a, b = skeleton_of(old).nodes, skeleton_of(new).nodes
     before, after = np.array([(a[name], b[name]) for name in a if name in b], np.intp).reshape(-1, 2).T
 
-    def distances(pair: PosePair) -> Floats:
+    def distances(pair: PosePair, _known: float) -> Floats:
         was, now = pair.old.worlds[..., :3, 3], pair.new.worlds[..., :3, 3]
         gaps: Floats = np.linalg.norm(was[:, before] - now[:, after], axis=2)
         return gaps.max(axis=1) if len(before) else np.full(len(gaps), math.inf if a or b else 0)
@@ -80,8 +83,7 @@ def _node_ruler(old: Model, new: Model) -> Callable[[PosePair], Floats]:
     return distances
 
 
-def _ruler(old: Model, new: Model, rest: PosePair) -> tuple[Method, Callable[[PosePair], Floats]]:
-    """A function from a pair of batches to the largest distance in each of their poses."""
+def _ruler(old: Model, new: Model, rest: PosePair) -> tuple[Method, Ruler]:
     before, after = Surface(old), Surface(new)
     method, places = match_surfaces(before, after, rest)
     return method, SurfaceRuler(before, after, places).distances

@@ -63,8 +63,8 @@ class SurfaceRuler:
         influences = np.concatenate([old.influences, new.influences])
         self._tied = TiedPoints(points, slots, influences, places, len(old.nodes) + len(new.nodes))
 
-    def distances(self, pair: PosePair) -> Floats:
-        """The largest in each pose."""
+    def distances(self, pair: PosePair, known: float) -> Floats:
+        """The largest in each pose, unless another pose or the `known` distance clearly outdoes it."""
         palettes = np.concatenate([self._old.palettes(pair.old), self._new.palettes(pair.new)], axis=1)
         morph_weights = np.concatenate([pair.old.morph_weights, pair.new.morph_weights], axis=1)
-        return np.sqrt(self._tied.largest_squares(palettes, morph_weights))
+        return np.sqrt(self._tied.largest_squares(palettes, morph_weights, known))
