@@ -54,7 +54,8 @@ class TrackSearch(Generic[Part]):
     def _aimed(self, first: Floats) -> Floats:
         """Round, and scale each allowance by how the worst vertex below its node fares at the keys."""
         limit, keys, aim = self._limit, self._trials.keys, _AIM * self._limit
-        allowances, astray = np.minimum(_BOLDNESS * first, limit), np.ones(self._clip_count, np.bool_)
+        allowances: Floats = np.minimum(_BOLDNESS * first, limit)
+        astray = np.ones(self._clip_count, np.bool_)
         for growth in _GROWTHS:
             curves = self._stored(first, allowances, astray).curves
             side, floor = self._side._replace(curves=curves), aim / growth
