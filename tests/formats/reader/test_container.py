@@ -103,6 +103,19 @@ def test_an_unknown_optional_section_is_skipped(data):
     assert read_artifact(forgery.sealed()).content_id == golden.content_ids()["skinned"]
 
 
+def test_a_listed_optional_section_may_be_absent(data):
+    forgery = Forgery(data)
+    forgery.meta["optional_sections"] = {"XTRA": "0" * 64}
+    assert read_artifact(forgery.sealed()).model.optional_sections == {}
+
+
+@pytest.mark.parametrize("listed", [None, [], {"XTRA": 1}, {"XTRA": "0" * 63}, {"XTRA": "A" * 64}, {"POSN": "0" * 64}])
+def test_a_false_list_of_optional_sections_is_refused(data, listed):
+    forgery = Forgery(data)
+    forgery.meta["optional_sections"] = listed
+    assert refusal(forgery.sealed()).code == "ARTIFACT_MALFORMED"
+
+
 def test_an_unknown_required_section_is_refused_by_name(data):
     forgery = Forgery(data)
     forgery.unknown.append(("XTRA", 0, 1, b"for a later reader"))

@@ -1,6 +1,7 @@
 // The META section. Keys keep the names that docs/format.md gives them.
 
 import { checkIndex, malformed } from "../errors.js";
+import { TAGS } from "../layout.js";
 import * as is from "./shapes.js";
 
 export type { Json, JsonObject } from "./shapes.js";
@@ -37,12 +38,13 @@ const labels = { name: is.nullable(is.text), extras: is.anything };
 const mesh = is.record({ source_index: is.count, target_count: is.optional(is.count, 0), ...labels });
 const skin = is.record({ source_index: is.count, joint_count: is.count, skeleton: is.nullable(is.count), ...labels });
 const clip = is.record({ duration: is.amount, track_count: is.count, source_index: is.nullable(is.count), ...labels });
+const sha256 = is.shape<string>("64 hex digits", (value) => typeof value === "string" && /^[0-9a-f]{64}$/.test(value));
 const image = is.record({
   mime_type: is.text,
   width: is.count,
   height: is.count,
   byte_count: is.count,
-  sha256: is.shape<string>("64 hex digits", (value) => typeof value === "string" && /^[0-9a-f]{64}$/.test(value)),
+  sha256,
   resized: is.optional(is.flag, false),
   ...labels,
 });
@@ -81,6 +83,7 @@ const meta = is.record({
   textures: is.list(is.anyObject),
   samplers: is.list(is.anyObject),
   images: is.list(image),
+  optional_sections: is.dictionary(sha256),
 });
 
 export type MeshRecord = ReturnType<typeof mesh>;
@@ -103,6 +106,8 @@ export function readMeta(bytes: Uint8Array): Meta {
   if (accuracy && accuracy.measured > accuracy.tolerance) malformed("the measured error is above the tolerance");
   if ((accuracy?.clip ?? -1) >= result.clips.length) malformed("the worst error is in a clip that is not there");
   if (unit_scale <= 0) malformed("the unit scale is not positive");
+  const required = TAGS.find((tag) => tag in result.optional_sections);
+  if (required) malformed(`META lists the required section ${required} as optional`);
   return result;
 }
 

@@ -1,5 +1,7 @@
 """What the Python reader makes of each golden artifact."""
 
+import hashlib
+
 import msgspec
 import numpy as np
 
@@ -71,6 +73,7 @@ def describe(path):
         "textures": surfaces.textures,
         "samplers": surfaces.samplers,
         "images": [image.info for image in surfaces.images],
+        "optional_sections": {tag: hashlib.sha256(data).hexdigest() for tag, data in model.optional_sections.items()},
     }
     return {
         "format": artifact.format.name,
