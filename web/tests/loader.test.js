@@ -22,6 +22,12 @@ for (const entry of index.filter(({ name }) => name !== "ktx2")) {
   });
 }
 
+test("an unnamed clip has GLTFLoader's name for it, though an earlier clip was dropped", async () => {
+  const source = await new GLTFLoader().parseAsync(read(entryOf("unnamed_clips").source).buffer, "");
+  const names = ({ animations }) => animations.map((clip) => clip.name);
+  assert.deepEqual(names(await load("unnamed_clips")), names(source).slice(1));
+});
+
 test("names are GLTFLoader's, but unique, and the source's own is in userData", async () => {
   const { scene, nodes } = await load("odd_names");
   const names = [

@@ -37,7 +37,7 @@ export function buildClips(artifact: Artifact, nodes: (Object3D | null)[], meshe
   }
 
   return artifact.clips.map((source, index) => {
-    const clip = new AnimationClip(source.name || `animation_${index}`, source.duration, []);
+    const clip = new AnimationClip(source.name || `animation_${source.source_index ?? index}`, source.duration, []);
     clip.userData = userDataOf(source.extras);
     return defineLazily(clip, "tracks", () =>
       source.tracks.flatMap((track) => trackNames[track.node][track.path].map((name) => buildTrack(name, track))),

@@ -21,6 +21,16 @@ def odd_names():
     return gltf
 
 
+def unnamed_clips():
+    """Two, after one that has a name."""
+    gltf = rigs.limb(3, clip=False)
+    for name in ("first", "second", "third"):
+        gltf.clip(name, Track(gltf.find("joint1"), "rotation", [0, 1], [turn("x", 0), turn("x", 30)]))
+    for clip in gltf.json["animations"][1:]:
+        del clip["name"]
+    return gltf
+
+
 def scaled(name, scale):
     gltf = rigs.limb(3)
     gltf.json["nodes"][gltf.find(name)]["scale"] = scale
@@ -158,6 +168,7 @@ def models():
     """Name: (source, options)."""
     return {
         "odd_names": (odd_names(), {}),
+        "unnamed_clips": (unnamed_clips(), {"drop_clips": ["first"]}),
         "mirrored_joints": (scaled("joint0", [-1, 1, 1]), {}),
         "mirrored_mesh_node": (scaled("limb", [1, -2, 1]), {}),
         "mirrored_binds": (mirrored_binds(), {}),
