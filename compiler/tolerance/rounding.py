@@ -7,7 +7,6 @@ from typing import Generic, NamedTuple
 
 import numpy as np
 
-from ...formats.arrays import Floats
 from ...formats.model import Model
 from ...formats.records import Accuracy
 from ...native.tolerance.meter import Wanted
@@ -27,6 +26,7 @@ _SKELETON = 0.06  # Of the limit, for one step of a rest value in a chain of one
 _OVERLAP = 1.2  # The worst errors of the parts seldom meet, so their shares may add up to this.
 _LEAST_SHARE = 0.04
 _TRACK_WORTH = 0.8
+_TWIN_COST = 55  # Per cent of a point's cost, for one that has a mirror image.
 _KEY_STRIDE = 4  # One key in so many shows whether the vertices leave the tracks their room.
 
 
@@ -99,10 +99,10 @@ class _Rounding(Generic[Part]):
     def _share_out(self) -> _Shares:
         """Halving a step costs a bit for each number, so the fewest bits are spent with shares in that proportion."""
         points, firsts = self._points, self._points.firsts
-        halves: Floats = np.where(self._target.twins[firsts] >= 0, 0.55, 1)
+        costs = np.where(self._target.twins[firsts] >= 0, _TWIN_COST, 100)  # Whole, so that sums are exact.
         lanes = np.maximum((points.sets < NO_JOINT).sum(axis=1) - 1, 0)[points.chosen[firsts]]
         keys = _TRACK_WORTH * self._tracks.moving_values(self._limit / 8).sum()
-        counts = np.array([3 * halves.sum(), (lanes * halves).sum(), keys]).round()
+        counts = np.array([3 * costs.sum() / 100, (lanes * costs).sum() / 100, keys]).round()
         shares = np.maximum(counts / max(counts.sum(), 1), _LEAST_SHARE)
         positions, weights, tracks = (shares / shares.sum() * self._limit).tolist()
         return _Shares(positions * _OVERLAP, weights * _OVERLAP, tracks)
