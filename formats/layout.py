@@ -40,7 +40,6 @@ class Codec(IntEnum):
 
 
 KEY_SECTIONS = ("KTRA", "KROT", "KSCL", "KWGT")  # In the order of TrackPath.
-MAX_STREAMS = 32
 MAX_STEP_CODE = 511
 
 

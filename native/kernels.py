@@ -179,7 +179,7 @@ def _parse(declaration: str) -> Parameter:
 def _extent(text: str) -> Extent:
     name, _, added = text.replace(" ", "").partition("+")
     if name == "INFLUENCES":
-        return "", _INFLUENCES
+        return "", _INFLUENCES + int(added or 0)
     return (name, int(added or 0)) if name.isidentifier() else ("", int(name))
 
 

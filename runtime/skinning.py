@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
+from ..formats.limits import INFLUENCES
 from ..formats.model import Attribute, Model
 from ..native.runtime.player import bind_palettes
 from ..native.runtime.skinning import skin_points
 
 _CHUNK = 16_384  # Vertices whose blended matrices are held at once.
 _MORPH_CHUNK = 65_536  # Morph deltas that are widened to float64 at once.
+_FIRST_LANE = np.eye(1, INFLUENCES, dtype=np.float32)  # The weights of a rigid vertex among skinned ones.
 _DEGENERATE = 1e-12  # A direction this short, relative to the matrix that made it, is noise.
 
 
@@ -56,7 +58,7 @@ class DrawnVertices:
         self.weights: Floats = np.ones((len(self.vertices), 1), np.float32)
         skinned = np.repeat(model.draws.skins[self._draws] >= 0, self._counts)[:, None]
         if geometry.joints is not None and geometry.weights is not None and skinned.any():
-            self.weights = np.where(skinned, geometry.weights[self.vertices], np.array([1, 0, 0, 0], np.float32))
+            self.weights = np.where(skinned, geometry.weights[self.vertices], _FIRST_LANE)
             joints = geometry.joints[self.vertices] * skinned
             # An idle lane borrows the strongest one's joint, since 0 × a joint that has overflowed is not 0.
             strongest = np.take_along_axis(joints, self.weights.argmax(axis=1)[:, None], axis=1)

@@ -34,6 +34,7 @@ def adopt_orphans(model: Model, joints: Ints, weights: Floats, orphans: Bools) -
         else:
             nodes = skins.joints[skins.span(min(own))][: min(skins.records[skin].joint_count for skin in own)]
             root = int(Tree(model.nodes.parents).depths()[nodes].argmin())
-            joints[rows], weights[rows] = (root, 0, 0, 0), (1, 0, 0, 0)
+            joints[rows], weights[rows] = 0, 0
+            joints[rows, 0], weights[rows, 0] = root, 1
             rooted |= dict.fromkeys(members, int(nodes[root]))
     return rooted

@@ -18,10 +18,10 @@ _sort_influences = Kernel(
 _round_shares = Kernel(
     "round_shares",
     "out i64 shares[vertices, INFLUENCES]",
-    "out f32 rounded[vertices, 4]",
+    "out f32 rounded[vertices, INFLUENCES]",
     "f32 weights[vertices, INFLUENCES]",
     f"i64 totals[vertices] in 1..{2**32}",
-    "i32 ties[vertices, 4]",
+    "i32 ties[vertices, INFLUENCES]",
     "size vertices",
 )
 

@@ -11,8 +11,8 @@ from ..spatial.nearest_places import Places
 
 _TiedPoints = Struct(
     "TiedPoints",
-    "u32 slots[points, 4] in 0..matrices",
-    "f32 influences[points, 4]",
+    "u32 slots[points, INFLUENCES] in 0..matrices",
+    "f32 influences[points, INFLUENCES]",
     "u32 corners[ties, 2, 3] in 0..points",
     "f64 shares[ties, 2, 3]",
     "u32 order[ties] in 0..ties",

@@ -6,7 +6,7 @@
 enum { BATCH = 256 };    // Vertices that are morphed at a time.
 enum { MAX_STEPS = 32 }; // Of doubling: enough for any tree, and an end for a cycle.
 
-typedef float Quad __attribute__((vector_size(4 * sizeof(float)))); // x, y, z and an idle lane.
+typedef float Quad __attribute__((vector_size(4 * sizeof(float)))); // x, y, z and an idle place.
 typedef int32_t QuadMask __attribute__((vector_size(4 * sizeof(float))));
 
 typedef struct {

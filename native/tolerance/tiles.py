@@ -10,8 +10,8 @@ Tiles = Struct(
     "i32 joint_nodes[joints] in 0..nodes",
     "i64 point_offsets[patches + 1] offsets points",
     "i64 tile_patches[tiles] in 0..patches",
-    "i64 tile_matrices[tiles, 4] in 0..matrices",
-    "u8 tile_lanes[tiles] in 0..5",
+    "i64 tile_matrices[tiles, INFLUENCES] in 0..matrices",
+    "u8 tile_lanes[tiles] in 0..INFLUENCES + 1",
     "i64 tile_holders[tiles] in 0..nodes",
     "i64 first_weights[tiles] in 0..weights + 1",
     "i64 target_counts[tiles] in 0..weights + 1",
@@ -23,7 +23,7 @@ _Shape = Struct(
     *(f"size {name}" for name in ("joints", "points", "delta_rows")),
     "f32 inverse_binds[joints, 3, 4]",
     "f32 positions[points, 3]",
-    "f32 influences[points, 4]",
+    "f32 influences[points, INFLUENCES]",
     "f32 deltas[delta_rows, 3]",
 )
 _are_sound = Kernel("tiles_are_sound", "Tiles tiling", "Shape shape", returns="bool")

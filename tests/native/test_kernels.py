@@ -115,6 +115,13 @@ def test_one_index_out_of_range_is_found_wherever_it_is(kind, dtype, place):
             kernel(*declared)(picks=picks, rows=10)
 
 
+def test_a_count_of_lanes_may_reach_the_number_of_influences():
+    counted = kernel("u8 lanes[count] in 0..INFLUENCES + 1", "size count", does=lambda _, count: count, returns="size")
+    assert counted(lanes=np.array([0, 4], "u1")) == 2
+    with pytest.raises(KernelError, match="from 0 to below 5"):
+        counted(lanes=np.array([5], "u1"))
+
+
 def test_nothing_can_index_an_empty_array():
     declared = ("u32 picks[count] in 0..rows", "f32 table[rows]", "size count", "size rows")
     table = np.zeros(0, "f4")

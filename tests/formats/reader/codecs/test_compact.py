@@ -5,7 +5,7 @@ import pytest
 import zstandard
 
 import rigc
-from rigc.formats.layout import MAX_STREAMS, Codec
+from rigc.formats.layout import Codec
 from rigc.formats.reader.codecs.numbers import Numbers
 from rigc.formats.reader.container import open_container
 from rigc.formats.writer import write_artifact
@@ -14,6 +14,7 @@ from rigc.formats.writer.codecs.exact import Encoded
 from support import golden
 from support.forgery import Forgery
 
+STREAMS = 32  # The most that docs/codecs.md allows.
 DATA = golden.artifact_path("tolerance_every_codec").read_bytes()
 ENTRIES = open_container(DATA).entries
 COMPACT = [tag for tag, entry in ENTRIES.items() if entry.codec > 2 and entry.payload]
@@ -39,7 +40,7 @@ def test_the_golden_artifact_uses_every_compact_codec(forged):
 @pytest.mark.parametrize("tag", COMPACT)
 def test_a_wrong_number_in_any_stream_is_refused_or_changes_nothing(forged, tag):
     numbers, random = Numbers(tag, ENTRIES[tag]), np.random.default_rng(0)
-    streams, refused = [numbers.rest(stream) for stream in range(MAX_STREAMS)], 0
+    streams, refused = [numbers.rest(stream) for stream in range(STREAMS)], 0
     for stream in np.flatnonzero([len(values) for values in streams]):
         for wrong in (random.integers(8), 2 ** random.integers(8, 43) - random.integers(2)):
             written, changed = writer.Numbers(), streams[stream].copy()
