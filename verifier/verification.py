@@ -16,6 +16,7 @@ from .compare.pixels import MOST_PIXELS, failure_images
 from .compare.surfaces import pose_pairs
 from .compare.trials import ClipTrial
 from .reference.donor import Donor
+from .reference.png_checksums import damaged_chunk
 from .reference.source import Source
 
 if TYPE_CHECKING:
@@ -69,6 +70,14 @@ def _omissions(source: Source, model: Model) -> Iterator[Finding]:
     for name in sorted(carried.intersection(source.required_extensions)):
         message = f"the source requires {name}, and the artifact does not say so"
         yield warning("VERIFY_LEFT_OUT", "/extensionsRequired", message, "Compile again.")
+
+
+def _damaged_images(source: Source, model: Model) -> Iterator[Finding]:
+    carried = {image.data for image in model.surfaces.images}
+    for index, data in enumerate(source.surfaces.images):
+        if data and data in carried and (offset := damaged_chunk(data)) is not None:
+            message = f"image {index} is damaged in the chunk at byte {offset:,}, and so is the artifact's copy"
+            yield warning("VERIFY_IMAGE_DAMAGED", f"/images/{index}", message, "Copy or save the image again.")
 
 
 def _details(numeric: NumericComparison) -> dict[str, Any]:
@@ -158,7 +167,7 @@ def verify_model(
     """Without a renderer no frames are compared. `clips` are further test poses."""
     numeric = NumericComparison(source, model, clips)
     findings, details = list(numeric.findings), _details(numeric)
-    findings += [*_caveats(numeric, details), *_omissions(source, model)]
+    findings += [*_caveats(numeric, details), *_omissions(source, model), *_damaged_images(source, model)]
 
     shots: list[Shot] = []
     counts, images = [], {}

@@ -7,10 +7,12 @@ import numpy as np
 
 from ...formats.findings import Finding, has_error, warning
 from ...formats.limits import MAX_DECODED_BYTES
-from ..errors import OverLimit, Refusal, Stop, breach, check_reference, noting
+from ..errors import OverLimit, Refusal, Stop, breach, check_reference, mendable, noting
 from ..files import FileProblem, Files, is_data_uri, uri_path
 from .container import FETCH_AGAIN, refuse_lfs_pointer
 from .schema import BUFFER_VIEWS, Document
+
+_ABSENT = {"IO_ERROR", "INVALID_URI", "BUFFER_MISSING_GLB_DATA"}
 
 
 def fetch(uri: str, files: Files, pointer: str) -> bytes:
@@ -50,8 +52,13 @@ class Views:
         faults: list[Finding] = []
         for index in range(len(document.buffers)):
             if needed is None or index in needed or any(packed.buffer == index for packed in compressed.values()):
-                with noting(faults):
+                try:
                     self.buffers[index] = self._load(document, index, binary, files)
+                except Refusal as refusal:
+                    if refusal.finding.code in _ABSENT and not self._needed_bytes(document, index):
+                        findings.append(mendable(refusal.finding, "no mesh or clip needs the buffer"))
+                    else:
+                        faults.append(refusal.finding)
         if compressed and not faults:
             from .meshopt_views import decode_view
 
@@ -91,7 +98,7 @@ class Views:
             message = f"buffer view {view} ends at byte {start + length:,} of a buffer of {len(self.buffers[owner]):,}"
             if needed is None or start + needed > len(self.buffers[owner]):
                 raise Refusal("BUFFER_VIEW_TOO_LONG", f"/bufferViews/{view}", message)
-            change = "what is read from it is all there"
+            change = "it is read as far as the buffer goes"
             self.findings.append(breach("BUFFER_VIEW_TOO_LONG", f"/bufferViews/{view}", message, change))
         return self.buffers[owner][start : start + length]
 
@@ -109,10 +116,19 @@ class Views:
             subject = f"buffer {index}" if buffer.uri is None or is_data_uri(buffer.uri) else f'"{buffer.uri}"'
             code = "BUFFER_BYTE_LENGTH_MISMATCH"
             message = f"{subject} is cut off: it has {len(data):,} of its {buffer.byte_length:,} bytes"
-            if (self.offsets + self.lengths)[self.owners == index].max(initial=0) > len(data):
+            if self._needed_bytes(document, index) > len(data):
                 raise Refusal(code, pointer, message, FETCH_AGAIN)
-            self.findings.append(breach(code, pointer, message, "no view needs the rest", FETCH_AGAIN))
+            self.findings.append(breach(code, pointer, message, "no mesh or clip needs the rest", FETCH_AGAIN))
         return data
+
+    def _needed_bytes(self, document: Document, buffer: int) -> int:
+        """How far the views of a buffer reach, but for those of images, which a model can do without."""
+        of_images = np.isin(np.arange(len(self)), [image.buffer_view for image in document.images])
+        packed = (each.khr or each.ext for view in document.buffer_views if (each := view.extensions))
+        ends = [each.byte_offset + each.byte_length for each in packed if each and each.buffer == buffer]
+        return int(
+            (self.offsets + self.lengths)[(self.owners == buffer) & ~of_images].max(initial=max(ends, default=0))
+        )
 
     def _check_declared_lengths(self, document: Document) -> None:
         """Loaders go by the data that is there, and so do the views here."""

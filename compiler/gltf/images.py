@@ -14,7 +14,7 @@ from .document import carried
 from .schema import Document
 
 # A refused URI and a Git LFS pointer are not among these: the image is somewhere, and the hint says how to get it.
-_NO_DATA = {"IO_ERROR", "INVALID_URI", "ONE_OF_MISMATCH"}
+_NO_DATA = {"IO_ERROR", "INVALID_URI", "ONE_OF_MISMATCH", "BUFFER_VIEW_TOO_LONG"}
 _LEFT_OUT = "the image is left out, and its materials keep their factors"
 
 
@@ -67,6 +67,6 @@ def _data(document: Document, index: int, views: Views, files: Files) -> bytes:
     if image.uri:
         return fetch(image.uri, files, f"{pointer}/uri")
     if image.buffer_view >= 0:
-        return bytes(views.bytes_of(image.buffer_view, f"{pointer}/bufferView"))
+        return bytes(views.bytes_of(image.buffer_view, f"{pointer}/bufferView", needed=1))
     message = f"{label('image', index, image.name)} has neither a URI nor a buffer view"
     raise Refusal("ONE_OF_MISMATCH", pointer, message, name=image.name or "")

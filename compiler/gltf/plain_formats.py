@@ -31,6 +31,8 @@ def plain_reading(key: str, record: Accessor, values: Array, types: tuple[str, .
         return Reading(joints.astype(np.uint16), False, "its whole numbers are read as they are, and nothing moves")
     if component == FLOAT:
         return Reading(values, False, "`normalized` is ignored, as it means nothing for floats")
+    if kind == "COLOR" and record.normalized and component in (BYTE, SHORT):
+        return Reading(values, True, "its shares are read as they are")
     unsigned = kind in ("COLOR", "WEIGHTS") and component in (UNSIGNED_BYTE, UNSIGNED_SHORT)
     signed = kind in ("NORMAL", "TANGENT") and component in (BYTE, SHORT) and not morph
     return Reading(values, True, "it is read as normalized") if unsigned or signed else None

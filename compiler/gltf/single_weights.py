@@ -9,7 +9,7 @@ from ...formats.edit import Track, put_tracks
 from ...formats.findings import Finding, warning
 from ...formats.model import Interpolation, Model, TrackPath
 from ..curves import hermite, parted
-from ..errors import Refusal, breach, check_reference, label, noting
+from ..errors import EXPORT_AGAIN, Refusal, breach, check_reference, label, noting
 from .accessors import Accessors, as_floats
 from .schema import Animation, Document, PointedTarget, Sampler
 
@@ -18,6 +18,10 @@ class _Curve(NamedTuple):
     kind: Interpolation
     times: Floats
     keys: Floats  # (1 or 3 parts, times)
+
+    def equals(self, other: "_Curve") -> bool:
+        same_keys = np.array_equal(self.times, other.times) and np.array_equal(self.keys, other.keys)
+        return self.kind is other.kind and same_keys
 
 
 def with_single_weights(model: Model, document: Document, accessors: Accessors, findings: list[Finding]) -> Model:
@@ -50,12 +54,17 @@ def _curves_of(
                 code, hint = "ANIMATION_CHANNEL_TARGET_NODE_WEIGHTS_NO_MORPHS", "Export the shape keys too."
                 message = f"{subject} has no drawn morph target to drive, and is left out"
                 findings.append(warning(code, pointer, message, hint))
-            elif target.node in whole or target.morph in curves.get(target.node, ()):
-                message, change = f"{subject} drives what another channel does", "this one is left out"
-                findings.append(breach("ANIMATION_DUPLICATE_TARGETS", pointer, message, change))
-            else:
-                curve = _read(clip.samplers[channel.sampler], accessors, pointer, subject)
+                continue
+            curve = _read(clip.samplers[channel.sampler], accessors, pointer, subject)
+            first, code = curves.get(target.node, {}).get(target.morph), "ANIMATION_DUPLICATE_TARGETS"
+            if first is None and target.node not in whole:
                 curves.setdefault(target.node, {})[target.morph] = curve
+            elif first is not None and first.equals(curve):
+                message = f"{subject} is listed twice; the copy is left out"
+                findings.append(warning(code, pointer, message, EXPORT_AGAIN))
+            else:
+                message, change = f"{subject} drives what another channel does", "this one is left out"
+                findings.append(breach(code, pointer, message, change))
     return curves
 
 

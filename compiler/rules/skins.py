@@ -38,7 +38,7 @@ _JOINT_FAULTS = (
         "SKIN_SKELETON_INVALID",
         "skeleton",
         "not below its `skeleton` node",
-        "Remove the skin's `skeleton` property, or export again with a current exporter.",
+        "Remove the skin's `skeleton` property, or make it name a node above all the joints.",
     ),
     (
         joint_rules.BIND_NOT_FINITE,

@@ -110,6 +110,7 @@ BREACHES = {
         "BUFFER_BYTE_LENGTH_MISMATCH",
         lambda gltf: put(gltf.json, "/buffers/0/byteLength", 10**6),
     ),
+    "a missing buffer without views": ("IO_ERROR", lambda gltf: gltf.add("buffers", byteLength=8, uri="gone.bin")),
     "a sparse row twice": ("ACCESSOR_SPARSE_INDICES_NON_INCREASING", sparse_row_twice),
     "noise in an inverse bind": ("ACCESSOR_INVALID_IBM", noisy_last_row),
 }
@@ -226,7 +227,7 @@ def test_a_hint_is_no_vaguer_than_its_explanation():
     gltf = limb()
     record(gltf, attribute("NORMAL"))["count"] += 1
     assert refusal(gltf).hint == catalogue()["ACCESSOR_TOO_LONG"].fix != EXPORT_AGAIN
-    assert [code for code, entry in catalogue().items() if "current exporter" in entry.fix] == ["GLB_INVALID_MAGIC"]
+    assert [code for code, entry in catalogue().items() if "current exporter" in entry.fix] == []
 
 
 def with_material_extension(name, value, **document):
@@ -284,3 +285,15 @@ def test_every_reported_file_compiles_passes_and_exports(tmp_path):
         exports.append(tmp_path / name)
         exports[-1].write_bytes(rigc.export_glb(result.artifact))
     assert {path.name: found for path, found in khronos_errors(exports).items() if found} == {}
+
+
+@pytest.mark.parametrize("kind", [np.int8, np.int16])
+def test_signed_colours_are_shares(kind):
+    gltf = rigs.triangle(COLOR_0=np.tile(kind([np.iinfo(kind).max, 0, 0]), (3, 1)))
+    assert mended(gltf, FORMAT).geometry.colors.tolist() == [[1, 0, 0, 1]] * 3
+
+
+@pytest.mark.parametrize("value", [0, np.nan])
+def test_any_tangent_is_right_under_a_normal_map_where_the_source_has_none(value):
+    gltf = rigs.crate(normal_map=True, COLOR_0=np.ones((24, 4)), TANGENT=np.full((24, 4), float(value)))
+    assert errors(verdict_of(gltf, renderer=shared_renderer(), fit=True)) == set()

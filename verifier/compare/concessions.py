@@ -34,7 +34,7 @@ def conceded(source: Source, model: Model) -> tuple[Source, list[Finding]]:
     numberings: dict[int | None, dict[int, int]] = {}
     for index, partner in partners.items():
         concessions.follow_images(index, partner)
-        if numbering := concessions.follow_uv_sets(index, partner, present[index]):
+        if (numbering := concessions.follow_uv_sets(index, partner, present[index])) is not None:
             numberings[index] = numbering
     renumbered = {
         draw.primitive: _renumbered(draw.primitive, numberings[draw.primitive.material])
@@ -55,13 +55,13 @@ class _Concessions:
         own = source.surfaces
         self.surfaces = replace(own, materials=deepcopy(own.materials), textures=deepcopy(own.textures))
         self.findings: list[Finding] = []
-        self._textures, self._compiled_textures = own.textures, model.surfaces.textures
+        self._written, self._compiled_textures = own, model.surfaces.textures
 
     def follow_images(self, index: int, partner: Object) -> None:
         theirs = {path: holder[key] for path, holder, key in slots_of(partner)}
         for path, holder, key in list(slots_of(self.surfaces.materials[index])):
             number = holder[key]["index"]
-            images = {name: each["source"] for name, each in image_holders(self._textures[number]).items()}
+            images = {name: each["source"] for name, each in image_holders(self._written.textures[number]).items()}
             kept = image_holders(self._compiled_textures[theirs[path]["index"]]) if path in theirs else {}
             lost = [name for name, image in images.items() if self._is_lost(image, name in kept)]
             for name in lost:
@@ -84,18 +84,20 @@ class _Concessions:
         self.findings.append(warning("VERIFY_LEFT_OUT", f"/images/{image}", message, "Mend the image, and compile."))
         return True
 
-    def follow_uv_sets(self, index: int, partner: Object, present: set[int]) -> dict[int, int]:
-        """The artifact's number for each set that the material samples; empty if there is no cause to renumber."""
+    def follow_uv_sets(self, index: int, partner: Object, present: set[int]) -> dict[int, int] | None:
+        """The artifact's number for each set that the material still samples; None if there is no cause to renumber."""
         ours = {path: holder[key] for path, holder, key in slots_of(self.surfaces.materials[index])}
         theirs = {path: holder[key] for path, holder, key in slots_of(partner)}
         pairs = {(uv_set(slot), uv_set(theirs[path])) for path, slot in ours.items() if path in theirs}
         numbering = dict(pairs)
         if max(present, default=0) < _STORED_SETS or not len(pairs) == len(numbering) == len(set(numbering.values())):
-            return {}
+            return None
+        # The set of a texture whose image is lost may have taken one of the places.
+        sampled = {uv_set(holder[key]) for _, holder, key in slots_of(self._written.materials[index])}
         unstored = sorted(old for old in present if numbering.get(old, 0) >= _STORED_SETS)
         for old in unstored:
             message = f"the artifact lacks TEXCOORD_{old}, which a texture of this material samples"
-            if len(present.intersection(numbering)) - len(unstored) < _STORED_SETS:
+            if len(present & sampled) - len(unstored) < _STORED_SETS:
                 self.findings.append(error("VERIFY_ATTRIBUTE", f"/materials/{index}", message, REPORT))
             else:
                 hint = "Map the textures of one material with at most two UV sets."

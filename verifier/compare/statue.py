@@ -69,6 +69,13 @@ def _is_mirrored(matrices: Floats) -> bool:
     return bool(len(volumes) and volumes.max() < 0)
 
 
+def _with_open_tangents_of(source: Surface, artifact: Surface) -> Surface:
+    """Where the source's tangent has no direction, any is right, and a normal map shows which one was taken."""
+    if source.tangents is None or artifact.tangents is None:
+        return source
+    return source._replace(tangents=np.where(np.isnan(source.tangents[:, :1]), artifact.tangents, source.tangents))
+
+
 class Statue:
     def __init__(
         self, subject: Subject, pairs: Sequence[Pair], allowance: Allowance, images: list[bytes | None]
@@ -99,6 +106,7 @@ class Statue:
 
     def _conceded(self, posed: Posed) -> Surface:
         pair, before, after, _ = posed
+        before = _with_open_tangents_of(before, after)
         declared, gaps = pair.declared[pair.links.source], after.positions - before.positions
         with np.errstate(over="ignore"):
             positions = before.positions + gaps * np.minimum(declared / lengths(gaps).clip(1e-300), 1)[:, None]

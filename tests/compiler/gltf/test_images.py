@@ -98,3 +98,50 @@ def test_verify_excuses_no_sound_image_and_misses_one_that_has_gone():
     whole, bare = crate(uri=data_uri(PNG)), crate(uri="gone.png")
     assert errors(verdict_of(whole, model_of(bare, fit=True))) == {"VERIFY_MATERIAL"}
     assert errors(verdict_of(bare, model_of(whole))) == {"VERIFY_SOURCE_MISSING"}
+
+
+@pytest.mark.parametrize("start", [0, 8])
+@pytest.mark.parametrize(
+    ("buffer", "code"),
+    [
+        ({"uri": "gone.bin"}, "IO_ERROR"),
+        ({}, "BUFFER_MISSING_GLB_DATA"),
+        ({"uri": data_uri(PNG[:60])}, "BUFFER_BYTE_LENGTH_MISMATCH"),
+    ],
+)
+def test_an_image_in_a_missing_or_cut_off_buffer_is_left_out(buffer, code, start):
+    gltf = crate()
+    owner = gltf.add("buffers", byteLength=start + len(PNG), **buffer)
+    gltf.json["images"][1]["bufferView"] = gltf.add("bufferViews", buffer=owner, byteOffset=start, byteLength=len(PNG))
+    assert mended(gltf, code).surfaces.textures == [{"source": 0}]
+
+
+def test_an_image_whose_view_runs_past_its_buffer_keeps_its_pixels():
+    gltf = crate()
+    gltf.json["images"][1]["bufferView"] = gltf.view(PNG)
+    gltf.json["bufferViews"][-1]["byteLength"] += 1000
+    assert np.array_equal(shown(mended(gltf, "BUFFER_VIEW_TOO_LONG")), PIXELS)
+
+
+def chunk_at(kind):
+    return PNG.index(kind) - 4
+
+
+def flipped(at):
+    return PNG[:at] + bytes([PNG[at] ^ 1]) + PNG[at + 1 :]
+
+
+@pytest.mark.parametrize(
+    ("data", "kind"),
+    [
+        (flipped(chunk_at(b"IDAT") - 1), b"IHDR"),
+        (flipped(chunk_at(b"IDAT") + 20), b"IDAT"),
+        (PNG[:50] + PNG[60:], b"IDAT"),
+        (PNG[:33] + bytes(len(PNG) - 45) + PNG[-12:], b"IDAT"),
+    ],
+    ids=["a checksum", "a bit of data", "a gap", "zeros"],
+)
+def test_verify_warns_of_a_png_that_is_damaged_inside(data, kind):
+    (finding,) = verdict_of(crate(uri=data_uri(data))).findings
+    assert (finding.code, finding.pointer) == ("VERIFY_IMAGE_DAMAGED", "/images/1")
+    assert f"at byte {chunk_at(kind)}," in finding.message

@@ -97,3 +97,13 @@ def test_other_pointers_are_named_by_the_compiler_and_by_verify():
     assert f'{pointers[0]} ("checker"), {pointers[1]} ("crate")' in message
     for finding, pointer in zip(verdict_of(gltf).findings, pointers, strict=True):
         assert (finding.code, finding.severity, pointer in finding.message) == ("VERIFY_LEFT_OUT", "warning", True)
+
+
+def test_a_single_weight_listed_twice_needs_no_flag_unless_its_keys_differ():
+    def twice(last):
+        tracks = Track(1, "weights", [0, 2], [0, 1]), Track(1, "weights", [0, 2], [0, last])
+        return point(crate_with(*tracks), "/nodes/1/weights/1", "/nodes/1/weights/1")
+
+    assert codes(compiled(twice(1)), "warning") == {"ANIMATION_DUPLICATE_TARGETS"}
+    for model in verified(twice(1)), mended(twice(0.5), "ANIMATION_DUPLICATE_TARGETS"):
+        assert weights_of(model, [1]).tolist() == [[0, 0.5]]

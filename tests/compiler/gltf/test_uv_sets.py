@@ -67,3 +67,10 @@ def test_verify_sees_a_texture_on_other_coordinates_or_on_none():
     assert errors(verdict_of(gltf, first_two)) == {"VERIFY_ATTRIBUTE"}
     unnumbered = replace(first_two.surfaces, materials=gltf.json["materials"])
     assert errors(verdict_of(gltf, planted.reread(replace(first_two, surfaces=unnumbered)))) == {"VERIFY_ATTRIBUTE"}
+
+
+@pytest.mark.parametrize("others", [{}, {"normal": 0}, {"normal": 0, "occlusion": 1}], ids=str)
+def test_the_set_of_a_missing_image_is_not_held_against_the_artifact(others):
+    gltf = crate(baseColor={"index": 1, "texCoord": 2}, **others)
+    gltf.add("textures", source=gltf.add("images", uri="gone.png"))
+    assert sampled(verified(gltf, fit=True)).get("normal") == others.get("normal")
