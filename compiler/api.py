@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from ..formats.census import Census
+from ..formats.digests import hashing_once
 from ..formats.errors import ArtifactError, OptionError
 from ..formats.findings import Finding, Severity, error
 from ..formats.layout import IMAGE_SUFFIXES
@@ -77,7 +78,7 @@ def compile_bytes(
 ) -> CompileResult:
     findings: list[Finding] = []
     clip_models: list[Model] = []
-    with np.errstate(all="ignore"):  # The checks look for NaN and overflow themselves.
+    with hashing_once(), np.errstate(all="ignore"):  # The checks look for NaN and overflow themselves.
         try:
             clip_models = [_clip_model(number, *each, options) for number, each in enumerate(clips)]
             artifact, images = build_artifact(data, files, Context(options, clip_models, findings))

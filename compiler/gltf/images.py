@@ -1,7 +1,6 @@
 """One image, carried as it is, converted to PNG or left out."""
 
-import hashlib
-
+from ...formats.digests import sha256_of
 from ...formats.findings import Finding, warning
 from ...formats.image_headers import image_header, is_cut_off
 from ...formats.limits import MAX_IMAGE_PIXELS
@@ -59,7 +58,7 @@ def read_image(document: Document, index: int, views: Views, files: Files, findi
         message = f"{subject} is declared as {image.mime_type} and is {header[0]}"
         findings.append(warning("IMAGE_MIME_TYPE_INVALID", pointer, message, EXPORT_AGAIN, name=name))
     extras = carried(image.extras, f"{pointer}/extras")
-    return Image(ImageInfo(*header, len(data), hashlib.sha256(data).hexdigest(), name=image.name, extras=extras), data)
+    return Image(ImageInfo(*header, len(data), sha256_of([data]).hex(), name=image.name, extras=extras), data)
 
 
 def _data(document: Document, index: int, views: Views, files: Files) -> bytes:

@@ -1,8 +1,8 @@
 """The header and the section table, checked before anything is decoded."""
 
-import hashlib
 from typing import NamedTuple
 
+from ..digests import sha256_of
 from ..errors import ArtifactError
 from ..layout import ALIGNMENT, CHECKSUM, ENTRY, HEADER, MAGIC, MAX_SECTIONS, REQUIRED, SECTIONS
 from ..limits import FORMATS, MAX_DECODED_BYTES, Format
@@ -29,9 +29,8 @@ def open_container(data: bytes) -> Container:
     require(len(data) >= file_bytes, f"{sizes}: it was cut short", "ARTIFACT_TRUNCATED")
     require(len(data) == file_bytes, f"{sizes}: something was appended")
     view = memoryview(data)
-    actual = hashlib.sha256(view[: CHECKSUM.start])
-    actual.update(view[CHECKSUM.stop :])
-    require(actual.digest() == checksum, "the checksum does not match: the file is damaged", "ARTIFACT_CHECKSUM")
+    actual = sha256_of([view[: CHECKSUM.start], view[CHECKSUM.stop :]])
+    require(actual == checksum, "the checksum does not match: the file is damaged", "ARTIFACT_CHECKSUM")
 
     format_name = name.rstrip(b"\0").decode("ascii", "backslashreplace")
     known = next((each for each in FORMATS if (each.name, each.number) == (format_name, number)), None)

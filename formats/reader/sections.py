@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..arrays import Array
+from ..digests import sha256_of
 from ..errors import ArtifactError
 from ..layout import SECTIONS, Codec, Row
 from .codecs.payloads import SectionDecoder, decode_plain
@@ -54,13 +55,11 @@ class Sections:
 
     def check_content_id(self) -> None:
         """Call once every section that the content calls for has been taken."""
-        digest = hashlib.sha256(self._container.format.name.encode().ljust(16, b"\0"))
+        covered: list[bytes | memoryview] = [self._container.format.name.encode().ljust(16, b"\0")]
         for tag in SECTIONS:
             if tag in self._decoded:
                 if tag != "IMGS":
-                    digest.update(tag.encode())
-                    digest.update(self._decoded[tag].nbytes.to_bytes(4, "little"))
-                    digest.update(self._decoded[tag].data)
+                    covered += tag.encode() + self._decoded[tag].nbytes.to_bytes(4, "little"), self._decoded[tag].data
             elif tag in self:
                 raise ArtifactError("ARTIFACT_MALFORMED", f"section {tag} is present, and nothing calls for it")
-        require(digest.digest() == self._container.content_id, "the content id is false", "ARTIFACT_CONTENT_ID")
+        require(sha256_of(covered) == self._container.content_id, "the content id is false", "ARTIFACT_CONTENT_ID")

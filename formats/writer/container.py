@@ -1,6 +1,5 @@
 """Assembles sections into a .rig file."""
 
-import hashlib
 from collections.abc import Mapping
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..background import in_background
 from ..census import Census
+from ..digests import sha256_of
 from ..layout import ALIGNMENT, CHECKSUM, ENTRY, HEADER, MAGIC, REQUIRED, SECTIONS
 from ..model import Model
 from .census import take_census
@@ -49,10 +49,7 @@ def write_artifact(
         offset += len(payload) + len(padding)
     header = HEADER.pack(MAGIC, b"", name, model.format.number, len(arrays), offset, decoded_bytes, content_id())
     covered = [header[CHECKSUM.stop :], *entries, *payloads]
-    checksum = hashlib.sha256(MAGIC)
-    for part in covered:
-        checksum.update(part)
-    return b"".join([MAGIC, checksum.digest(), *covered])
+    return b"".join([MAGIC, sha256_of([MAGIC, *covered]), *covered])
 
 
 def _payload(tag: str, arrays: Mapping[str, Array], encoded: Mapping[str, Encoded] | None) -> Encoded:
@@ -66,10 +63,9 @@ def _payload(tag: str, arrays: Mapping[str, Array], encoded: Mapping[str, Encode
 
 
 def _content_id(name: bytes, arrays: Mapping[str, Array]) -> bytes:
-    content = hashlib.sha256(name)
+    covered: list[bytes | memoryview] = [name]
     for tag, rows in arrays.items():
         # META holds the hash of each image and optional section, so a reader without them finds the same id.
         if tag in SECTIONS and tag != "IMGS":
-            content.update(tag.encode() + rows.nbytes.to_bytes(4, "little"))
-            content.update(rows.data)
-    return content.digest()
+            covered += tag.encode() + rows.nbytes.to_bytes(4, "little"), rows.data
+    return sha256_of(covered)

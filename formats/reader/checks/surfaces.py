@@ -1,11 +1,11 @@
 """Materials, textures and images, embedded or external."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
+from ...digests import sha256_of
 from ...errors import ArtifactError
 from ...image_headers import image_header
 from ...layout import IMAGE_SUFFIXES
@@ -35,7 +35,7 @@ def read_surfaces(sections: Sections, meta: Metadata, image_folders: Sequence[Pa
         if image.data is not None:
             info = image.info
             message = f"image {index} does not have the hash {info.sha256}"
-            require(hashlib.sha256(image.data).hexdigest() == info.sha256, message, "ARTIFACT_IMAGE")
+            require(sha256_of([image.data]).hex() == info.sha256, message, "ARTIFACT_IMAGE")
             message = f"image {index} is not a {info.width} x {info.height} {info.mime_type}"
             require(image_header(image.data) == (info.mime_type, info.width, info.height), message, "ARTIFACT_IMAGE")
     return Surfaces(meta.materials, meta.textures, meta.samplers, images)
