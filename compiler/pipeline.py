@@ -74,7 +74,7 @@ STAGES = (READ, CHECK_DATA, CHECK_RIG, EDIT, COMPLETE, ROUND)
 def run_stages(data: bytes, files: Files, context: Context, *, last: Stage = ROUND) -> Draft:
     """Decode the source and take it through the stages up to `last`. Raises Refusal or Stop if there is an error."""
     try:
-        draft = read_draft(data, context.options.scene, files, context.findings)
+        draft = read_draft(data, context.options.scene, files, context.findings, mend_images=context.options.fit)
         for stage in STAGES[: STAGES.index(last) + 1]:
             for each in stage.passes:
                 draft = each(draft, context)

@@ -3,6 +3,8 @@
 import struct
 from collections.abc import Container
 
+from .png_checksums import damaged_chunk
+
 _PNG = b"\x89PNG\r\n\x1a\n"
 _KTX2 = b"\xabKTX 20\xbb\r\n\x1a\n"
 _JPEG_FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
@@ -41,6 +43,11 @@ def is_cut_off(data: bytes, mime_type: str) -> bool:
         return bool(len(data) < offset + length)
     except struct.error:
         return True
+
+
+def is_damaged(data: bytes, mime_type: str) -> bool:
+    """Whether an image with a valid header is cut off, or fails a checksum. Only PNG has those."""
+    return is_cut_off(data, mime_type) or damaged_chunk(data) is not None
 
 
 def _jpeg_segment(data: bytes, markers: Container[int]) -> int:

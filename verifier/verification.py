@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..formats.findings import Finding, error, has_error, warning
 from ..formats.materials import extensions_in
 from ..formats.model import Model
+from ..formats.png_checksums import damaged_chunk
 from ..formats.units import format_distance
 from ..runtime.errors import PoseError
 from ..runtime.scene.presentation import PresentationError
@@ -16,7 +17,6 @@ from .compare.pixels import MOST_PIXELS, failure_images
 from .compare.surfaces import pose_pairs
 from .compare.trials import ClipTrial
 from .reference.donor import Donor
-from .reference.png_checksums import damaged_chunk
 from .reference.source import Source
 
 if TYPE_CHECKING:

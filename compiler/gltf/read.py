@@ -24,7 +24,9 @@ from .skins import read_skins
 from .surfaces import read_surfaces
 
 
-def read_draft(data: bytes, wanted_scene: int | str | None, files: Files, findings: list[Finding]) -> Draft:
+def read_draft(
+    data: bytes, wanted_scene: int | str | None, files: Files, findings: list[Finding], *, mend_images: bool
+) -> Draft:
     """A faulty part gets a finding and is left out. Raises Refusal or Stop if nothing can be made."""
     container = split_container(data, findings)
     document = decode_document(container.text, findings)
@@ -42,7 +44,7 @@ def read_draft(data: bytes, wanted_scene: int | str | None, files: Files, findin
     skins, draws, bind_rows = read_skins(document, drawn.draws, accessors, findings)
     target_counts = np.array([*(mesh.target_count for mesh in drawn.meshes), 0])[drawn.nodes.meshes]
     clips, key_times = read_clips(document, accessors, target_counts, findings)
-    surfaces, geometry = read_surfaces(document, drawn.geometry, views, files, findings)
+    surfaces, geometry = read_surfaces(document, drawn.geometry, views, files, findings, mend_images)
     findings += report_left_out(document)
     provenance = Provenance(
         source_nodes=len(document.nodes),

@@ -39,7 +39,7 @@ class _Numbering(dict[int, int]):
 
 
 def read_surfaces(
-    document: Document, geometry: Geometry, views: Views, files: Files, findings: list[Finding]
+    document: Document, geometry: Geometry, views: Views, files: Files, findings: list[Finding], mend: bool
 ) -> tuple[Surfaces, Geometry]:
     """Return the surfaces, and the geometry with its materials renumbered."""
     used = sorted(set(geometry.primitives.materials.tolist()) - {-1})
@@ -61,7 +61,7 @@ def read_surfaces(
     lost = set()
     for index in images:
         with noting(findings):
-            if image := read_image(document, index, views, files, findings):
+            if image := read_image(document, index, views, files, findings, mend):
                 surfaces.images.append(image)
             else:
                 lost.add(index)
@@ -69,7 +69,7 @@ def read_surfaces(
     report_unused("images", [image.name for image in document.images], images, findings)
     if lost and all(isinstance(each, Breach) or each.severity is not Severity.ERROR for each in findings):
         _forget_images(document, used, list(textures), lost)
-        return read_surfaces(document, geometry, views, files, [])  # All that it would say has been said.
+        return read_surfaces(document, geometry, views, files, [], mend)  # All that it would say has been said.
     numbers = np.full(len(document.materials) + 1, -1, np.int32)
     numbers[used] = np.arange(len(used))
     primitives = replace(geometry.primitives, materials=numbers[geometry.primitives.materials])

@@ -60,10 +60,11 @@ def one_accessor_in_many_primitives():
 
 
 def nodes_that_share_children():
-    """Forty levels that each list the next twice would be 2**40 instances."""
+    """Forty levels of two nodes that each list both of the next would be 2**40 instances."""
     gltf = rigs.triangle()
+    below = [0]
     for level in range(40):
-        gltf.node(children=[level, level], in_scene=level == 39)
+        below = [gltf.node(children=below, in_scene=level == 39) for _ in range(2)]
     return gltf.glb()
 
 
@@ -140,7 +141,7 @@ BOMBS = {
     thousands_of_empty_morph_targets: (".glb", "RESOURCE_LIMIT"),
     one_mesh_on_many_nodes: (".glb", "RESOURCE_LIMIT"),
     one_accessor_in_many_primitives: (".glb", "RESOURCE_LIMIT"),
-    nodes_that_share_children: (".glb", "DUPLICATE_ELEMENTS"),
+    nodes_that_share_children: (".glb", "NODE_PARENT_OVERRIDE"),
     deep_json: (".gltf", "RESOURCE_LIMIT"),
     meshopt: (".glb", "RESOURCE_LIMIT"),
     meshopt_under_the_limit: (".glb", "MESHOPT_INVALID"),

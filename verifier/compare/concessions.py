@@ -8,7 +8,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 from ...formats.findings import Finding, error, warning
-from ...formats.image_headers import image_header, is_cut_off
+from ...formats.image_headers import image_header, is_damaged
 from ...formats.model import Model
 from ..reference.document import Object
 from ..reference.primitives import Primitive
@@ -78,7 +78,7 @@ class _Concessions:
         if data is not None:
             from .images import is_decodable
 
-            if ((header := image_header(data)) and not is_cut_off(data, header[0])) or is_decodable(data):
+            if ((header := image_header(data)) and not is_damaged(data, header[0])) or is_decodable(data):
                 return False
         message = f"the artifact lacks image {image}, which is {'missing' if fault else 'damaged'} in the source"
         self.findings.append(warning("VERIFY_LEFT_OUT", f"/images/{image}", message, "Mend the image, and compile."))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...formats.findings import Finding, error
-from ...formats.image_headers import image_header, is_cut_off
+from ...formats.image_headers import image_header, is_damaged
 from ...formats.model import Image, Model
 from ..reference.document import Object
 from ..reference.labels import Label
@@ -23,7 +23,7 @@ def _same_image(original: bytes | None, image: Image, covering: bool) -> bool:
 
     if image.info.resized:
         return is_resized_copy(original, image.data, covering=covering)
-    carried = (header := image_header(original)) is not None and not is_cut_off(original, header[0])
+    carried = (header := image_header(original)) is not None and not is_damaged(original, header[0])
     return not carried and is_converted_copy(original, image.data)
 
 

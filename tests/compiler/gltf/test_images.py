@@ -7,10 +7,10 @@ import pytest
 from PIL import Image
 
 from support import rigs, shapes
-from support.compiling import model_of, refusal
+from support.compiling import codes, compiled, model_of, refusal
 from support.drawing import shared_renderer
 from support.gltf_builder import data_uri, encode_image
-from support.mending import mended
+from support.mending import mended, verified
 from support.verifying import errors, verdict_of
 
 PIXELS = np.asarray(shapes.checker(), np.uint8)[..., :3]
@@ -141,7 +141,10 @@ def flipped(at):
     ],
     ids=["a checksum", "a bit of data", "a gap", "zeros"],
 )
-def test_verify_warns_of_a_png_that_is_damaged_inside(data, kind):
+def test_a_png_that_is_damaged_inside_is_named_and_with_fit_not_carried(data, kind):
+    gltf = crate(uri=data_uri(data))
+    assert all("IMAGE_DATA_INVALID" in codes(compiled(gltf, fit=fit), "warning") for fit in (False, True))
+    assert data not in [image.data for image in verified(gltf, fit=True).surfaces.images]
     (finding,) = verdict_of(crate(uri=data_uri(data))).findings
     assert (finding.code, finding.pointer) == ("VERIFY_IMAGE_DAMAGED", "/images/1")
     assert f"at byte {chunk_at(kind)}," in finding.message
