@@ -1,13 +1,14 @@
 """A model on its way through the passes, with what they need to know of its source."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ..formats.arrays import Bools, Floats, Ints
 from ..formats.model import Model
+from ..formats.replacing import replace
 from .errors import label
 
 if TYPE_CHECKING:

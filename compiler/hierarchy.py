@@ -1,11 +1,10 @@
 """Additions to the node hierarchy."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..formats.arrays import Ints
 from ..formats.model import Nodes
+from ..formats.replacing import replace
 
 
 def add_nodes(nodes: Nodes, parents: Ints, names: list[str]) -> Nodes:

@@ -1,13 +1,14 @@
 """One primitive's vertices on their own, for passes that add, merge or reorder them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..formats.arrays import Array, Ints
 from ..formats.edit import primitive_table
 from ..formats.model import MORPH_ARRAYS, VERTEX_ARRAYS, Geometry, Primitives
+from ..formats.replacing import replace
 from ..native.compiler.equal_rows import first_equal_rows
 from .passes.vertex_order import order_for_cache
 

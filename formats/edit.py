@@ -7,7 +7,6 @@ Rest bounds, influence bounds and collision triangles are not worked out again: 
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
@@ -28,6 +27,7 @@ from .model import (
     TrackPath,
 )
 from .records import Clip, Json, Provenance
+from .replacing import replace
 
 
 class Edited(NamedTuple):

@@ -2,7 +2,7 @@
 
 Tables are flat arrays, so that a pass covers a whole model in one call. An index of -1 means none. Matrices act on
 column vectors and are held as their top three rows. Quaternions are x, y, z, w. Records are never changed in
-place: derive one with `dataclasses.replace`.
+place: derive one with `dataclasses.replace`, or the quicker `replacing.replace`.
 """
 
 import math

@@ -1,11 +1,10 @@
 """What an artifact stores about the rest pose: bounds, influence bounds and collision triangles."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
 from ..formats.model import Collision, Model, Nodes
+from ..formats.replacing import replace
 from ..native.runtime.rest_pose import rest_extents
 from ..native.runtime.tree import Tree
 from .transforms import determinants, multiply, rest_worlds

@@ -1,11 +1,10 @@
 """Takes out of inverse binds the noise that inverting them in float32 leaves in their last row."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...formats.arrays import Floats
 from ...formats.limits import AFFINE_NOISE
+from ...formats.replacing import replace
 from ..draft import Draft
 from .drafts import full_binds
 from .log import RepairLog

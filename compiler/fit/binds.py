@@ -1,12 +1,12 @@
 """Repairs to a skin's inverse binds and to its list of joints."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from ...formats.arrays import Floats, Ints, run_indices
 from ...formats.model import Model
+from ...formats.replacing import replace
 from ...native.fit.merged_lanes import merge_lanes
 from ...runtime.transforms import is_singular
 from ..draft import Draft

@@ -1,11 +1,10 @@
 """Small views of a skinned draft, and small changes to one."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...formats.arrays import Array, Floats, Ints
 from ...formats.model import Model
+from ...formats.replacing import replace
 from ..draft import Draft
 
 

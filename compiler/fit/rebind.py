@@ -1,7 +1,6 @@
 """Gives a model other skins, and keeps its meshes and draws pointing at the same matrices."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
 from functools import cache
 
 import msgspec
@@ -11,6 +10,7 @@ from ...formats.arrays import Ints, run_indices
 from ...formats.edit import select_meshes
 from ...formats.model import Skins
 from ...formats.records import Skin
+from ...formats.replacing import replace
 from ..draft import Draft
 from .drafts import influences, with_influences
 

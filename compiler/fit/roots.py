@@ -1,12 +1,11 @@
 """Repairs to where a skin's joints hang. None of them moves a vertex."""
 
-from dataclasses import replace
-
 import msgspec
 import numpy as np
 
 from ...formats.arrays import Ints
 from ...formats.model import Nodes
+from ...formats.replacing import replace
 from ...runtime.rest import in_scene
 from ..draft import Draft
 from ..hierarchy import add_nodes

@@ -1,7 +1,6 @@
 """Repairs to each vertex's joints and weights."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from ...formats.arrays import Bools, Floats, Ints
 from ...formats.findings import error
 from ...formats.limits import INFLUENCES
 from ...formats.model import Model
+from ...formats.replacing import replace
 from ...formats.text import counted
 from ...native.fit.merged_lanes import merge_lanes
 from ..draft import Culprits, Draft

@@ -1,6 +1,5 @@
 """--drop-clips: leaves clips out by name."""
 
-from dataclasses import replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from ...formats.edit import select_clips
 from ...formats.findings import Finding, info, warning
+from ...formats.replacing import replace
 from ...schemas import nearest
 from ..context import Context
 from ..draft import Draft

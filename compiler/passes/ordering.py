@@ -1,10 +1,9 @@
 """Takes the vertices from the file, in the order in which the GPU fetches them best."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...formats.findings import info
+from ...formats.replacing import replace
 from ..context import Context
 from ..draft import Draft
 from ..errors import label

@@ -1,7 +1,6 @@
 """Rest bounds, influence bounds and, with --collision, collision triangles."""
 
-from dataclasses import replace
-
+from ...formats.replacing import replace
 from ...runtime.rest import with_rest_data
 from ..context import Context
 from ..draft import Draft

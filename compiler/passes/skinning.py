@@ -1,8 +1,7 @@
 """Holds skins and weights to the rules and limits of the profile, with the repairs of --fit if it is given."""
 
-from dataclasses import replace
-
 from ...formats.limits import PROFILES
+from ...formats.replacing import replace
 from ...native.compiler.influences import normalized_influences
 from ..context import Context
 from ..draft import Draft

@@ -1,9 +1,8 @@
 """--unit-scale: metres for each unit of the source."""
 
-from dataclasses import replace
-
 import msgspec
 
+from ...formats.replacing import replace
 from ..context import Context
 from ..draft import Draft
 from ..hierarchy import add_root

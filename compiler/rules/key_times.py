@@ -1,9 +1,8 @@
 """The rules for the times of keys, and what --fit does about a time that repeats or lies before 0."""
 
-from dataclasses import replace
-
 import numpy as np
 
+from ...formats.replacing import replace
 from ..context import Context
 from ..draft import Draft
 
