@@ -10,6 +10,7 @@ from ...formats.arrays import Floats, Ints, run_indices
 from ...formats.limits import MAX_DECODED_BYTES
 from ...formats.model import Model
 from ...formats.units import format_distance
+from ...native.compiler.equal_rows import first_equal_rows
 from ...native.fit.largest_moves import largest_moves
 from ...native.posing.morphed_points import morphed_points, sparse_morphs
 from ..draft import Draft
@@ -59,15 +60,18 @@ class Gauge:
         joints = model.skins.joints[np.flatnonzero(used) % len(model.skins.joints)]
         self.poses = JointPoses(model, clips, joints, binds[used], holders[holders >= 0], thorough=thorough)
         table = geometry.primitives
-        morphs = sparse_morphs(geometry.morph_positions, table.vertex_offsets, table.target_counts)
-        self._morphed = morphed_points(self.points, sources, self.poses.first_weights[holders], morphs)
+        self._morphs = sparse_morphs(geometry.morph_positions, table.vertex_offsets, table.target_counts)
+        self._sources, self._holders = sources, holders
 
     def measure(self, changes: Floats) -> list[Moves]:
         """For each of up to three changes, as (changes, vertices, lanes): the weights after it, less those before."""
         shares = changes.take(self.owners, axis=1) if len(self.owners) > len(self._vertices) else changes
-        squares, poses = largest_moves(self.poses.tables(), self._morphed, self.slots, shares, _TIE)
+        uses, places = self._distinct_uses(shares)
+        first_weights = self.poses.first_weights[self._holders[uses]]
+        points = morphed_points(self.points[uses], self._sources[uses], first_weights, self._morphs)
+        squares, poses = largest_moves(self.poses.tables(), points, self.slots[uses], shares.take(uses, axis=1), _TIE)
         metres = np.minimum(np.sqrt(squares), _FURTHEST)
-        return [self._by_vertex(*each) for each in zip(metres, poses, strict=True)]
+        return [self._by_vertex(own[places], pose[places]) for own, pose in zip(metres, poses, strict=True)]
 
     def furthest(self, moves: Moves, rows: Ints) -> tuple[float, str]:
         """The largest move among some of the vertices, rounded so that it may be stored, and the words for it."""
@@ -78,6 +82,13 @@ class Gauge:
         numbers = self._draft.source_vertices[self._vertices[tied]]
         metres, pose = round_up(largest), self.poses.label(int(moves.poses[tied[numbers.argmin()]]))
         return metres, f"the largest move is {format_distance(metres)}, of vertex {numbers.min()} in {pose}"
+
+    def _distinct_uses(self, shares: Floats) -> tuple[Ints, Ints]:
+        """One of each set that moves alike, as a seam's copies of a vertex do, and each use's place among those."""
+        morphed = np.where(self._holders >= 0, self._sources, -1)
+        firsts = first_equal_rows([self.points, self.slots, self._holders, morphed, *shares])
+        is_first = firsts == np.arange(len(firsts))
+        return np.flatnonzero(is_first), (is_first.cumsum() - 1)[firsts]
 
     def _by_vertex(self, metres: Floats, poses: Ints) -> Moves:
         if len(metres) == len(self._vertices):
