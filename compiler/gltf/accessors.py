@@ -10,7 +10,7 @@ from ...native.compiler.accessor_table import locate_accessors
 from ...native.compiler.components import gather_accessors
 from ..errors import Refusal, breach, check_reference
 from .buffers import Views
-from .schema import ACCESSORS, SHAPES, Accessor, Document, Sparse
+from .schema import ACCESSORS, SHAPES, Document, Sparse
 
 BYTE, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, UNSIGNED_INT, FLOAT = 5120, 5121, 5122, 5123, 5125, 5126
 NORMALIZED = 8  # Added to a component type, to name both facts with one number.
@@ -18,6 +18,7 @@ NORMALIZED = 8  # Added to a component type, to name both facts with one number.
 _DTYPES = [np.dtype(name) for name in ("i1", "u1", "<i2", "<u2", "<i4", "<u4", "<f4")]  # From BYTE on.
 _COMPONENT_NAMES = ("byte", "unsigned byte", "short", "unsigned short", "int", "unsigned int", "float")
 _WIDTHS = np.array(list(SHAPES.values()))
+_TYPES = {width: name for name, width in SHAPES.items()}
 
 
 def as_floats(values: Array, normalized: bool) -> Floats:
@@ -39,14 +40,11 @@ def take_rows(values: Array, order: Ints) -> Array:
     return rows
 
 
-def has_format(record: Accessor, types: Collection[str], formats: Collection[int]) -> bool:
-    return record.type in types and record.component_type + NORMALIZED * record.normalized in formats
-
-
 class Accessors:
     def __init__(self, document: Document, views: Views) -> None:
         self.views = views
         self._dense: dict[int, Array] = {}  # Primitives often share their sparse morph targets.
+        # A record is decoded when it is asked for, so what every file needs is read from the columns.
         self.records, own = document.accessors, ACCESSORS.columns([document.accessors])
         self.bounded = own["min"] & own["max"]
         self.table = locate_accessors(
@@ -72,6 +70,16 @@ class Accessors:
     def dtype(self, index: int) -> np.dtype[Any]:
         return _DTYPES[self.records[index].component_type - BYTE]
 
+    def has_format(self, index: int, types: Collection[str], formats: Collection[int]) -> bool:
+        return _TYPES[self.shapes.item(index)] in types and self.formats.item(index) in formats
+
+    def is_normalized(self, index: int) -> bool:
+        return bool(self.formats.item(index) > FLOAT)
+
+    def is_sound(self, index: int) -> bool:
+        """Whether it exists, and is known to have all its data."""
+        return bool(0 <= index < len(self.sound) and self.sound.item(index))
+
     def describe(self, index: int) -> str:
         record = self.records[index]
         component = _COMPONENT_NAMES[record.component_type - BYTE]
@@ -79,9 +87,9 @@ class Accessors:
 
     def check(self, index: int, pointer: str) -> None:
         """Refuse an accessor that does not exist, or whose data is not all there."""
-        check_reference(index, len(self), pointer, "accessor")
-        if self.sound[index]:
+        if self.is_sound(index):
             return
+        check_reference(index, len(self), pointer, "accessor")
         record, pointer = self.records[index], f"/accessors/{index}"
         if record.count == 0:
             raise Refusal("VALUE_NOT_IN_RANGE", f"{pointer}/count", f"accessor {index} has no element")
@@ -99,19 +107,18 @@ class Accessors:
 
     def rows(self, index: int) -> Array:
         """A checked accessor as (count, width) in its own component type. The result must not be written to."""
-        record = self.records[index]
-        shape, dtype = (record.count, SHAPES[record.type]), _DTYPES[record.component_type - BYTE]
-        if record.buffer_view >= 0:
-            owner, start, stride = self.table[1:4, index].tolist()
+        source, owner, start, stride, count, width, format_, _, _ = self.table[:, index].tolist()
+        shape, dtype = (count, width), _DTYPES[(format_ - BYTE) % NORMALIZED]
+        if owner >= 0:
             values: Array = np.ndarray(shape, dtype, self.views.buffers[owner], start, (stride, dtype.itemsize))
-            if record.sparse is None:
+            if source >= 0:  # It is not sparse.
                 return values
         if index in self._dense:
             return self._dense[index]
-        self.views.spend(shape[0] * shape[1] * dtype.itemsize, f"/accessors/{index}")
-        values = values.copy() if record.buffer_view >= 0 else np.zeros(shape, dtype)
-        if record.sparse is not None:
-            self._patch(values, record.sparse, f"/accessors/{index}/sparse")
+        self.views.spend(count * width * dtype.itemsize, f"/accessors/{index}")
+        values = values.copy() if owner >= 0 else np.zeros(shape, dtype)
+        if (sparse := self.records[index].sparse) is not None:
+            self._patch(values, sparse, f"/accessors/{index}/sparse")
         self._dense[index] = values
         return values
 
@@ -129,7 +136,7 @@ class Accessors:
             assert fits
         for at in (sources < 0).nonzero()[0].tolist():
             index = int(indices[at])
-            values[offsets[at] : offsets[at + 1]] = as_floats(self.rows(index), self.records[index].normalized).ravel()
+            values[offsets[at] : offsets[at + 1]] = as_floats(self.rows(index), self.is_normalized(index)).ravel()
         return values, offsets
 
     def _patch(self, values: Array, sparse: Sparse, pointer: str) -> None:

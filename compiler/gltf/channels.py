@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...formats.arrays import Bools, Ints, offsets_of
+from ...formats.arrays import Bools, Ints
 from ...formats.findings import Finding, Severity
 from ...formats.model import Interpolation, TrackPath
 from ...native.compiler import channel_rules as rules
@@ -21,11 +21,11 @@ class Channels:
     def __init__(self, document: Document, accessors: Accessors, target_counts: Ints, findings: list[Finding]) -> None:
         """`target_counts` is for each node."""
         self._document, self._findings, clips = document, findings, document.animations
-        channels = CHANNELS.columns([clip.channels for clip in clips])
-        samplers = SAMPLERS.columns([clip.samplers for clip in clips])
+        own_channels, own_samplers = [clip.channels for clip in clips], [clip.samplers for clip in clips]
+        channels, samplers = CHANNELS.columns(own_channels), SAMPLERS.columns(own_samplers)
         rows, _, self._all_marks = rules.mark_channels(
-            channel_offsets=offsets_of([len(clip.channels) for clip in clips]),
-            sampler_offsets=offsets_of([len(clip.samplers) for clip in clips]),
+            channel_offsets=CHANNELS.offsets(own_channels),
+            sampler_offsets=SAMPLERS.offsets(own_samplers),
             sampler_ids=channels["sampler"],
             target_nodes=channels["target.node"],
             paths=channels["target.path"],

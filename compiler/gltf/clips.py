@@ -1,7 +1,6 @@
 """Key times and values, gathered for all tracks at once. Constant tracks are folded to one key."""
 
 from copy import copy
-from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
@@ -12,6 +11,7 @@ from ...formats.findings import Finding, Severity
 from ...formats.limits import MAX_KEYS
 from ...formats.model import Clips, Interpolation, TrackPath
 from ...formats.records import Clip
+from ...formats.replacing import replace
 from ...native.compiler import key_folding
 from ...native.compiler.channel_rules import LONE
 from ..errors import OverLimit

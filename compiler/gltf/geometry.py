@@ -1,7 +1,6 @@
 """The table of primitives, and the one copy of their vertices from the file into the model's arrays."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from ...formats.arrays import Array, Floats, Ints
 from ...formats.layout import SECTIONS
 from ...formats.model import MORPH_ARRAYS, VERTEX_ARRAYS, Attribute, Geometry, Primitives, VertexArray
+from ...formats.replacing import replace
 from .accessors import as_floats, take_rows
 from .buffers import Views
 from .document import carried
@@ -37,7 +37,7 @@ class SourceVertices(NamedTuple):
         )
         orders, bits = [layout.order for layout in layouts], int(np.bitwise_or.reduce(table.attributes))
         arrays = {array.name: self._pool(array, table, orders) for array in VERTEX_ARRAYS if array.is_in(bits)}
-        if table.morph_offsets[-1]:
+        if any(each.targets for each in self.primitives):
             morphed = {"POSITION"}.union(*(target for each in self.primitives for target in each.targets))
             for array in MORPH_ARRAYS:
                 if array.semantic in morphed:
@@ -52,10 +52,11 @@ class SourceVertices(NamedTuple):
             keys = [array.semantic.replace("0", str(number)) for number in range(sets)]
         starts, width = table.vertex_offsets.tolist(), section.width
         values = self._allocate(starts[-1], width * len(keys), section.dtype)
-        for each, order, start in zip(self.primitives, orders, starts, strict=False):
-            for at, key in enumerate(keys):
+        for at, key in enumerate(keys):
+            columns = values[:, at * width : (at + 1) * width]
+            for each, order, start in zip(self.primitives, orders, starts, strict=False):
                 if key in each.streams:
-                    _copy(each.streams[key], order, values[start : start + len(order), at * width : (at + 1) * width])
+                    _copy(each.streams[key], order, columns[start : start + len(order)])
         return values
 
     def _deltas(self, key: str, table: Primitives, orders: list[Ints]) -> Floats:
@@ -79,9 +80,9 @@ def empty_geometry(meshes: dict[int, list[SourcePrimitive]], target_counts: list
     for owner, (mesh, primitives) in enumerate(meshes.items()):
         for each in primitives:
             if each.record.extras is not None:
-                extras[len(rows)] = carried(each.record.extras, f"/meshes/{mesh}/primitives/{each.index}/extras")
+                extras[len(rows)] = carried(each.record.extras, f"/meshes/{mesh}/primitives/{each.place}/extras")
             bits = sum({array.bit for array in VERTEX_ARRAYS if array.semantic in each.streams})
-            rows.append((owner, each.record.material, bits, 0, 0, target_counts[owner], each.index))
+            rows.append((owner, each.record.material, bits, 0, 0, target_counts[owner], each.place))
     columns = np.ascontiguousarray(np.array(rows, np.int32).reshape(-1, 7).T)
     table = Primitives(columns[0], columns[1], columns[2], columns[3], columns[4], columns[5], columns[6], extras)
     no_vectors = np.zeros((0, 3), np.float32)
@@ -95,4 +96,5 @@ def _copy(stream: Stream, order: Ints, into: Array) -> None:
         return
     rows = take_rows(values, order)
     into[:, : rows.shape[1]] = as_floats(rows, stream.normalized) if into.dtype.kind == "f" else rows
-    into[:, rows.shape[1] :] = 1  # The alpha of a three-component colour.
+    if rows.shape[1] < into.shape[1]:
+        into[:, rows.shape[1] :] = 1  # The alpha of a three-component colour.

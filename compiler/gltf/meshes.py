@@ -1,7 +1,5 @@
 """The meshes that the scene draws, and the table of draws."""
 
-from collections import Counter
-from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -11,6 +9,7 @@ from ...formats import limits
 from ...formats.findings import Finding, warning
 from ...formats.model import Draws, Geometry, Nodes
 from ...formats.records import Mesh
+from ...formats.replacing import replace
 from ..errors import EXPORT_AGAIN, OverLimit, label
 from .accessors import Accessors
 from .document import carried
@@ -34,9 +33,12 @@ def read_meshes(
     document: Document, nodes: Nodes, holders: list[int], accessors: Accessors, findings: list[Finding]
 ) -> Drawn:
     skinned = {document.nodes[node].mesh for node in holders if document.nodes[node].skin >= 0}
-    wanted = sorted({document.nodes[node].mesh for node in holders})
+    instances: dict[int, int] = {}
+    for node in holders:
+        mesh = document.nodes[node].mesh
+        instances[mesh] = instances.get(mesh, 0) + 1
+    wanted = sorted(instances)
     report_unused("meshes", [mesh.name for mesh in document.meshes], wanted, findings)
-    instances = Counter(document.nodes[node].mesh for node in holders)
     _check_declared_size(document, instances, accessors)
 
     reader = PrimitiveReader(document, accessors, renumber_uv_sets(document, wanted, findings), findings)
@@ -61,7 +63,7 @@ def read_meshes(
         for node, mesh in zip(holders, held, strict=True)
         for at in range(starts[mesh], starts[mesh + 1])
     ]
-    draws = Draws(*np.array(rows, np.int32).reshape(-1, 3).T.copy())
+    draws = Draws(*[np.array([row[column] for row in rows], np.int32) for column in range(3)])
 
     node_meshes = nodes.meshes.copy()
     node_meshes[holders] = held
@@ -77,15 +79,15 @@ def read_meshes(
     return Drawn(nodes, records, geometry, draws, vertices)
 
 
-def _check_declared_size(document: Document, instances: Counter[int], accessors: Accessors) -> None:
+def _check_declared_size(document: Document, instances: dict[int, int], accessors: Accessors) -> None:
     """Refuse from the counts alone, before any triangle is ordered: primitives can share one accessor many times."""
     draws = corners = 0
     for mesh, count in instances.items():
         for primitive in document.meshes[mesh].primitives:
             draws += count
             counted = primitive.indices if primitive.indices >= 0 else primitive.attributes.get("POSITION", -1)
-            if 0 <= counted < len(accessors) and accessors.sound[counted]:
-                corners += count * accessors.records[counted].count
+            if accessors.is_sound(counted):
+                corners += count * accessors.counts.item(counted)
     if draws > limits.MAX_DRAWS:
         raise OverLimit("/nodes", "primitives are drawn", draws, limits.MAX_DRAWS)
     if corners // 3 > limits.MAX_DRAWN_TRIANGLES:

@@ -1,13 +1,12 @@
 """The node hierarchy and its rest transforms."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints
 from ...formats.findings import Finding, error, has_error, warning
 from ...formats.limits import MAX_MAGNITUDE
 from ...formats.model import Nodes
+from ...formats.replacing import replace
 from ..errors import EXPORT_AGAIN, Stop, breach, check_reference, label, noting
 from ..hierarchy import add_nodes
 from ..vectors import dot, normalized

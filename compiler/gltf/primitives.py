@@ -1,14 +1,13 @@
 """Checks one primitive's accessors and finds its data, without copying a vertex."""
 
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...formats.arrays import Array, Ints
 from ...formats.findings import Finding, error, info, warning
 from ...formats.limits import BYTE_WEIGHT_SUM_SLACK, WEIGHT_SUM_SLACK
 from ..errors import EXPORT_AGAIN, Refusal, check_reference, label, mendable, noting, pointer_to
-from .accessors import BYTE, FLOAT, NORMALIZED, SHORT, UNSIGNED_BYTE, UNSIGNED_SHORT, Accessors, has_format
+from .accessors import BYTE, FLOAT, NORMALIZED, SHORT, UNSIGNED_BYTE, UNSIGNED_SHORT, Accessors
 from .schema import Document, Primitive
 from .topology import TRIANGLES, check_corners, read_triangles
 from .uv_sets import STORED
@@ -42,14 +41,16 @@ _DELTAS = {"POSITION": _ATTRIBUTES["POSITION"], "NORMAL": _ATTRIBUTES["NORMAL"],
 _INFLUENCE_NAME = re.compile(r"(JOINTS|WEIGHTS)_(0|[1-9][0-9]?)")
 
 
+_Choice = tuple[dict[str, _Rule], int]  # The attributes to read, and how many influence sets are among them.
+
+
 class Stream(NamedTuple):
     values: Array  # (source vertices, width), in the accessor's component type.
     normalized: bool
 
 
-@dataclass(frozen=True)
-class SourcePrimitive:
-    index: int
+class SourcePrimitive(NamedTuple):
+    place: int  # In its mesh.
     record: Primitive
     triangles: Ints  # uint32 (t, 3), as in the source.
     streams: dict[str, Stream]
@@ -68,6 +69,7 @@ class PrimitiveReader:
     ) -> None:
         """`uv_sets` has the attributes that become the stored UV sets, for each material that is renumbered."""
         self._document, self._accessors, self._uv_sets, self._findings = document, accessors, uv_sets, findings
+        self._choices: dict[tuple[object, ...], _Choice] = {}
 
     def read(self, mesh: int, index: int, *, skinned: bool) -> SourcePrimitive | None:
         """Return None, after a finding, if the primitive is faulty or has nothing to draw."""
@@ -82,7 +84,7 @@ class PrimitiveReader:
             self._findings.append(warning(code, pointer, f"{subject} {what}, and is left out", hint, name=name))
             return None
         counted = record.indices if record.indices >= 0 else record.attributes["POSITION"]
-        if counted < len(self._accessors) and self._accessors.records[counted].count == 0:
+        if counted < len(self._accessors) and self._accessors.counts.item(counted) == 0:
             message, hint = f"{subject} has no triangle, and is left out", "Delete the empty material slot."
             place = f"{pointer}/indices" if record.indices >= 0 else pointer
             self._findings.append(warning("EMPTY_ENTITY", place, message, hint, name=name))
@@ -100,7 +102,7 @@ class PrimitiveReader:
         accessors = self._accessors
         if record.material >= 0:
             check_reference(record.material, len(self._document.materials), f"{pointer}/material", "material")
-        rules, sets = self._choose_attributes(record, pointer, subject, name, skinned)
+        rules, sets = self._attributes(record, pointer, subject, name, skinned)
         wanted = [("attributes", key, record.attributes[key], rule) for key, rule in rules.items()]
         for target, deltas in enumerate(record.targets):
             wanted += [
@@ -109,7 +111,7 @@ class PrimitiveReader:
                 if key in _DELTAS and key in rules
             ]
         for place, key, accessor, _ in wanted:
-            if accessor >= len(accessors.sound) or not accessors.sound[accessor]:
+            if not accessors.is_sound(accessor):
                 with noting(faults):
                     accessors.check(accessor, f"{pointer}/{place}/{key}")
         if faults:
@@ -124,9 +126,8 @@ class PrimitiveReader:
         streams: dict[str, dict[str, Stream]] = {}
         for place, key, accessor, rule in wanted:
             values = unpacked[key] if place == "attributes" and key in unpacked else accessors.rows(accessor)
-            declared = accessors.records[accessor]
-            stream = Stream(values, declared.normalized)
-            if not has_format(declared, rule.types, rule.formats):
+            stream = Stream(values, accessors.is_normalized(accessor))
+            if not accessors.has_format(accessor, rule.types, rule.formats):
                 message = f"{key} of {subject} is {accessors.describe(accessor)}; it must be {rule.words}"
                 code = "MESH_PRIMITIVE_ATTRIBUTES_ACCESSOR_INVALID_FORMAT"
                 fault = error(code, f"{pointer}/{place}/{key}", message, EXPORT_AGAIN, name=name)
@@ -151,8 +152,7 @@ class PrimitiveReader:
         check_corners(triangles, count, pointer, subject, name)
         if faults or not len(triangles):
             return None
-        position = accessors.records[record.attributes["POSITION"]]
-        if not (len(position.min) and len(position.max)):
+        if not accessors.bounded.item(record.attributes["POSITION"]):
             code, message = "MESH_PRIMITIVE_POSITION_ACCESSOR_WITHOUT_BOUNDS", f"{subject} has no POSITION min and max"
             self._findings.append(warning(code, f"{pointer}/attributes/POSITION", message, EXPORT_AGAIN, name=name))
         targets = [streams.get(f"targets/{target}", {}) for target in range(len(record.targets))]
@@ -173,10 +173,18 @@ class PrimitiveReader:
         self._findings.append(mendable(fault, reading.change))
         return Stream(reading.values, reading.normalized)
 
-    def _choose_attributes(
-        self, record: Primitive, pointer: str, subject: str, name: str, skinned: bool
-    ) -> tuple[dict[str, _Rule], int]:
-        """Return the attributes to read, and how many influence sets are among them."""
+    def _attributes(self, record: Primitive, pointer: str, subject: str, name: str, skinned: bool) -> _Choice:
+        """Most primitives of a file have the same ones, so a choice that gave no finding is used again."""
+        offer = skinned, tuple(record.attributes), tuple(self._uv_sets.get(record.material, ()))
+        if offer in self._choices and not record.targets:
+            return self._choices[offer]
+        said = len(self._findings)
+        choice = self._choose_attributes(record, pointer, subject, name, skinned)
+        if len(self._findings) == said:
+            self._choices[offer] = choice
+        return choice
+
+    def _choose_attributes(self, record: Primitive, pointer: str, subject: str, name: str, skinned: bool) -> _Choice:
         rules = {key: rule for key, rule in _ATTRIBUTES.items() if key in record.attributes}
         if uv_sets := self._uv_sets.get(record.material):
             rules = {key: rule for key, rule in rules.items() if key not in STORED}

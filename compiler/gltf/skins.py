@@ -1,7 +1,5 @@
 """The skins that are drawn. Their rules are checked later, where a repair can follow."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...formats.arrays import Floats
@@ -9,8 +7,9 @@ from ...formats.findings import Finding, warning
 from ...formats.limits import MAX_NODES
 from ...formats.model import Draws, Skins
 from ...formats.records import Skin
+from ...formats.replacing import replace
 from ..errors import EXPORT_AGAIN, OverLimit, Refusal, breach, check_reference, label, noting
-from .accessors import FLOAT, Accessors, has_format
+from .accessors import FLOAT, Accessors
 from .document import carried
 from .schema import Document
 from .unused import report_unused
@@ -59,10 +58,10 @@ def _inverse_binds(document: Document, index: int, accessors: Accessors, finding
     skin, pointer = document.skins[index], f"/skins/{index}/inverseBindMatrices"
     accessor, subject, name = skin.inverse_bind_matrices, label("skin", index, skin.name), skin.name or ""
     accessors.check(accessor, pointer)
-    if not has_format(accessors.records[accessor], ("MAT4",), (FLOAT,)):
+    if not accessors.has_format(accessor, ("MAT4",), (FLOAT,)):
         message = f"the inverse binds of {subject} are {accessors.describe(accessor)}, not MAT4 of float"
         raise Refusal("SKIN_IBM_INVALID_FORMAT", pointer, message, name=name)
-    if (count := accessors.records[accessor].count) < len(skin.joints):
+    if (count := accessors.counts.item(accessor)) < len(skin.joints):
         message = f"{subject} has {len(skin.joints)} joints and only {count} inverse binds"
         raise Refusal("INVALID_IBM_ACCESSOR_COUNT", pointer, message, name=name)
     if accessors.strided[accessor]:

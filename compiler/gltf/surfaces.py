@@ -1,6 +1,5 @@
 """Materials, textures and images. They are carried as they are, less those that nothing draws."""
 
-from dataclasses import replace
 from functools import reduce
 from operator import getitem
 
@@ -19,6 +18,7 @@ from ...formats.materials import (
 )
 from ...formats.model import Geometry, Surfaces
 from ...formats.records import Json
+from ...formats.replacing import replace
 from ..errors import EXPORT_AGAIN, Breach, Refusal, check_reference, label, noting, pointer_to
 from ..files import Files
 from .buffers import Views

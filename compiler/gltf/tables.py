@@ -12,7 +12,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import msgspec
 import numpy as np
 
-from ...formats.arrays import Ints
+from ...formats.arrays import Ints, offsets_of
 from ...native.compiler import record_scanner as scanner
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ class _Field(NamedTuple):
 
 class _Scan(NamedTuple):
     text: bytearray
-    records: int
+    offsets: Ints  # Where each array's records start, then their total.
     spans: Ints  # (2, records)
     columns: Columns
     decoded: dict[int, Any]
@@ -77,7 +77,7 @@ class Table(Generic[T]):
             raise msgspec.ValidationError(f"Expected an array of {self._record.__name__}")
         starts = offsets.tolist()
         columns = dict(zip([field.attribute for field in self._fields], table[:, : starts[-1]], strict=True))
-        scan = _Scan(text, starts[-1], spans, columns, {})
+        scan = _Scan(text, offsets, spans, columns, {})
         if np.count_nonzero(plain[: starts[-1]]) < starts[-1]:
             others, rows = np.flatnonzero(~plain[: starts[-1]]), Rows(self._decode, scan, 0, starts[-1])
             for attribute, column in self._columns_of([rows[at] for at in others.tolist()]).items():
@@ -86,10 +86,13 @@ class Table(Generic[T]):
 
     def columns(self, arrays: Sequence[Sequence[T]]) -> Columns:
         """For all the arrays of one `read`, end to end. Any of them may since have given way to a list."""
-        if arrays and isinstance(first := arrays[0], Rows) and all(type(each) is Rows for each in arrays):
-            assert sum(map(len, arrays)) == first.scan.records
-            return first.scan.columns
-        return self._columns_of(list(chain.from_iterable(arrays)))
+        scan = _scan_behind(arrays)
+        return scan.columns if scan else self._columns_of(list(chain.from_iterable(arrays)))
+
+    def offsets(self, arrays: Sequence[Sequence[T]]) -> Ints:
+        """Where each array starts in the `columns`, then their length."""
+        scan = _scan_behind(arrays)
+        return scan.offsets if scan else offsets_of(list(map(len, arrays)))
 
     def _columns_of(self, records: list[T]) -> Columns:
         return {
@@ -114,6 +117,14 @@ class Table(Generic[T]):
         shortest = 1 + sum(len(f'"{field.key}":0,') for field in self._fields if field.rule[3])
         top = sum("." not in field.attribute for field in self._fields)
         return rules, padded.reshape(len(names), -1), top, shortest
+
+
+def _scan_behind(arrays: Sequence[Sequence[Any]]) -> _Scan | None:
+    """None if one of the arrays has given way to a list."""
+    if not (arrays and isinstance(first := arrays[0], Rows) and len(set(map(type, arrays))) == 1):
+        return None
+    assert len(arrays) + 1 == len(first.scan.offsets)
+    return first.scan
 
 
 def _fields_of(record: type, words: Mapping[str, Sequence[str]]) -> list[_Field]:

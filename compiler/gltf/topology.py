@@ -5,7 +5,7 @@ import numpy as np
 from ...formats.arrays import Ints
 from ...formats.findings import Finding, warning
 from ..errors import EXPORT_AGAIN, Refusal
-from .accessors import UNSIGNED_BYTE, UNSIGNED_INT, UNSIGNED_SHORT, Accessors, has_format
+from .accessors import UNSIGNED_BYTE, UNSIGNED_INT, UNSIGNED_SHORT, Accessors
 from .schema import Primitive
 
 TRIANGLES, FAN = 4, 6  # Mode 5, between them, is a strip.
@@ -18,10 +18,10 @@ def read_triangles(
     index, corner_count = primitive.indices, vertex_count
     if index >= 0:
         accessors.check(index, f"{pointer}/indices")
-        if not has_format(accessors.records[index], ("SCALAR",), (UNSIGNED_BYTE, UNSIGNED_SHORT, UNSIGNED_INT)):
+        if not accessors.has_format(index, ("SCALAR",), (UNSIGNED_BYTE, UNSIGNED_SHORT, UNSIGNED_INT)):
             message = f"the indices are {accessors.describe(index)}, not unsigned integers"
             raise Refusal("MESH_PRIMITIVE_INDICES_ACCESSOR_INVALID_FORMAT", f"{pointer}/indices", message)
-        corner_count = accessors.records[index].count
+        corner_count = accessors.counts.item(index)
     accessors.views.spend(corner_count * (4 if primitive.mode == TRIANGLES else 12), pointer)
     corners = accessors.rows(index)[:, 0].astype(np.uint32) if index >= 0 else np.arange(corner_count, dtype=np.uint32)
     if corner_count < 3 or (primitive.mode == TRIANGLES and corner_count % 3):
