@@ -1,68 +1,25 @@
-"""The `rigc` command group and its exit statuses. Each command lives in commands/."""
+"""The `rigc` program. Each command lives in commands/, and the group of them, `cli`, loads on first use."""
 
+import contextlib
 import gc
 import os
 import sys
-from importlib import import_module
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
-import click
-
-from . import __version__
-from .formats.errors import OptionError, RigcError, SetupError
+if TYPE_CHECKING:
+    from .commands.group import cli as cli
+    from .jobs.workers.pool import WorkerPool
 
 _YOUNG_OBJECTS = 50_000  # Between collections. At the usual 700, imports and manifests are searched again and again.
 
-COMMANDS = (
-    "compile",
-    "validate",
-    "inspect",
-    "verify",
-    "render",
-    "export",
-    "diff",
-    "selftest",
-    "init",
-    "explain",
-    "job",
-    "checkpoint",
-)
 
+def __getattr__(name: str) -> object:
+    if name not in ("cli", "COMMANDS"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .commands import group
 
-class _Commands(click.Group):
-    """Imports a command only when it is asked for, and turns typed errors into exit statuses."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = import_module(f".commands.{cmd_name}", __package__).command
-        return command
-
-    def invoke(self, ctx: click.Context) -> object:
-        try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # click ends quietly when the reader of a pipe has gone.
-        except (RigcError, OSError) as error:
-            from .formats.text import printable
-
-            click.echo(f"rigc: {printable(str(error), keep_newlines=isinstance(error, SetupError))}", err=True)
-            ctx.exit(2 if isinstance(error, OptionError | SetupError | OSError) else 1)
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(__version__, prog_name="rigc")
-def cli() -> None:
-    """Compile skinned glTF models into checked artifacts.
-
-    Exit status: 0 without an error finding, 1 with one, 2 for wrong usage or a broken environment.
-
-    \b
-    Example:
-      rigc compile models -o out --fit
-    """
+    return getattr(group, name)
 
 
 def main() -> None:
@@ -73,7 +30,31 @@ def main() -> None:
             # Windows would give a pipe or a file its ANSI code page. Names may hold what a terminal cannot encode.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     gc.set_threshold(_YOUNG_OBJECTS)
+    pool = _head_start(sys.argv[1:])
     try:
-        cli(prog_name="rigc")
+        from .commands.group import cli
+
+        cli(prog_name="rigc", obj=pool)
     finally:
+        if pool:
+            pool.close()
         gc.freeze()  # Spares the interpreter its last search for cycles.
+
+
+def _head_start(words: list[str]) -> "WorkerPool | None":
+    """A pool with one worker loading, if the words look like a first build. Loading click takes a fifth as long.
+
+    This only guesses, and click decides what the words mean. A wrong guess costs an idle process.
+    """
+    if words[:1] != ["compile"] or any(word.startswith(("--cache", "--scheduler", "--help", "-h")) for word in words):
+        return None
+    outputs = [value for flag, value in pairwise(words) if flag in ("-o", "--output")]
+    if not outputs or os.path.exists(outputs[-1]):
+        return None
+    from .jobs.builds import WORKER_MODULES
+    from .jobs.workers.pool import WorkerPool
+
+    pool = WorkerPool(preload=WORKER_MODULES)
+    with contextlib.suppress(OSError):  # The build will try again, and report it.
+        pool.start(1)
+    return pool

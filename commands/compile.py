@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..jobs.builds import TASK_MODULE, WORKER_MODULES
 from .compile_flags import compile_flags
 from .reporting import Reporting, report_options, workers_option
 
@@ -34,16 +35,15 @@ asset_root_option = click.option(
 
 
 def _with_pool(command: Callable[..., None]) -> Callable[..., None]:
-    """Pass `pool`. This runs before options and rigc.toml are read, so a first build's worker loads meanwhile."""
+    """Pass `pool`: the one that the program has started for a first build, or else a new one."""
 
     @wraps(command)
     def with_pool(workers: int | None, timeout: float, **typed: Any) -> None:
         from ..jobs.workers.pool import WorkerPool
 
-        with WorkerPool(workers, timeout=timeout, preload=["rigc.jobs.builds.task", "rigc.compiler.api"]) as pool:
-            first_build = typed["output"] and not os.path.exists(typed["output"])
-            if first_build and not (typed["cache"] or typed["scheduler"]):
-                pool.start(1)
+        started = click.get_current_context().find_object(WorkerPool)
+        with started or WorkerPool(workers, preload=WORKER_MODULES) as pool:
+            pool.size, pool.timeout = workers or pool.size, timeout or None
             command(pool=pool, **typed)
 
     return with_pool
@@ -81,7 +81,7 @@ def command(reporting: Reporting, pool: "WorkerPool", watch: bool, **typed: Any)
       rigc compile models -o out --tolerance 0.5mm --cache ~/.cache/rigc
     """
     if typed["cache"] or reporting.config.cache:
-        pool.preload = ["rigc.jobs.builds.task"]  # A worker then loads the compiler at its first miss, if ever.
+        pool.preload = [TASK_MODULE]  # A worker then loads the compiler at its first miss, if ever.
     try:
         status = _watch(reporting, typed, pool) if watch else _build(reporting, typed, pool)
     except KeyboardInterrupt:
@@ -90,13 +90,15 @@ def command(reporting: Reporting, pool: "WorkerPool", watch: bool, **typed: Any)
     click.get_current_context().exit(status)
 
 
-def _build(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> int:
+def _build(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool", *, again: bool = False) -> int:
     from ..jobs.builds.build import build
     from ..jobs.review.gate import check_budgets
 
     request = _request(reporting.config, typed)
     request = request._replace(on_wait=lambda: reporting.notice("Waiting for another build into the same folder."))
     report = build(request, pool)
+    if not again:
+        pool.dismiss()
     whole = not typed["sources"]
     report = check_budgets(report, reporting.config, output=Path(request.output), whole=whole)
     status = reporting.show(report, paths=typed["sources"])
@@ -122,7 +124,7 @@ def _watch(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> i
             try:
                 if config_file:
                     reporting.config = load_config(config_file, typed["output"])
-                status = _build(reporting, typed, pool)
+                status = _build(reporting, typed, pool, again=True)
                 typed["force"] = False
             except (RigcError, OSError) as error:
                 click.echo(f"rigc: {printable(str(error))}", err=True)

@@ -99,7 +99,7 @@ def read_source(path: str | os.PathLike[str], shown_as: str | None = None) -> by
         if status.st_size > MAX_SOURCE_BYTES:
             message = f'"{name}" has {status.st_size:,} bytes; the limit is {MAX_SOURCE_BYTES:,}'
             raise FileProblem("RESOURCE_LIMIT", message)
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return file.read()
     except FileNotFoundError:
         raise FileProblem("IO_ERROR", f'"{name}" is missing') from None

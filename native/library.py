@@ -45,7 +45,7 @@ def _source_hash() -> str:
         folders[:] = sorted(name for name in folders if name != "__pycache__")
         for name in sorted(names):
             if (name.endswith((".c", ".h")) and not name.startswith(".")) or name == "build.py":
-                with open(os.path.join(folder, name), "rb") as file:
+                with open(os.path.join(folder, name), "rb", buffering=0) as file:
                     digest.update(name.encode() + file.read().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:12]
 

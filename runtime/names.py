@@ -1,7 +1,6 @@
 """Finds clips and nodes by index or by name, and names them in messages."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 from functools import cached_property
 
 import numpy as np
@@ -43,6 +42,8 @@ class Names:
             return owners[0]
         if owners:
             raise SelectionError(f"{len(owners)} {self._kind}s are named {key!r}: use one of the indices {owners[:20]}")
+        from difflib import get_close_matches
+
         nearest = get_close_matches(key, self.owners, 3, cutoff=0)
         known = f"the nearest names are {', '.join(map(repr, nearest))}" if nearest else f"no {self._kind} has a name"
         raise SelectionError(f"there is no {self._kind} named {key!r}: {known}")

@@ -4,8 +4,6 @@ A move takes one repeated joint out of a palette, and hands the needs that follo
 bits of an int. The generator is seeded and nothing else is inexact, so every machine finds the same palettes.
 """
 
-import random
-
 import numpy as np
 
 from ...formats.arrays import Bools, Ints
@@ -33,7 +31,9 @@ def with_better_seams(palettes: Bools, needs: Ints, limit: int) -> Bools:
 
 def _annealed(parts: list[int], followers: list[int], near: list[list[int]], limit: int, moves: int) -> list[int]:
     """`followers` are each joint's needs, and `near` those of each of its neighbours, itself included."""
-    chance = random.Random(0).random
+    from random import Random
+
+    chance = Random(0).random
     sizes = [sum(1 for own in followers if own & part) for part in parts]
     best, fewest = parts.copy(), sum(sizes)
     for heat in _HEATS:

@@ -14,10 +14,8 @@ from ...native.fit.merged_lanes import merge_lanes
 from ..draft import Culprits, Draft
 from ..rules.weights import WeightFaults, find_weight_faults, joint_limits, weight_sums
 from .drafts import full_binds, influences, primitives_of, with_influences
-from .four_lanes import reduce_to_four
 from .log import RepairLog
 from .motion import Gauge
-from .orphans import adopt_orphans
 
 _OUTSIDE = "ACCESSOR_JOINTS_INDEX_OOB"
 _DUPLICATE = "ACCESSOR_JOINTS_INDEX_DUPLICATE"
@@ -49,6 +47,8 @@ def mend_weights(draft: Draft, clips: Sequence[Model], choice: int, log: RepairL
         new_joints[rows[crowded]], new_weights[rows[crowded]] = kept
     orphans, rooted = _marked(draft, rows[sums == 0]), {}
     if orphans.any():
+        from .orphans import adopt_orphans
+
         rooted = adopt_orphans(model, new_joints, new_weights, orphans)
         joints[sums == 0, :INFLUENCES], weights[sums == 0, :INFLUENCES] = new_joints[orphans], new_weights[orphans]
 
@@ -67,6 +67,8 @@ def _keep_four(
     """Reduce the vertices that follow more than four joints, and report every primitive that loses a set."""
     quiet = {fault.pointer: fault for fault in log.faults(_EXTRA)}
     if len(vertices):
+        from .four_lanes import reduce_to_four
+
         width = int(np.count_nonzero(weights.any(axis=0)))
         joints, weights = joints[:, :width], weights[:, :width]
         gauge = Gauge(

@@ -1,1 +1,4 @@
 """Folder builds: planning, caching, publishing, watching and clusters."""
+
+TASK_MODULE = "rigc.jobs.builds.task"
+WORKER_MODULES = (TASK_MODULE, "rigc.compiler.api")  # What a worker loads before its first file.

@@ -50,6 +50,8 @@ def build(request: BuildRequest, pool: WorkerPool) -> Report:
             kept = replace(nothing, hint=f"{nothing.hint} {_KEPT_HINT}")
             return Report("compile", (), (*findings, kept if built else nothing))
         findings.append(nothing)
+    if not (request.cache or request.scheduler or _has_manifest(request.output)):
+        pool.start(len(found.sources))  # All will be compiled, so the workers may load while the plan is made.
     with open_output(request.output, request.on_wait) as folder:
         plan = make_plan(found, request.recipe_for, folder, _site(request, folder))
         if not request.scheduler:

@@ -20,7 +20,7 @@ def fingerprint(package: str, search_path: Sequence[str]) -> str:
     """The same on every system and wherever the package is installed."""
     digest = hashlib.sha256()
     for name, path in sorted(_code_files(package).items()):
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             code = file.read().replace(b"\r\n", b"\n")
         digest.update(f"{name} {len(code)}\n".encode() + code)
     digest.update(" ".join(_library_versions(search_path)).encode())
@@ -32,10 +32,10 @@ def _code_files(package: str) -> dict[str, str]:
     for top in _FOLDERS:
         for folder, folders, names in os.walk(os.path.join(package, top)):
             folders[:] = [name for name in folders if name != "__pycache__"]
+            inner = folder[len(package) :].replace(os.sep, "/")
             for name in names:
                 if name.endswith((".py", ".pyc", ".c", ".h")) and not name.startswith("."):
-                    path = os.path.join(folder, name)
-                    found[path[len(package) :].replace(os.sep, "/")] = path
+                    found[f"{inner}/{name}"] = f"{folder}{os.sep}{name}"
     return found
 
 

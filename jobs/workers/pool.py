@@ -121,10 +121,14 @@ class WorkerPool:
         while len(self._workers) < min(tasks, self.size):
             self._workers.append(_Worker(self.preload, self._events))
 
-    def close(self) -> None:
-        workers, self._workers = self._workers, []
-        for worker in workers:
+    def dismiss(self) -> None:
+        """Let the workers end while you finish, so that `close` need not wait for their memory to be freed."""
+        for worker in self._workers:
             worker.kill()
+
+    def close(self) -> None:
+        self.dismiss()
+        workers, self._workers = self._workers, []
         for worker in workers:
             worker.process.wait()
 

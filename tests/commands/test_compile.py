@@ -137,3 +137,31 @@ def test_two_builds_into_one_folder_take_turns(project):
     assert [(build.communicate()[0].count("30 compiled"), build.returncode) for build in builds] == [(1, 0)] * 2
     project.assert_manifest_is_true()
     assert len({entry.options["unit_scale"] for entry in project.entries().values()}) == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "early"),
+    [
+        ("compile models -o out -j1", 1),
+        ("compile models --output out --timeout 0", 1),
+        ("compile models -o out --no-such-flag", 1),
+        ("compile models -o models", 0),
+        ("compile models -o out --cache=shared", 0),
+        ("compile -o out --help", 0),
+        ("validate models -o out.json", 0),
+    ],
+)
+def test_only_a_first_build_starts_a_worker_before_click_loads_and_none_is_left(project, words, early):
+    project.write("a.glb")
+    script = """
+import psutil, sys
+from rigc.cli import main
+early = []
+sys.addaudithook(lambda event, _: event == "subprocess.Popen" and early.append("click" not in sys.modules))
+try:
+    main()
+finally:
+    print(sum(early), len(psutil.Process().children()))
+"""
+    run = subprocess.run([sys.executable, "-c", script, *words.split()], capture_output=True, text=True)
+    assert run.stdout.splitlines()[-1] == f"{early} 0"
