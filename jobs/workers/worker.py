@@ -1,11 +1,14 @@
 """A worker process: runs the calls that arrive on standard input, one at a time, and answers on standard output."""
 
+import contextlib
 import gc
 import os
 import pickle
 import signal
 import sys
 import threading
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from queue import SimpleQueue
 from typing import IO
@@ -35,21 +38,18 @@ def receive(pipe: IO[bytes]) -> bytes | None:
 
 def serve(preload: list[str]) -> None:
     requests, answers = _take_pipes()
-    inbox: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     gc.disable()
-    _die_with_parent()
+    next_request = partial(receive, requests) if _die_with_parent() else _listen(requests)
     for module in preload:
         import_module(module)
     gc.freeze()
     gc.set_threshold(_YOUNG_OBJECTS)
     gc.enable()
-    try:
-        send(answers, pickle.dumps((READY, None)))
-        while True:
-            send(answers, _answer(inbox.get()))
-    except OSError:
-        os._exit(0)
+    with contextlib.suppress(OSError):
+        send(answers, pickle.dumps((READY, None)))  # Fails if the parent ended before the kernel was watching.
+        while (request := next_request()) is not None:
+            send(answers, _answer(request))
+    os._exit(0)
 
 
 def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
@@ -60,20 +60,28 @@ def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
     return requests, answers
 
 
-def _listen(requests: IO[bytes], inbox: SimpleQueue[bytes]) -> None:
-    try:
-        while (message := receive(requests)) is not None:
-            inbox.put(message)
-    finally:
-        os._exit(0)  # The pipe closes when the parent ends, however it ends.
+def _die_with_parent() -> bool:
+    """Whether the kernel will end this process with its parent, as Linux does, even in the midst of native code."""
+    if sys.platform != "linux":
+        return False
+    import ctypes
+
+    return not ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
 
 
-def _die_with_parent() -> None:
-    """Native code that never lets go of the interpreter would starve `_listen`; on Linux the kernel steps in."""
-    if sys.platform == "linux":
-        import ctypes
+def _listen(requests: IO[bytes]) -> Callable[[], bytes | None]:
+    """Read ahead on a thread, to notice the parent's end during a task. Each request then interrupts a task."""
+    inbox: SimpleQueue[bytes] = SimpleQueue()
 
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
+    def read() -> None:
+        try:
+            while (message := receive(requests)) is not None:
+                inbox.put(message)
+        finally:
+            os._exit(0)  # The pipe closes when the parent ends, however it ends.
+
+    threading.Thread(target=read, daemon=True).start()
+    return inbox.get
 
 
 def _answer(request: bytes) -> bytes:

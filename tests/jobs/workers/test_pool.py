@@ -1,4 +1,5 @@
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import psutil
 import pytest
 
 from rigc.formats.errors import SetupError
+from rigc.jobs.workers import worker as protocol
 from rigc.jobs.workers.pool import WorkerPool
 from support.builds import has_ended, wait_for
 from support.outside import ROOT
@@ -94,4 +96,19 @@ def test_a_busy_worker_dies_with_a_killed_parent(tmp_path):
         assert wait_for(lambda: has_ended(worker), 10)
     finally:
         if not has_ended(worker):
+            worker.kill()
+
+
+def test_where_the_kernel_does_not_help_a_busy_worker_ends_when_its_pipe_closes():
+    script = "import rigc.jobs.workers.worker as w; w._die_with_parent = lambda: False; w.serve([])"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT / "tests", **pipes) as worker:
+        try:
+            for order in (7, "hang"):
+                protocol.send(worker.stdin, pickle.dumps((act, order, 1)))
+            answers = [pickle.loads(protocol.receive(worker.stdout)) for _ in range(2)]
+            assert answers == [(protocol.READY, None), (protocol.RETURNED, 7)]
+            worker.stdin.close()
+            assert worker.wait(10) == 0
+        finally:
             worker.kill()
