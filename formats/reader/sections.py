@@ -33,13 +33,14 @@ class Sections:
         """Return the section as a read-only (rows, width) array. An empty section is absent from the file."""
         row, entry = SECTIONS[tag], self._container.entries.get(tag)
         if entry is None:
-            require(rows == 0, f"section {tag} is missing")
+            if rows:
+                raise ArtifactError("ARTIFACT_MALFORMED", f"section {tag} is missing")
             return np.zeros((0, row.width), row.dtype)
         if rows <= 0 or entry.decoded_bytes != rows * row.size:
             message = f"section {tag} has {entry.decoded_bytes:,} bytes where {rows * row.size:,} are called for"
             raise ArtifactError("ARTIFACT_MALFORMED", message)
         array = self._decoded[tag] = self._decoder.decode(tag, entry)
-        array.flags.writeable = False
+        array.setflags(write=False)
         return array
 
     def take_optional(self, hashes: Mapping[str, str]) -> dict[str, bytes]:
@@ -57,9 +58,9 @@ class Sections:
         """Call once every section that the content calls for has been taken."""
         covered: list[bytes | memoryview] = [self._container.format.name.encode().ljust(16, b"\0")]
         for tag in SECTIONS:
-            if tag in self._decoded:
+            if (rows := self._decoded.get(tag)) is not None:
                 if tag != "IMGS":
-                    covered += tag.encode() + self._decoded[tag].nbytes.to_bytes(4, "little"), self._decoded[tag].data
+                    covered += tag.encode() + rows.nbytes.to_bytes(4, "little"), rows.data
             elif tag in self:
                 raise ArtifactError("ARTIFACT_MALFORMED", f"section {tag} is present, and nothing calls for it")
         require(sha256_of(covered) == self._container.content_id, "the content id is false", "ARTIFACT_CONTENT_ID")

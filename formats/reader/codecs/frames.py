@@ -5,7 +5,6 @@ import threading
 import zstandard
 
 from ...errors import ArtifactError
-from ..faults import require
 
 _local = threading.local()
 
@@ -20,7 +19,8 @@ def inflate_at_most(tag: str, frame: memoryview, most: int, least: int = 1) -> b
         _local.decompressor = zstandard.ZstdDecompressor()
     try:
         declared = zstandard.frame_content_size(frame)
-        require(least <= declared <= most, f"the zstd frame of section {tag} declares a wrong size")
+        if not least <= declared <= most:
+            raise ArtifactError("ARTIFACT_MALFORMED", f"the zstd frame of section {tag} declares a wrong size")
         plain: bytes = _local.decompressor.decompress(frame, allow_extra_data=False)
     except zstandard.ZstdError as error:
         raise ArtifactError("ARTIFACT_MALFORMED", f"section {tag} does not decompress: {error}") from None

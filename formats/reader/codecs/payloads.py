@@ -9,7 +9,6 @@ from ...arrays import Array
 from ...errors import ArtifactError
 from ...layout import COMPACT_CODECS, SECTIONS, Codec, Row
 from ..container import Entry
-from ..faults import require
 from .frames import inflate
 
 if TYPE_CHECKING:
@@ -36,7 +35,8 @@ class SectionDecoder:
 
 def decode_plain(tag: str, entry: Entry, row: Row) -> Array:
     if entry.codec == Codec.RAW:
-        require(len(entry.payload) == entry.decoded_bytes, f"section {tag} is stored raw with two different sizes")
+        if len(entry.payload) != entry.decoded_bytes:
+            raise ArtifactError("ARTIFACT_MALFORMED", f"section {tag} is stored raw with two different sizes")
         plain: Any = bytes(entry.payload)
     elif entry.codec == Codec.ZSTD:
         plain = inflate(tag, entry.payload, entry.decoded_bytes)
