@@ -45,7 +45,7 @@ def test_a_build_takes_over_the_folder_and_removes_what_the_first_release_wrote(
     builds.output = builds.folder / "built"
     shutil.rmtree(builds.source / "props")
     assert codes(builds.build(options={"fit": True})) == ["ARTIFACT_REMOVED"]
-    assert list(builds.files()) == ["manifest.json", "mended.rig"]
+    assert list(builds.files()) == ["lost.rig", "manifest.json", "mended.rig"]  # --fit now mends a lost image.
     assert list(builds.entries()) == ["lost.glb", "mended.glb", "sloppy.glb"]
 
 
