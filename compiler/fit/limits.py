@@ -109,11 +109,13 @@ def _report(source: Draft, plan: _Plan, fitted: Draft, partitions: dict[int, Par
 
 
 def _splits_blended(model: Model, source_skin: int) -> bool:
-    table = model.geometry.primitives
+    table, materials = model.geometry.primitives, model.surfaces.materials
+    if not any(is_blended(materials, material) for material in range(len(materials))):
+        return False
     own = np.array([*(skin.source_index == source_skin for skin in model.skins.records), False])[model.draws.skins]
     further = np.flatnonzero((np.diff(table.meshes) == 0) & (np.diff(table.source_indices) == 0)) + 1
-    materials = table.materials[further[np.isin(further, model.draws.primitives[own])]]
-    return any(is_blended(model.surfaces.materials, material) for material in materials.tolist())
+    cut = table.materials[further[np.isin(further, model.draws.primitives[own])]]
+    return any(is_blended(materials, material) for material in cut.tolist())
 
 
 def _changed_small_skin(source: Draft, kept: dict[int, set[int]]) -> bool:

@@ -72,11 +72,11 @@ class Views:
         if has_error(faults):
             raise Stop
         self._declared_buffers = len(document.buffers)
-        known = self.owners < self._declared_buffers
-        if compressed:
-            known[list(compressed)] = True
-        sizes = np.array([*map(len, self.buffers), -1])
-        self.sound = self.offsets + self.lengths <= sizes[np.where(known, self.owners, -1)]
+        sizes = np.array([*map(len, self.buffers[: self._declared_buffers]), -1])  # The last is for any other owner.
+        room = sizes.take(self.owners, mode="clip")
+        for index in compressed:
+            room[index] = len(self.buffers[self.owners[index]])
+        self.sound = self.offsets + self.lengths <= room
         self._check_declared_lengths(document)
 
     def __len__(self) -> int:

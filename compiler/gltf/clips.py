@@ -56,7 +56,7 @@ class KeyTimes(NamedTuple):
 
     def durations(self, clip_count: int) -> list[float]:
         ends = np.zeros(clip_count, np.float32)
-        np.maximum.at(ends, self.channels.clips, self.times[self.offsets[self.of_channel + 1] - 1])
+        np.maximum.at(ends, self.channels.clips, self.times.take(self.offsets[1:] - 1).take(self.of_channel))
         return [end + 0.0 for end in ends.tolist()]
 
     def retime(self, clips: Clips) -> Clips:
@@ -123,12 +123,13 @@ def _read_timelines(channels: Channels, accessors: Accessors) -> tuple[KeyTimes,
     used = np.zeros(len(accessors), np.bool_)
     track_inputs = channels.inputs
     used[track_inputs] = True
-    inputs, of_accessor = used.nonzero()[0], used.cumsum() - 1
+    inputs, of_accessor = used.nonzero()[0], np.zeros(len(accessors), np.int64)
+    of_accessor[inputs] = np.arange(len(inputs))
     times, offsets = accessors.gather(inputs, "/animations")
     if np.count_nonzero(accessors.bounded.take(inputs)) < len(inputs):
         code, words = "ANIMATION_SAMPLER_INPUT_ACCESSOR_WITHOUT_BOUNDS", "has times without a min and max"
         channels.report(accessors.bounded[track_inputs] == 0, code, words, Severity.WARNING)
-    return KeyTimes(copy(channels), of_accessor[track_inputs], offsets, times, used[inputs]), of_accessor
+    return KeyTimes(copy(channels), of_accessor.take(track_inputs), offsets, times, used[inputs]), of_accessor
 
 
 def _read_values(channels: Channels, accessors: Accessors, cubic: Bools) -> tuple[list[Floats], Bools]:

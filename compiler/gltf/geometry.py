@@ -1,6 +1,8 @@
 """The table of primitives, and the one copy of their vertices from the file into the model's arrays."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +37,7 @@ class SourceVertices(NamedTuple):
             vertex_counts=np.array([len(layout.order) for layout in layouts], np.int32),
             triangle_counts=np.array([len(layout.triangles) for layout in layouts], np.int32),
         )
-        orders, bits = [layout.order for layout in layouts], int(np.bitwise_or.reduce(table.attributes))
+        orders, bits = [layout.order for layout in layouts], reduce(or_, table.attributes.tolist(), 0)
         arrays = {array.name: self._pool(array, table, orders) for array in VERTEX_ARRAYS if array.is_in(bits)}
         if any(each.targets for each in self.primitives):
             morphed = {"POSITION"}.union(*(target for each in self.primitives for target in each.targets))

@@ -1,5 +1,8 @@
 """The node hierarchy and its rest transforms."""
 
+from collections.abc import Sequence
+from itertools import chain
+
 import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints
@@ -34,17 +37,15 @@ def read_nodes(document: Document, scene: int | None, findings: list[Finding]) -
         raise Stop
     roots = scene_roots(document, scene, parents, findings)
     records = document.nodes
-    values = np.array([each for node in records for each in node.translation + node.rotation + node.scale]).reshape(
-        -1, 10
-    )
-    _check_magnitude(document, np.arange(len(records)), values, _AT_REST, findings)
-    transforms = values.astype(np.float32)
+    numbers = chain.from_iterable([node.translation + node.rotation + node.scale for node in records])
+    values = np.fromiter(numbers, np.float64, len(_AT_REST) * len(records)).reshape(-1, len(_AT_REST))
+    _check_magnitude(document, range(len(records)), values, _AT_REST, findings)
     nodes = Nodes(
         parents=parents,
         meshes=np.full(len(records), -1, np.int32),
-        translations=transforms[:, :3],
-        rotations=_unit_rotations(document, transforms[:, 3:7], findings),
-        scales=transforms[:, 7:],
+        translations=values[:, :3].astype(np.float32),
+        rotations=_unit_rotations(document, values[:, 3:7].astype(np.float32), findings),
+        scales=values[:, 7:].astype(np.float32),
         morph_weights=np.zeros(0, np.float32),
         roots=roots,
         names=[node.name for node in records],
@@ -103,11 +104,13 @@ def _node_in_cycle(parents: list[int]) -> int | None:
     return int(above[above >= 0].min()) if np.count_nonzero(above >= 0) else None
 
 
-def _check_magnitude(document: Document, ids: Ints, values: Floats, identity: Floats, findings: list[Finding]) -> None:
+def _check_magnitude(
+    document: Document, ids: Sequence[int], values: Floats, identity: Floats, findings: list[Finding]
+) -> None:
     """The identity takes the place of a refused transform, so that the other rules are still checked."""
     if values.size and np.abs(values).max() > MAX_MAGNITUDE:
         huge = np.abs(values).max(axis=1) > MAX_MAGNITUDE
-        bad, values[huge] = ids[huge], identity
+        bad, values[huge] = np.array(ids)[huge], identity
         message = f"the transform of {_named(document, bad[0])} has a value above {MAX_MAGNITUDE:g} in magnitude"
         hint = "Move the model near the origin, or export it in larger units."
         name = document.nodes[bad[0]].name or ""
@@ -117,7 +120,7 @@ def _check_magnitude(document: Document, ids: Ints, values: Floats, identity: Fl
 def _unit_rotations(document: Document, rotations: Floats, findings: list[Finding]) -> Floats:
     wide = rotations.astype(np.float64)
     squares = dot(wide, wide)
-    if (off := np.abs(squares - 1) > ROUNDING).any():
+    if np.count_nonzero(off := np.abs(squares - 1) > ROUNDING):
         rotations[off] = normalized(wide[off])
         rotations[squares == 0] = (0, 0, 0, 1)
         zero, loose = squares == 0, (np.abs(squares - 1) > NOTICEABLE) & (squares > 0)
@@ -132,11 +135,11 @@ def _unit_rotations(document: Document, rotations: Floats, findings: list[Findin
 
 
 def _apply_matrices(document: Document, nodes: Nodes, findings: list[Finding]) -> Nodes:
-    ids = np.array([at for at, node in enumerate(document.nodes) if node.matrix], np.int64)
-    if not ids.size:
+    listed = [at for at, node in enumerate(document.nodes) if node.matrix]
+    if not listed:
         return nodes
-    values = np.array([document.nodes[at].matrix for at in ids.tolist()])
-    _check_magnitude(document, ids, values, np.eye(4).ravel(), findings)
+    ids, values = np.array(listed, np.int64), np.array([document.nodes[at].matrix for at in listed])
+    _check_magnitude(document, listed, values, np.eye(4).ravel(), findings)
     matrices = values.reshape(-1, 4, 4).transpose(0, 2, 1)
     for node in ids[np.abs(matrices[:, 3] - (0, 0, 0, 1)).max(axis=1) > 1e-5][:1].tolist():
         message = f"the matrix of {_named(document, node)} does not end in the row 0 0 0 1; it may be transposed"

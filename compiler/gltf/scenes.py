@@ -39,12 +39,13 @@ def scene_roots(document: Document, scene: int | None, parents: Ints, findings: 
     roots = np.array(list(dict.fromkeys(listed)), np.int32)
     if len(roots) < len(listed):
         findings.append(warning("DUPLICATE_ELEMENTS", pointer, "the scene lists a node twice", _LIST_ROOTS))
-    if (children := roots[parents[roots] >= 0]).size:
-        _part_from_parents(document, roots, children, parents, pointer, findings)
+    if children := [node for node in roots.tolist() if parents.item(node) >= 0]:
+        _part_from_parents(document, roots, np.array(children, np.int32), parents, pointer, findings)
+        roots = roots[parents[roots] < 0]
     if others := len(document.scenes) - 1:
         message = f"{label('scene', scene, document.scenes[scene].name)} is compiled, and {others} more left out"
         findings.append(info("SCENE_LEFT_OUT", "/scenes", message, "--scene picks another.", count=others))
-    return roots[parents[roots] < 0]
+    return roots
 
 
 def has_other_paths(document: Document) -> bool:

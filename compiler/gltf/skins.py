@@ -25,7 +25,7 @@ def read_skins(
     report_unused("skins", [skin.name for skin in document.skins], used, findings)
     if (total := sum(len(document.skins[index].joints) for index in used)) > MAX_NODES:
         raise OverLimit("/skins", "joints are declared", total, MAX_NODES)
-    numbers = np.full(len(document.skins) + 1, -1, np.int32)
+    numbers = [-1] * (len(document.skins) + 1)
     records: list[Skin] = []
     joints: list[int] = []
     matrices: list[Floats] = [np.zeros((0, 4, 4), np.float32)]
@@ -51,7 +51,8 @@ def read_skins(
                 matrices[-1] = _inverse_binds(document, index, accessors, findings)
     binds = np.concatenate(matrices)
     skins = Skins(records, np.array(joints, np.int32), binds[:, :3].copy(), np.zeros((len(joints), 2, 3), np.float32))
-    return skins, replace(draws, skins=numbers[draws.skins]), binds[:, 3].copy()
+    draws = replace(draws, skins=np.array([numbers[skin] for skin in draws.skins.tolist()], np.int32))
+    return skins, draws, binds[:, 3].copy()
 
 
 def _inverse_binds(document: Document, index: int, accessors: Accessors, findings: list[Finding]) -> Floats:

@@ -70,6 +70,8 @@ def read_surfaces(
     if lost and all(isinstance(each, Breach) or each.severity is not Severity.ERROR for each in findings):
         _forget_images(document, used, list(textures), lost)
         return read_surfaces(document, geometry, views, files, [], mend)  # All that it would say has been said.
+    if used == list(range(len(used))):
+        return surfaces, geometry
     numbers = np.full(len(document.materials) + 1, -1, np.int32)
     numbers[used] = np.arange(len(used))
     primitives = replace(geometry.primitives, materials=numbers[geometry.primitives.materials])

@@ -76,7 +76,7 @@ class Table(Generic[T]):
         if not whole:
             raise msgspec.ValidationError(f"Expected an array of {self._record.__name__}")
         starts = offsets.tolist()
-        columns = dict(zip([field.attribute for field in self._fields], table[:, : starts[-1]], strict=True))
+        columns = {field.attribute: table[at, : starts[-1]] for at, field in enumerate(self._fields)}
         scan = _Scan(text, offsets, spans, columns, {})
         if np.count_nonzero(plain[: starts[-1]]) < starts[-1]:
             others, rows = np.flatnonzero(~plain[: starts[-1]]), Rows(self._decode, scan, 0, starts[-1])

@@ -1,5 +1,7 @@
 """Completes each primitive's vertices: flat normals, tangents, and welding of whatever was stored corner by corner."""
 
+from functools import partial
+
 import numpy as np
 
 from ...formats.limits import MAX_DECODED_BYTES
@@ -23,11 +25,11 @@ def complete_vertices(draft: Draft, context: Context) -> Draft:
     if not len(primitives):
         return draft
     lacks_normals = runs_with_zero(vectors=geometry.normals, offsets=primitives.vertex_offsets)
-    tangent_uvs = [_tangent_uvs(model, primitive) for primitive in range(len(primitives))]
+    tangent_uvs = list(map(partial(_tangent_uvs, model), primitives.materials.tolist(), primitives.attributes.tolist()))
     unshared = primitives.vertex_counts == 3 * primitives.triangle_counts
-    changing = lacks_normals | unshared | np.array([name is not None for name in tangent_uvs])
-    if not changing.any():
+    if not (any(tangent_uvs) or np.count_nonzero(lacks_normals) or np.count_nonzero(unshared)):
         return draft
+    changing = lacks_normals | unshared | np.array([name is not None for name in tangent_uvs])
     corner_bytes = _WORKING_BYTES + 36 * primitives.target_counts.astype(np.int64)
     if (needed := int((3 * corner_bytes * primitives.triangle_counts)[changing].sum())) > 4 * MAX_DECODED_BYTES:
         raise OverLimit("/meshes", "bytes are needed to make normals and tangents", needed, 4 * MAX_DECODED_BYTES)
@@ -41,10 +43,8 @@ def complete_vertices(draft: Draft, context: Context) -> Draft:
     return draft.with_model(geometry=join_parts(primitives, range(len(parts)), parts))
 
 
-def _tangent_uvs(model: Model, primitive: int) -> str | None:
+def _tangent_uvs(model: Model, material: int, bits: int) -> str | None:
     """The name of the UV array that tangents must be made from, or None if none are needed."""
-    primitives = model.geometry.primitives
-    material, bits = int(primitives.materials[primitive]), int(primitives.attributes[primitive])
     if material < 0 or bits & Attribute.TANGENTS or "normalTexture" not in model.surfaces.materials[material]:
         return None
     uv_set = uv_set_of(model.surfaces.materials[material]["normalTexture"])

@@ -13,12 +13,12 @@ def check_key_times(draft: Draft, context: Context) -> Draft:
     keys = draft.key_times
     assert keys is not None
     draft, times = replace(draft, key_times=None), keys.times
-    steps = np.ones(len(times), np.float32)  # From the key before; 1 for the first of a timeline.
+    steps = np.empty(len(times), np.float32)  # From the key before; 1 for the first of a timeline.
     np.subtract(times[1:], times[:-1], out=steps[1:])
     steps[keys.offsets[:-1]] = 1
-    finite, early, repeated = np.isfinite(times), times < 0, steps == 0
-    if finite.all() and not early.any() and not (steps <= 0).any():
+    if not len(times) or (steps.min() > 0 and times.min() >= 0 and times.max() < np.inf):  # NaN fails each test.
         return draft
+    finite, early, repeated = np.isfinite(times), times < 0, steps == 0
     keys.report(~finite, "ACCESSOR_INVALID_FLOAT", "has a time that is not finite")
     keys.report(steps < 0, _NOT_RISING, "has times that do not rise")
     keys.report(repeated, _NOT_RISING, "repeats a time", change="it is moved on by the least step")

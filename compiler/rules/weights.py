@@ -47,12 +47,13 @@ def find_weight_faults(draft: Draft, joints: Ints, weights: Floats) -> WeightFau
 
 def _marks(draft: Draft, joints: Ints, weights: Floats) -> tuple[Ints, int]:
     """For each vertex a bit for each of the WeightFaults, and the union of them all."""
+    skinned = zip(draft.influence_sets.tolist(), draft.weight_slacks.tolist(), strict=True)
     marked: tuple[Ints, int] = mark_influences(
         joints=joints,
         weights=weights,
         vertex_offsets=draft.model.geometry.primitives.vertex_offsets,
         limits=joint_limits(draft),
-        slacks=np.where(draft.influence_sets > 0, draft.weight_slacks + _SUM_NOISE, np.inf).astype(np.float32),
+        slacks=np.array([slack + _SUM_NOISE if sets else np.inf for sets, slack in skinned], np.float32),
     )
     return marked
 
