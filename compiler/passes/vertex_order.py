@@ -1,11 +1,10 @@
 """Triangle order for the GPU's vertex cache, and vertex order for fetching."""
 
-import os
-
 import meshopt
 import numpy as np
 
 from ...formats.arrays import Ints
+from ...formats.background import in_threads
 from ...formats.records import Json
 from ...native.compiler.first_use import Numbered, number_by_first_use
 
@@ -15,7 +14,6 @@ _FACETED = 1.25  # Vertices to a triangle. Such a mesh shares so little that its
 _FEW_MISSES = 0.03  # Vertices transformed twice, as a share of all.
 _BLOCK = 1 << 17  # Triangles. Only vertices on the border of a block are transformed once more.
 _MOST_SHARED = 1.1  # Vertices summed over blocks, to those of the mesh.
-_MOST_THREADS = 4
 
 
 def is_blended(materials: list[dict[str, Json]], material: int) -> bool:
@@ -50,16 +48,13 @@ def _sorted(corners: Ints, order: Ints) -> tuple[Ints, Ints]:
 
 def _sorted_blocks(corners: Ints, vertex_count: int) -> Ints | None:
     """Sort a large mesh in blocks, side by side. None if its triangles are too scattered for a block to be a patch."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    pieces = (corners[at : at + 3 * _BLOCK] for at in range(0, len(corners), 3 * _BLOCK))
+    pieces = [corners[at : at + 3 * _BLOCK] for at in range(0, len(corners), 3 * _BLOCK)]
 
     def sort(block: Numbered) -> Ints:
         triangles, order = _sorted(block.corners, block.order)
         return order.astype(np.uint32).take(triangles.ravel())
 
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:  # meshopt releases the GIL.
-        blocks = list(threads.map(number_by_first_use, pieces))
-        if sum(len(block.order) for block in blocks) > _MOST_SHARED * vertex_count:
-            return None
-        return np.concatenate(list(threads.map(sort, blocks)))
+    blocks = in_threads(number_by_first_use, pieces)
+    if sum(len(block.order) for block in blocks) > _MOST_SHARED * vertex_count:
+        return None
+    return np.concatenate(in_threads(sort, blocks))  # meshopt releases the GIL.

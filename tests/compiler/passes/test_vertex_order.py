@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from rigc.compiler.passes import vertex_order
+from rigc.formats import background
 from support import rigs, shapes
 from support.compiling import corners, model_of, triangle_set
 
@@ -72,3 +73,13 @@ def test_a_mesh_of_many_blocks_keeps_its_triangles_and_gains_the_same_order(monk
     triangles, order = vertex_order.order_for_cache(source)
     assert sorted(order[triangles].tolist()) == sorted(source.tolist())
     assert misses_per_triangle(triangles) < 0.75 < misses_per_triangle(source)
+
+
+def test_a_worker_with_one_core_starts_no_thread_and_gets_the_same_order(monkeypatch):
+    monkeypatch.setattr(vertex_order, "_BLOCK", 3_000)
+    source = np.asarray(shapes.sheet(80, 80)["indices"], np.uint32).reshape(-1, 3)
+    monkeypatch.setattr(background, "_cores", 4)
+    in_threads = vertex_order.order_for_cache(source)
+    background.share_cores(1)
+    monkeypatch.setattr("threading.Thread.start", lambda thread: pytest.fail("a thread was started"))
+    assert all(map(np.array_equal, vertex_order.order_for_cache(source), in_threads))
