@@ -94,7 +94,7 @@ def report_options(*aliases: str) -> Callable[[Command], Command]:
         @click.option("--baseline", type=FILE, help="Fail only on findings that this file does not list.")
         @click.option("--no-baseline", is_flag=True, help="Ignore the baseline that rigc.toml names.")
         @click.option("-v", "--verbose", is_flag=True, help="List every finding, those of unchanged files too.")
-        @click.option("-q", "--quiet", is_flag=True, help="List errors only, in any format.")
+        @click.option("-q", "--quiet", is_flag=True, help="List no notes, and as text only errors.")
         @config_options
         @wraps(command)
         def with_reporting(**arguments: Any) -> None:
@@ -174,13 +174,13 @@ class Reporting:
 
     def _formatted(self, report: "Report", note: str) -> str:
         from ..reports.output.json_output import report_json
-        from ..reports.output.summary import errors_of, summarise
+        from ..reports.output.summary import summarise, without_notes
         from ..reports.output.text import report_text
 
         if self.format_name == "text":
             return report_text(report, verbosity=self.verbosity, note=note)
         summary = summarise(report)
-        report = errors_of(report) if self.verbosity < 0 else report
+        report = without_notes(report) if self.verbosity < 0 else report
         if self.format_name == "json":
             return report_json(report, summary)
         from ..reports.output.ci import report_junit, report_sarif

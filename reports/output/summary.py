@@ -40,12 +40,12 @@ def worst_first(report: Report) -> list[tuple[AssetResult | None, Finding]]:
     return sorted(all_findings(report), key=rank)
 
 
-def errors_of(report: Report) -> Report:
-    def errors(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-        return tuple(finding for finding in findings if finding.severity is Severity.ERROR)
+def without_notes(report: Report) -> Report:
+    def kept(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+        return tuple(finding for finding in findings if finding.severity is not Severity.INFO)
 
-    assets = tuple(replace(asset, findings=errors(asset.findings)) for asset in report.assets)
-    return replace(report, assets=assets, findings=errors(report.findings))
+    assets = tuple(replace(asset, findings=kept(asset.findings)) for asset in report.assets)
+    return replace(report, assets=assets, findings=kept(report.findings))
 
 
 def sentence(finding: Finding) -> str:

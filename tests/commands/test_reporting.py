@@ -57,7 +57,7 @@ def test_a_cached_build_keeps_its_findings_for_machines_and_quiet_drops_them(her
         return [code for code in codes if code in text]
 
     assert shown() == codes[format_name == "text" :]
-    assert (shown("-v"), shown("-q")) == (codes, [])
+    assert (shown("-v"), shown("-q")) == (codes, [] if format_name == "text" else codes[:1])
     assert shown("-q", "--warnings-as-errors", status=1) == codes[:1]
 
 
