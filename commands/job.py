@@ -23,7 +23,7 @@ def _depfile_options(command: Command) -> Command:
     @click.option(
         "--depfile-for",
         type=click.Choice(["make", "ninja"]),
-        help="Allow names that only this tool can read.  [default: it suits both]",
+        help="Allow names that only this tool can read.  [default: both, or the Make that runs rigc]",
     )
     @wraps(command)
     def with_depfile(depfile: str | None, depfile_for: Any, **arguments: Any) -> None:

@@ -19,36 +19,49 @@ _UNSAYABLE: dict[Tool, re.Pattern[str]] = {
     # Ninja ends a name at each of these, finds no such file, and runs the command again on every build.
     "ninja": re.compile(_NEITHER + r"""|["&'*<>?^`]|\\[#:$]|:\Z"""),
 }
+# Ninja takes this for a space. To Make it is a file that is never there, so it runs the command and gets its spelling.
+_ONCE_MORE_IN_MAKE = "^"
 
 
 class Depfile(NamedTuple):
     path: str
-    tool: Tool | None = None  # None if it must suit both.
+    tool: Tool | None = None  # None if the user has not said.
 
 
 def depfile_text(target: str, inputs: Iterable[str], tool: Tool | None = None) -> bytes:
     """As from `cc -MD -MP`: each input also gets an empty rule, so that its removal means a rebuild and not a halt."""
-    names = [_escape(path, tool) for path in dict.fromkeys(inputs)]
+    paths = list(dict.fromkeys(inputs))
+    mistaken = tool is None and any(map(_make_takes_another, paths))
+    # Make may have started a Ninja, so its own spelling is used only where there is none for both.
+    if tool is None and "MAKELEVEL" in os.environ and (mistaken or any(_fault(p, "ninja") for p in (target, *paths))):
+        tool, mistaken = "make", False
+    names = [_escape(path, tool) for path in paths] + ([_ONCE_MORE_IN_MAKE] if mistaken else [])
     rule = " \\\n  ".join([f"{_escape(target, tool, is_input=False)}:", *names])
     return os.fsencode("\n".join([rule, *(f"{name}:" for name in names)]) + "\n")
 
 
+def _make_takes_another(path: str) -> bool:
+    """Make takes a name for a pattern, and for itself only if nothing matches. Ninja cannot read the escape for it."""
+    return "[" in path and bool(matches := glob.glob(path)) and path not in matches
+
+
 def _escape(path: str, tool: Tool | None, *, is_input: bool = True) -> str:
-    drive, name = os.path.splitdrive(path.replace(os.sep, "/"))
-    faults = {each: fault for each in _UNSAYABLE if (fault := _fault(name, each))}
-    # Make takes a name for a pattern, and for itself only if nothing matches. Ninja knows no escape that would stop it.
-    if tool is None and "[" in name and (rivals := sorted(glob.glob(path))) and path not in rivals:
-        faults.setdefault("make", f"its brackets, which match {rivals[0]}")
-    for each, fault in faults.items():
-        if tool in (None, each):
-            willing = [] if tool else [other for other in _UNSAYABLE if not _fault(name, other)]
-            advice = f", or pass --depfile-for {' or '.join(willing)}" if willing else ""
+    for each in (tool,) if tool else _UNSAYABLE:
+        if fault := _fault(path, each):
+            willing = [] if tool else [other for other in _UNSAYABLE if not _fault(path, other)]
+            advice = f", or pass --depfile-for {willing[0]}" if willing else ""
             raise RigcError(f"a depfile for {each.title()} cannot name {path}, because of {fault}; rename it{advice}")
+    drive, name = _split(path)
     escaped = _SPECIAL.sub(r"\1\1\\\2", name).replace("$", "$$")
     return drive + (_WILDCARD.sub(r"\\\g<0>", escaped) if tool == "make" and is_input else escaped)
 
 
-def _fault(name: str, tool: Tool) -> str | None:
+def _fault(path: str, tool: Tool) -> str | None:
+    _, name = _split(path)
     if found := _UNSAYABLE[tool].search(name):
         return f"its {found[0]!r}"
     return "its '~'" if tool == "make" and os.path.expanduser(name) != name else None
+
+
+def _split(path: str) -> tuple[str, str]:
+    return os.path.splitdrive(path.replace(os.sep, "/"))

@@ -4,6 +4,7 @@ import os
 import shutil
 import string
 import subprocess
+import sys
 
 import pytest
 
@@ -23,6 +24,11 @@ RULES = {
     "make": ("Makefile", "out\\ 1:\n\t@echo RAN; touch 'out 1'\ninclude deps\n"),
     "ninja": ("build.ninja", "rule r\n command = echo RAN; touch $out\n depfile = deps\nbuild out$ 1: r\n"),
 }
+
+
+@pytest.fixture(autouse=True)
+def outside_make(monkeypatch):
+    monkeypatch.delenv("MAKELEVEL", raising=False)
 
 
 def runs(tool):
@@ -46,7 +52,9 @@ def is_accepted(name, written_for):
 
 @pytest.mark.parametrize("tool", RULES)
 @pytest.mark.parametrize("for_it_alone", [False, True])
-def test_every_name_is_either_followed_or_refused(here, tool, for_it_alone):
+def test_every_name_is_either_followed_or_refused(here, monkeypatch, tool, for_it_alone):
+    if tool == "make":
+        monkeypatch.setenv("MAKELEVEL", "1")
     written_for = tool if for_it_alone else None
     here.write(*RULES[tool])
     stamp(here, "skin1.png", 1000)
@@ -66,14 +74,12 @@ def test_every_name_is_either_followed_or_refused(here, tool, for_it_alone):
     [
         ("knight's.png", ["make"]),
         ("R&D.png", ["make"]),
-        ("skin[1].png", ["make", "ninja"]),
         ("100%.png", ["ninja"]),
         ("a;b.png", []),
     ],
 )
 def test_a_refusal_names_the_file_and_the_tools_that_could_follow_it(here, name, tools):
-    for each in (name, "skin1.png"):
-        here.write(each, png())
+    here.write(name, png())
     here.write("a.glb", textured(name.replace("%", "%25")))
     command = ["job", "write", "a.glb", "-o", "a.job", "--depfile", "a.d"]
     message = here.run(*command, status=1).stderr
@@ -82,3 +88,26 @@ def test_a_refusal_names_the_file_and_the_tools_that_could_follow_it(here, name,
     assert not list(here.folder.glob("a.[jd]*"))
     for tool in RULES:
         here.run(*command, "--depfile-for", tool, status=int(tool not in tools))
+
+
+@pytest.mark.parametrize(
+    ("tool", "name"), [("make", "knight's R&D.png"), ("make", "skin[1].png"), ("ninja", "skin[1].png")]
+)
+def test_the_tool_that_runs_rigc_needs_no_flag(here, tool, name):
+    for each in (name, "skin1.png"):
+        here.write(each, png())
+    here.write("a.glb", textured(name))
+    file, rules = RULES[tool]
+    command = f"{sys.executable} -m rigc job write a.glb --depfile deps -o"
+    here.write(file, rules.replace("touch", command).replace("include", "-include"))
+    assert [runs(tool), runs(tool)] == [True, False]
+    os.utime(name, (4e9, 4e9))
+    assert runs(tool)
+
+
+def test_make_does_not_rest_on_a_name_that_it_would_mistake(here):
+    for name in ("skin[1].png", "skin1.png", "out 1"):
+        stamp(here, name, 1000)
+    here.write(*RULES["make"])
+    here.write("deps", depfile_text("out 1", ["skin[1].png"]))
+    assert runs("make")
