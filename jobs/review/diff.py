@@ -17,6 +17,7 @@ from ...formats.units import Distance, format_distance
 from ...reports.census.totals import FIGURES, figure, totals
 from ...reports.diff.changes import compare_artifacts
 from ...reports.diff.output import AssetDiff, Diff, Figures, motion_text
+from ...reports.diff.rounding import is_rounding
 from ...runtime.size import working_size
 from ..project.config import Config
 from .loading import load, run_all
@@ -98,7 +99,7 @@ def compare_targets(
     changes, motion = compare_artifacts(before, after)
     limit = max_move.metres(working_size(before.model)) if max_move else math.inf
     findings = []
-    if motion.distance > limit:
+    if motion.distance > limit and not is_rounding(before.model, after.model, motion.distance):
         message = f"the surface moved {motion_text(motion)}; the limit is {format_distance(limit)}"
         finding = error("DIFF_MOVE_LIMIT", "", message, "Undo the change, or raise --max-move if it is meant.")
         findings.append(replace(finding, distance=motion.distance) if math.isfinite(motion.distance) else finding)

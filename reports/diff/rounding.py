@@ -108,6 +108,12 @@ class Rounding:
         return float(np.maximum(gaps[..., :3].max(axis=-1) * arms, gaps[..., 3]).max())
 
 
+def is_rounding(old: Model, new: Model, distance: float) -> bool:
+    """Whether rounding anew explains a move. What a new or looser tolerance loses is a change that someone made."""
+    was, now = old.provenance.accuracy, new.provenance.accuracy
+    return bool(was and now and now.tolerance <= was.tolerance and distance <= was.tolerance + now.tolerance)
+
+
 def _drawing(model: Model, mesh: int) -> Model:
     draws = model.draws
     kept = model.geometry.primitives.meshes[draws.primitives] == mesh

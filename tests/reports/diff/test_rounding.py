@@ -6,6 +6,9 @@ from rigc.reports.diff.changes import compare_artifacts
 from support.compiling import compiled
 from support.gltf_builder import Track, turn
 from support.lossy import dancer
+from support.project import workspace
+
+here = pytest.fixture(workspace)
 
 
 def source():
@@ -74,3 +77,13 @@ def test_a_renamed_clip_is_known_by_its_motion():
     gltf = with_more_nodes()
     gltf.json["animations"][0]["name"] = "jig"
     assert changes(gltf) == [("clip", "jig", "was 'dance'")]
+
+
+@pytest.mark.parametrize(("was", "lift", "status"), [("1mm", 0, 0), ("1mm", 0.005, 1), ("0.2mm", 0, 1), (None, 0, 1)])
+def test_max_move_passes_over_rounding_but_not_over_an_edit_or_a_looser_tolerance(here, was, lift, status):
+    gltf = with_more_nodes()
+    keys(gltf, 0, 0)[20, 1] += lift
+    here.artifact("old.rig", source(), tolerance=was)
+    here.artifact("new.rig", gltf, tolerance="1mm")
+    (asset,) = here.json("diff", "old.rig", "new.rig", "--max-move", "0.01mm", status=status)["assets"]
+    assert asset["motion"]["distance"] > 1e-5
