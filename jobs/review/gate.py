@@ -16,6 +16,7 @@ from .gate_names import baseline_names
 
 # The errors that say nothing against an artifact's validity, and so the only ones that a project may lower.
 POLICY_PREFIXES = ("BUDGET_", "REQUIRED_", "SKELETON_", "OUTPUT_MISSING", "OUTPUT_STALE", "OUTPUT_UNLISTED")
+_WORLD_MEASURES = {"PALETTE_LIMIT": "palette_matrices", "GPU_BUDGET": "gpu_bytes"}  # These findings have no name.
 _WRITE_AGAIN = "Write it again with `rigc validate --write-baseline FILE`, so that no gain is lost unnoticed."
 _KEPT = "It stays an error whatever [severity] says, because the file is not valid."
 
@@ -112,7 +113,7 @@ class _Grader:
         """The finding, if its figure has grown past the accepted one."""
         if finding.figure is None or accepted.figure is None or finding.figure == accepted.figure:
             return None
-        measure = MEASURES[finding.name]
+        measure = MEASURES[_WORLD_MEASURES.get(finding.code, finding.name)]
         was, now = measure.show(accepted.figure), measure.show(finding.figure)
         if finding.figure > accepted.figure:
             how = " slightly" if was == now else ""

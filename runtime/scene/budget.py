@@ -98,14 +98,16 @@ def overruns(budget: Budget, groups: "Iterable[Group]") -> Iterator[Finding]:
             f"{budget.palette_limit:,}; {largest}"
         )
         hint = "Each skinned primitive carries its whole skin: merge meshes and materials, or place fewer characters."
-        yield fault("PALETTE_LIMIT", ("models",), message, hint + wider.format(f"{WIDE.palette_matrices:,}"))
+        yield _overrun(
+            "PALETTE_LIMIT", budget.palette_matrices, message, hint + wider.format(f"{WIDE.palette_matrices:,}")
+        )
     if budget.gpu_bytes > budget.gpu_limit:
         message = (
             f"the world needs {budget.gpu_bytes:,} GPU bytes ({_mebibytes(budget.gpu_bytes)}) and the {budget.profile} "
             f"profile allows {budget.gpu_limit // MIB:,} MiB; {_largest(list(map(_gpu_share, budget.artifacts)))}"
         )
         hint = "Compile with --max-texture N, or use fewer different models."
-        yield fault("GPU_BUDGET", ("models",), message, hint + wider.format(f"{WIDE.gpu_bytes // MIB:,} MiB"))
+        yield _overrun("GPU_BUDGET", budget.gpu_bytes, message, hint + wider.format(f"{WIDE.gpu_bytes // MIB:,} MiB"))
     nodes = sum(group.count * group.asset.artifact.census.nodes for group in groups)
     for what, count, most in (
         ("instances", budget.instances, MAX_OBJECTS),
@@ -116,6 +118,10 @@ def overruns(budget: Budget, groups: "Iterable[Group]") -> Iterator[Finding]:
             message = f"the world has {count:,} {what}, and the limit is {most:,}"
             yield fault("RESOURCE_LIMIT", ("models",), message, "Place fewer models.")
             return
+
+
+def _overrun(code: str, figure: int, message: str, hint: str) -> Finding:
+    return msgspec.structs.replace(fault(code, ("models",), message, hint), figure=figure)
 
 
 def _model_use(group: "Group") -> ModelUse:

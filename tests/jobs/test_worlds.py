@@ -41,6 +41,18 @@ def test_validate_finds_the_worlds_of_a_folder(workspace):
     assert workspace.snapshot() == before
 
 
+@pytest.mark.parametrize(
+    ("rows", "status", "words"), [(66, 0, "tightened"), (70, 0, "hides 1"), (71, 1, "baseline's 4,480")]
+)
+def test_an_accepted_overrun_may_not_grow(workspace, rows, status, words):
+    def validate(rows, *flags, status=0):
+        write_world(workspace, "w.world.json", {"crowd": {"artifact": "out/chain64.rig", "grid": {"rows": rows}}})
+        return workspace.run("validate", "w.world.json", *flags, status=status).stdout
+
+    validate(70, "--write-baseline", "known.json")
+    assert words in validate(rows, "--baseline", "known.json", status=status)
+
+
 def test_a_models_budget_does_not_bind_a_world(workspace):
     workspace.write("rigc.toml", "[budget]\ntriangles = 1\n")
     workspace.run("validate", "levels/fine.world.json")
