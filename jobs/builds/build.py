@@ -123,7 +123,11 @@ def _carry_out(
     finally:
         with contextlib.suppress(OSError):
             hashes.save(folder.lock.staging, keep_unseen=bool(plan.others))
-    refused = [artifact_name(source.name) for source, result in done.items() if not result.entry.artifact]
+    refused = [
+        artifact_name(source.name)
+        for source, result in done.items()
+        if not result.entry.artifact and all(each.code != "OUTPUT_OCCUPIED" for each in result.entry.findings)
+    ]
     folder.finish(entries, refused)
     return done
 

@@ -113,7 +113,8 @@ def test_a_file_that_rigc_did_not_write_stays_until_forced(builds, built_before)
     builds.output.mkdir(exist_ok=True)
     (builds.output / "hero.rig").write_text("a control rig")
     for _ in range(2):  # The refusal must not become a record of having written it.
-        assert [codes(asset) for asset in builds.build().assets] == [["OUTPUT_OCCUPIED"], []]
+        report = builds.build()
+        assert [codes(each) for each in (*report.assets, report)] == [["OUTPUT_OCCUPIED"], [], []]
         assert builds.files()["hero.rig"] == b"a control rig"
     assert statuses(builds.build(force=True))["hero.glb"] == "compiled"
     builds.assert_manifest_is_true()
