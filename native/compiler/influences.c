@@ -12,6 +12,7 @@ static inline uint8_t mark_of(const uint16_t* joints, const float* weights, size
         not_finite |= !(fabsf(weights[lane]) <= FLT_MAX);
         negative |= weights[lane] < 0;
         outside |= joints[lane] >= limit;
+#pragma GCC unroll 4 // Or else GCC vectorises this loop, and not the one over vertices.
         for (size_t other = 0; other < lane; other++)
             twice |= (joints[other] == joints[lane]) & (weights[other] > 0) & (weights[lane] > 0);
     }
