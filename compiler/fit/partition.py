@@ -82,7 +82,7 @@ def _distinct(keys: Array) -> tuple[Ints, Ints]:
 
 
 def _joints_by_group(groups: Ints, count: int, need_of: Ints, needs: Ints, joint_count: int) -> Bools:
-    firsts = _distinct(groups * len(needs) + need_of)[0]
+    firsts = np.flatnonzero(first_equal_rows([groups * len(needs) + need_of]) == np.arange(len(groups)))
     used = np.zeros(count * joint_count, np.bool_)
     used[groups[firsts, None] * joint_count + needs[need_of[firsts]]] = True
     return used.reshape(count, joint_count)

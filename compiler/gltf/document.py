@@ -17,6 +17,7 @@ from .schema import ACCESSORS, BUFFER_VIEWS, CHANNELS, SAMPLERS, Animation, Docu
 T = TypeVar("T")
 
 _NO_ROWS = msgspec.Raw(b"[]")
+_NESTING = (dict, list)
 
 
 class _ClipOutline(Animation):
@@ -66,7 +67,7 @@ def carried(value: Json, pointer: str) -> Json:
         return value
     level = [value]
     for _ in range(MAX_JSON_DEPTH + 1):
-        if not (level := [each for each in level if isinstance(each, dict | list)]):
+        if not (level := [each for each in level if isinstance(each, _NESTING)]):
             return value
         level = [inner for each in level for inner in (each.values() if isinstance(each, dict) else each)]
     raise _too_deep(pointer)

@@ -16,7 +16,7 @@ Path = tuple[str | int, ...]
 
 def tidy(value: Json, path: Path, findings: list[Finding]) -> Json:
     """A copy in which 1.0 may stand as an index, and null is the same as absence. Extras keep their nulls and types."""
-    if isinstance(value, int):
+    if isinstance(value, int) or (isinstance(value, str) and value.isascii()):
         return value
     if isinstance(value, dict):
         items = {}
@@ -29,7 +29,7 @@ def tidy(value: Json, path: Path, findings: list[Finding]) -> Json:
         return items
     if isinstance(value, list):
         return [tidy(item, (*path, at), findings) for at, item in enumerate(value)]
-    if isinstance(value, str) and not value.isascii() and _SURROGATE.search(value):
+    if isinstance(value, str) and _SURROGATE.search(value):
         _note("INVALID_JSON", path, "holds half of a surrogate pair, which is replaced by U+FFFD", findings)
         return _SURROGATE.sub("\ufffd", value)
     if isinstance(value, float) and not math.isfinite(value):

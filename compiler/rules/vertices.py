@@ -111,8 +111,10 @@ def _check_uv_sets(draft: Draft, findings: list[Finding]) -> None:
     for primitive, (material, bits) in enumerate(
         zip(primitives.materials.tolist(), primitives.attributes.tolist(), strict=True)
     ):
+        if material < 0 or not needed[material]:
+            continue
         present = {number for number, bit in enumerate((Attribute.UV0, Attribute.UV1)) if bits & bit}
-        if material >= 0 and (missing := needed[material] - present):
+        if missing := needed[material] - present:
             mesh = model.meshes[primitives.meshes[primitive]]
             subject = label("mesh", mesh.source_index, mesh.name)
             message = f"a texture on {subject} uses TEXCOORD_{min(missing)}, which the compiled primitive does not have"

@@ -125,3 +125,12 @@ def test_a_repair_multiplied_by_instances_is_refused_before_it_is_measured():
     for _ in range(400):
         gltf.node(mesh=0, skin=0)
     assert "to measure a repair" in refusal(gltf, "RESOURCE_LIMIT", fit=True).message
+
+
+def test_a_copy_of_a_vertex_is_measured_with_its_own_morph():
+    gltf = Gltf()
+    lanes = {"JOINTS_0": np.zeros((4, 4)), "WEIGHTS_0": np.outer([1, 0.9, 0.9, 1], [1, 0, 0, 0])}
+    positions, deltas = [[0, 0, 0], [2, 0, 0], [2, 0, 0], [0, 1, 0]], [[0, 0, 0], [0, 0, 0], [4, 0, 0], [0, 0, 0]]
+    triangles = gltf.primitive(positions, [0, 1, 3, 0, 2, 3], targets=[{"POSITION": deltas}], **lanes)
+    gltf.node("lever", mesh=gltf.mesh(triangles), skin=gltf.skin([gltf.node("pivot")]))
+    assert_move(gltf, 0.6, "morph target 0 at 1")
