@@ -7,6 +7,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,5 +71,7 @@ def compile_bytecode():
     """An installed package has its bytecode and kernels; a checkout may not, and would be timed compiling them."""
     subprocess.run([sys.executable, "-c", "from rigc.native.library import library; library()"], check=True)
     compileall.compile_dir(ROOT, maxlevels=0, quiet=2)
+    for finder in Path(sysconfig.get_path("purelib")).glob("__editable__*rigc*.py"):
+        compileall.compile_file(finder, quiet=2)
     for package in ("commands", "compiler", "formats", "jobs", "native", "reports", "runtime", "schemas"):
         compileall.compile_dir(ROOT / package, quiet=2)

@@ -11,6 +11,7 @@ import click
 
 from ..jobs.builds import TASK_MODULE, WORKER_MODULES
 from .compile_flags import compile_flags
+from .group import OWN_PROCESS
 from .reporting import Reporting, report_options, workers_option
 
 if TYPE_CHECKING:
@@ -35,15 +36,17 @@ asset_root_option = click.option(
 
 
 def _with_pool(command: Callable[..., None]) -> Callable[..., None]:
-    """Pass `pool`: the one that the program has started for a first build, or else a new one."""
+    """Pass `pool`. This runs before options and rigc.toml are read, so a first build's worker loads meanwhile."""
 
     @wraps(command)
     def with_pool(workers: int | None, timeout: float, **typed: Any) -> None:
         from ..jobs.workers.pool import WorkerPool
 
-        started = click.get_current_context().find_object(WorkerPool)
-        with started or WorkerPool(workers, preload=WORKER_MODULES) as pool:
-            pool.size, pool.timeout = workers or pool.size, timeout or None
+        fork = click.get_current_context().obj is OWN_PROCESS
+        with WorkerPool(workers, timeout=timeout, preload=WORKER_MODULES, fork=fork) as pool:
+            first_build = typed["output"] and not os.path.exists(typed["output"])
+            if first_build and not (pool.forks or typed["cache"] or typed["scheduler"]):
+                pool.start(1)
             command(pool=pool, **typed)
 
     return with_pool

@@ -7,6 +7,7 @@ import click
 from .. import __version__
 from ..formats.errors import OptionError, RigcError, SetupError
 
+OWN_PROCESS = object()  # The context's object when the group runs as a program, and not inside another.
 COMMANDS = (
     "compile",
     "validate",

@@ -20,6 +20,7 @@ from ..single.fingerprint import compiler_fingerprint
 from ..single.job import asset_result
 from ..workers.pool import WorkerFailure, WorkerPool
 from ..workers.progress import with_progress
+from . import LOSSY_MODULE
 from .output_folder import OutputFolder, open_output
 from .plan import Plan, Recipe, as_text, make_plan
 from .removal import folded
@@ -51,7 +52,10 @@ def build(request: BuildRequest, pool: WorkerPool) -> Report:
             return Report("compile", (), (*findings, kept if built else nothing))
         findings.append(nothing)
     if not (request.cache or request.scheduler or _has_manifest(request.output)):
-        pool.start(len(found.sources))  # All will be compiled, so the workers may load while the plan is made.
+        # All will be compiled. Workers that start before the lock's thread does may be forked.
+        if found.sources and request.recipe_for(found.sources[0]).options.tolerance:
+            pool.preload = [*pool.preload, LOSSY_MODULE]
+        pool.start(len(found.sources))
     with open_output(request.output, request.on_wait) as folder:
         plan = make_plan(found, request.recipe_for, folder, _site(request, folder))
         if not request.scheduler:

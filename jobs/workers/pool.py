@@ -1,14 +1,13 @@
 """A pool of worker processes, in which a task that crashes, hangs or runs out of memory fails alone.
 
-The standard library's pools break as a whole when a worker dies, cannot stop one task, and either fork or import
-the caller's main module again. This one uses plain child processes and pipes, which behave alike on every system.
+The standard library's pools break as a whole when a worker dies, cannot stop one task, and either always fork or
+import the caller's main module again. This one uses child processes and pipes, which behave alike on every system.
 """
 
 import contextlib
 import os
 import pickle
 import signal
-import subprocess
 import sys
 import threading
 import time
@@ -20,8 +19,11 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 from ...formats.errors import SetupError
 from . import worker as protocol
 from .cores import usable_cores
+from .forking import Copy, can_fork, fork_workers
 
 if TYPE_CHECKING:
+    from subprocess import Popen
+
     from ...formats.findings import Finding
 
 Task = TypeVar("Task")
@@ -64,17 +66,23 @@ class WorkerFailure(NamedTuple):
         return error(self.code, "", self.message, _HINTS[self.code])
 
 
+def _new_process(preload: Sequence[str]) -> "Popen[bytes]":
+    import subprocess
+
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", _BOOT, os.pathsep.join(map(str, sys.path)), *preload],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=_ENVIRONMENT | dict(os.environ),
+        **_OWN_GROUP,
+    )
+
+
 class _Worker:
     """One child process. Threads carry its pipes, so that a child that has stopped can never block the pool."""
 
-    def __init__(self, preload: Sequence[str], events: "SimpleQueue[tuple[_Worker, bytes | None]]") -> None:
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _BOOT, os.pathsep.join(map(str, sys.path)), *preload],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=_ENVIRONMENT | dict(os.environ),
-            **_OWN_GROUP,
-        )
+    def __init__(self, process: "Popen[bytes] | Copy", events: "SimpleQueue[tuple[_Worker, bytes | None]]") -> None:
+        self.process = process
         self.tasks: deque[int] = deque()  # The first is running.
         self.ready = False
         self.depth = 1
@@ -102,10 +110,14 @@ class _Worker:
 class WorkerPool:
     """Use as a context manager. Workers start when first needed, import `preload`, and serve until the pool closes."""
 
-    def __init__(self, size: int | None = None, *, timeout: float | None = None, preload: Sequence[str] = ()) -> None:
+    def __init__(
+        self, size: int | None = None, *, timeout: float | None = None, preload: Sequence[str] = (), fork: bool = False
+    ) -> None:
+        """`fork` lets the first workers be copies of this process. Only rigc's own program knows that to be safe."""
         self.size = size or usable_cores()
         self.timeout = timeout or None  # Seconds for one task.
         self.preload = preload
+        self.forks = fork and can_fork()
         self._workers: list[_Worker] = []
         self._events: SimpleQueue[tuple[_Worker, bytes | None]] = SimpleQueue()
         self._failed_starts = 0
@@ -118,8 +130,11 @@ class WorkerPool:
 
     def start(self, tasks: int) -> None:
         """Start as many workers as that many tasks can use. Call it early to have them load while you prepare."""
-        while len(self._workers) < min(tasks, self.size):
-            self._workers.append(_Worker(self.preload, self._events))
+        wanted = min(tasks, self.size)
+        if self.forks and not self._workers:
+            self._workers = [_Worker(copy, self._events) for copy in fork_workers(wanted, self.preload, _ENVIRONMENT)]
+        while len(self._workers) < wanted:
+            self._workers.append(_Worker(_new_process(self.preload), self._events))
 
     def dismiss(self) -> None:
         """Let the workers end while you finish, so that `close` need not wait for their memory to be freed."""

@@ -139,29 +139,28 @@ def test_two_builds_into_one_folder_take_turns(project):
     assert len({entry.options["unit_scale"] for entry in project.entries().values()}) == 1
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 @pytest.mark.parametrize(
-    ("words", "early"),
+    ("words", "forked", "spawned"),
     [
-        ("compile models -o out -j1", 1),
-        ("compile models --output out --timeout 0", 1),
-        ("compile models -o out --no-such-flag", 1),
-        ("compile models -o models", 0),
-        ("compile models -o out --cache=shared", 0),
-        ("compile -o out --help", 0),
-        ("validate models -o out.json", 0),
+        ("compile models -o out -j4", 2, 0),
+        ("compile models -o out -j1 --tolerance 1mm", 1, 0),
+        ("compile models -o out -j2 --cache=shared", 0, 2),
+        ("compile models -o out --no-such-flag", 0, 0),
     ],
 )
-def test_only_a_first_build_starts_a_worker_before_click_loads_and_none_is_left(project, words, early):
+def test_a_first_build_forks_its_workers_and_none_is_left(project, words, forked, spawned):
     project.write("a.glb")
+    project.write("b.glb")
     script = """
 import psutil, sys
 from rigc.cli import main
-early = []
-sys.addaudithook(lambda event, _: event == "subprocess.Popen" and early.append("click" not in sys.modules))
+events = []
+sys.addaudithook(lambda event, _: event in ("os.fork", "subprocess.Popen") and events.append(event))
 try:
     main()
 finally:
-    print(sum(early), len(psutil.Process().children()))
+    print(events.count("os.fork"), events.count("subprocess.Popen"), len(psutil.Process().children()))
 """
     run = subprocess.run([sys.executable, "-c", script, *words.split()], capture_output=True, text=True)
-    assert run.stdout.splitlines()[-1] == f"{early} 0"
+    assert run.stdout.splitlines()[-1] == f"{forked} {spawned} 0"

@@ -31,3 +31,9 @@ def hold_interpreter(flag):
     """Stays in native code for ever, during which no other thread of the worker runs."""
     Path(flag).touch()
     re.match(r"(a*)*b", "a" * 100)
+
+
+def is_a_copy(_):
+    """Whether this process has its parent's command line."""
+    own, parents = (Path(f"/proc/{pid}/cmdline").read_bytes() for pid in (os.getpid(), os.getppid()))
+    return own == parents
