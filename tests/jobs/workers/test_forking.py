@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from support.builds import has_ended, wait_for
@@ -69,5 +70,7 @@ with WorkerPool(2, fork=True) as pool:
     with parent(script) as process:
         workers = json.loads(process.stdout.readline())
         assert [os.getpgid(pid) for pid in workers] == workers
+        children = psutil.Process(process.pid).children()
         process.kill()
-    wait_for(lambda: all(map(has_ended, workers)))
+    assert len(children) == 2
+    wait_for(lambda: all(map(has_ended, children)))
