@@ -9,7 +9,9 @@ def read(project, monkeypatch):
     """The model's content, and the names of the files that were opened."""
     opened, real_open = [], open
     with monkeypatch.context() as patch:
-        patch.setattr(builtins, "open", lambda path, *rest: opened.append(path) or real_open(path, *rest))
+        patch.setattr(
+            builtins, "open", lambda path, *rest, **more: opened.append(path) or real_open(path, *rest, **more)
+        )
         content = InputReader(None).read(str(project.source / "a.glb"), str(project.source))
     return content, [os.path.basename(path) for path in opened]
 
