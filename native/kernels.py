@@ -45,7 +45,8 @@ _NUMBERS = _TYPES.keys() - {"size"}
 _WHOLE = _TYPES.keys() - {"bool", "f32", "f64"}  # A number of such a type may stand for a size.
 _ROLES = ("out", "inout", "optional")
 _INTEGERS = (int, np.integer)
-_borrow: Callable[[Any], Any] = (ctypes.c_char * 0).from_buffer
+_word_at = ctypes.c_size_t.from_address
+_DATA_OFFSET = object.__basicsize__  # An array's first member. numpy's binary interface fixes it, as PyArray_DATA.
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -206,9 +207,10 @@ class _Signature:
         """The C arguments, the sizes and the new outputs. `arguments` takes converted arrays, to keep them alive."""
         values: list[Any] = [None] * self._count
         sizes = {"": 0}
-        for name in arguments.keys() - self._not_sizes:
-            if isinstance(arguments[name], _INTEGERS):
-                sizes[name] = int(arguments[name])
+        if not self._not_sizes.issuperset(arguments):
+            for name in arguments.keys() - self._not_sizes:
+                if isinstance(arguments[name], _INTEGERS):
+                    sizes[name] = int(arguments[name])
         for at, name in self._numbers:
             values[at] = arguments[name]
             if values[at] is None:
@@ -227,10 +229,7 @@ class _Signature:
                 if length < 0 or sizes.setdefault(size, length) != length:
                     raise KernelError(f"{self._owner}: the shape of {name}, {shape}, does not fit the others")
             flags = value.flags
-            if flags.carray and value.dtype is dtype:
-                values[at] = ctypes.addressof(_borrow(value))
-                continue
-            if not (flags.c_contiguous and flags.aligned and value.dtype == dtype):
+            if not (flags.c_contiguous and flags.aligned and (value.dtype is dtype or value.dtype == dtype)):
                 value = arguments[name] = _converted(self._owner, each, value)
             elif each.role == "inout" and not flags.writeable:
                 raise KernelError(f"{self._owner}: {name} is read-only")
@@ -245,7 +244,7 @@ class _Signature:
         outputs = []
         for at, dtype, extents in self._outputs:
             outputs.append(output := np.empty([sizes[size] + added for size, added in extents], dtype))
-            values[at] = ctypes.addressof(_borrow(output))
+            values[at] = address_of(output)
         return values, sizes, outputs
 
     def _struct(self, parameter: Parameter, value: object, sizes: Sizes) -> int | None:
@@ -261,8 +260,8 @@ class _Signature:
 
 
 def address_of(array: NDArray[Any]) -> int:
-    """The buffer protocol is five times as quick as `ctypes.data`, but ctypes only borrows what may be written."""
-    return ctypes.addressof(_borrow(array)) if array.flags.writeable else array.ctypes.data
+    """`array.ctypes.data`, in a tenth of its time."""
+    return _word_at(id(array) + _DATA_OFFSET).value
 
 
 def _converted(owner: str, parameter: Parameter, array: NDArray[Any]) -> NDArray[Any]:

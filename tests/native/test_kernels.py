@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pytest
 
-from rigc.native.kernels import Kernel, KernelError, Struct
+from rigc.native.kernels import Kernel, KernelError, Struct, address_of
 
 TREE = Struct("Tree", "i32 parents[nodes] in -1..nodes", "size nodes")
 
@@ -195,3 +195,9 @@ def test_results():
 def test_a_declaration_that_would_go_unchecked_is_refused(declaration):
     with pytest.raises(KernelError, match="no known"):
         kernel(declaration)(a=np.zeros(1, "u4"))
+
+
+def test_an_array_s_address_is_the_one_that_numpy_gives():
+    whole = np.arange(12.0).reshape(3, 4)
+    for array in (whole, whole[1:], whole[:0], np.frombuffer(b"read-only bytes!", np.uint32, offset=4)):
+        assert address_of(array) == array.ctypes.data
