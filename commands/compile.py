@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..jobs.builds import TASK_MODULE, WORKER_MODULES
-from .compile_flags import compile_flags
+from .compile_flags import compile_flags, file_flags
 from .group import OWN_PROCESS
 from .reporting import Reporting, report_options, workers_option
 
@@ -22,12 +22,6 @@ if TYPE_CHECKING:
 
 _INTERRUPTED = 130  # As shells report Ctrl-C.
 
-clips_option = click.option(
-    "--clips",
-    multiple=True,
-    type=click.Path(exists=True, dir_okay=False),
-    help="Measure errors on this file's clips too. May be repeated.",
-)
 asset_root_option = click.option(
     "--asset-root",
     type=click.Path(exists=True, file_okay=False),
@@ -57,7 +51,7 @@ def _with_pool(command: Callable[..., None]) -> Callable[..., None]:
 @click.argument("sources", metavar="[SRC]...", nargs=-1)
 @click.option("-o", "--output", metavar="OUT", help="The folder for the artifacts and manifest.json.")
 @compile_flags
-@clips_option
+@file_flags
 @asset_root_option
 @workers_option
 @click.option("--force", is_flag=True, help="Compile everything, changed or not, and replace any file in the way.")
@@ -121,7 +115,8 @@ def _watch(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool") -> i
 
     status = _INTERRUPTED
     config_file = reporting.config.path
-    extra = [*typed["clips"], *([str(config_file)] if config_file else [])]
+    extra = [path for paths in typed["files"].values() for path in paths]
+    extra += [*reporting.config.further_files(), *([str(config_file)] if config_file else [])]
     with contextlib.suppress(KeyboardInterrupt):
         for _ in rounds(lambda: _request(reporting.config, typed), extra):
             try:
@@ -147,7 +142,8 @@ def _request(config: "Config", typed: dict[str, Any]) -> "BuildRequest":
 
     def recipe_for(source: "FoundFile") -> Recipe:
         options, configured = config.options_for(source.name, typed["flags"], source.path)
-        return Recipe(options, typed["clips"], configured)
+        further, listed = config.files_for(source.name, typed["files"], source.path)
+        return Recipe(options, further, configured + listed)
 
     sources, output = typed["sources"] or tuple(map(os.fspath, config.sources)), setting("output")
     if not sources:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..compiler.option_kinds import NONE
-from ..compiler.option_table import OPTIONS, Option
+from ..compiler.option_table import FILE_OPTIONS, OPTIONS, Option
 
 
 def compile_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -28,6 +28,20 @@ def compile_flags(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(OPTIONS):
         _flag(option)(with_flags)
     return with_flags
+
+
+def file_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the flags that name further files, and pass those that were typed as `files`: fields of FurtherFiles."""
+
+    @wraps(command)
+    def with_files(**arguments: Any) -> None:
+        files = {row.name: paths for row in FILE_OPTIONS if (paths := arguments.pop(row.name))}
+        command(files=files, **arguments)
+
+    existing = click.Path(exists=True, dir_okay=False)
+    for row in reversed(FILE_OPTIONS):
+        click.option(row.flag, multiple=True, type=existing, help=f"{row.help} May be repeated.")(with_files)
+    return with_files
 
 
 def _flag(option: Option) -> Callable[[Callable[..., None]], object]:

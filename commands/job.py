@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .compile import asset_root_option, clips_option
-from .compile_flags import compile_flags
+from ..compiler.option_table import FurtherFiles
+from .compile import asset_root_option
+from .compile_flags import compile_flags, file_flags
 from .reporting import Command, Reporting, report_options
 
 if TYPE_CHECKING:
@@ -53,14 +54,14 @@ def command() -> None:
 @click.argument("source", type=_EXISTING_FILE)
 @click.option("-o", "--output", type=_FILE, required=True, help="The job file to write.")
 @compile_flags
-@clips_option
+@file_flags
 @asset_root_option
 @_depfile_options
 def write(
     source: str,
     output: str,
     flags: dict[str, Any],
-    clips: tuple[str, ...],
+    files: dict[str, tuple[str, ...]],
     asset_root: str | None,
     depfile: "Depfile | None",
 ) -> None:
@@ -73,7 +74,7 @@ def write(
     from ..compiler.options import CompileOptions
     from ..jobs.single.job_file import write_job
 
-    write_job(source, output, CompileOptions(**flags), clips, asset_root, depfile)
+    write_job(source, output, CompileOptions(**flags), FurtherFiles(**files), asset_root, depfile)
 
 
 @command.command()

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from .compile import asset_root_option, clips_option
-from .compile_flags import compile_flags
+from .compile import asset_root_option
+from .compile_flags import compile_flags, file_flags
 from .reporting import PATHS, Reporting, emit, report_options, result_file_option, workers_option
 
 _FOLDER = click.Path(exists=True, file_okay=False)
@@ -19,7 +19,7 @@ _FOLDER = click.Path(exists=True, file_okay=False)
 @workers_option
 @report_options("-o")
 @compile_flags
-@clips_option
+@file_flags
 @asset_root_option
 def command(
     paths: tuple[str, ...],
@@ -29,7 +29,7 @@ def command(
     reporting: Reporting,
     flags: dict[str, Any],
     asset_root: str | None,
-    clips: tuple[str, ...],
+    files: dict[str, tuple[str, ...]],
 ) -> None:
     """Check artifacts, output folders, sources or worlds, without writing anything.
 
@@ -52,7 +52,7 @@ def command(
 
     config = reporting.config
     reporting.protect(write_baseline)
-    found = survey(paths or default_paths(config), config, flags, asset_root=asset_root, clips=clips)
+    found = survey(paths or default_paths(config), config, flags, asset_root=asset_root, files=files)
     report = validate(found, config, flags, project=not paths, source_root=source_root, workers=workers)
     if write_baseline:
         rest = read_baseline(write_baseline) if write_baseline.is_file() and covers_a_part(paths, config) else {}

@@ -54,6 +54,7 @@ def compile_model(
     *,
     asset_root: str | os.PathLike[str] | None = None,
     clips: Sequence[GltfInput] = (),
+    add_clips: Sequence[GltfInput] = (),
 ) -> CompileResult:
     """Compile a glTF file, given as a path, as bytes or as a pygltflib GLTF2. Bad input gives findings, not exceptions.
 
@@ -67,21 +68,29 @@ def compile_model(
     except msgspec.ValidationError as problem:
         raise OptionError(f"the options are not valid: {problem}") from None
     try:
-        (data, files), extra = _open(source, asset_root), [_open(each, asset_root) for each in clips]
+        data, files = _open(source, asset_root)
+        measured, added = ([_open(each, asset_root) for each in group] for group in (clips, add_clips))
     except FileProblem as problem:
         return CompileResult(None, (problem.finding(),))
-    return compile_bytes(data, chosen, files, extra)
+    return compile_bytes(data, chosen, files, measured, add_clips=added)
 
 
 def compile_bytes(
-    data: bytes, options: CompileOptions, files: Files, clips: Sequence[tuple[bytes, Files]] = ()
+    data: bytes,
+    options: CompileOptions,
+    files: Files,
+    clips: Sequence[tuple[bytes, Files]] = (),
+    *,
+    add_clips: Sequence[tuple[bytes, Files]] = (),
 ) -> CompileResult:
     findings: list[Finding] = []
     clip_models: list[Model] = []
     with hashing_once(), np.errstate(all="ignore"):  # The checks look for NaN and overflow themselves.
         try:
-            clip_models = [_clip_model(number, *each, options) for number, each in enumerate(clips)]
-            artifact, images = build_artifact(data, files, Context(options, clip_models, findings))
+            clip_models = [_clip_model("--clips", number, *each, options) for number, each in enumerate(clips)]
+            added = [_clip_model("--add-clips", number, *each, options) for number, each in enumerate(add_clips)]
+            context = Context(options, clip_models, findings, added_clips=added)
+            artifact, images = build_artifact(data, files, context)
             checked = read_artifact(artifact)
         except Refusal as refusal:
             findings.append(refusal.finding)
@@ -135,7 +144,7 @@ def _read_back_finding(problem: ArtifactError) -> Finding:
     return error("READ_BACK_FAILED", "", f"the reader refused the new artifact, which was not kept: {problem}", hint)
 
 
-def _clip_model(number: int, data: bytes, files: Files, options: CompileOptions) -> Model:
+def _clip_model(flag: str, number: int, data: bytes, files: Files, options: CompileOptions) -> Model:
     """Only the nodes and clips of such a file are used, so its skins need not pass the rules."""
     findings: list[Finding] = []
     try:
@@ -145,7 +154,7 @@ def _clip_model(number: int, data: bytes, files: Files, options: CompileOptions)
     except Stop:
         pass
     first = _ordered(findings)[0]
-    raise Refusal("CLIPS_UNREADABLE", "", f"file {number + 1} of --clips cannot be read: {first.message}", first.hint)
+    raise Refusal("CLIPS_UNREADABLE", "", f"file {number + 1} of {flag} cannot be read: {first.message}", first.hint)
 
 
 def _open(source: GltfInput, asset_root: str | os.PathLike[str] | None) -> tuple[bytes, Files]:

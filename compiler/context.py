@@ -11,9 +11,17 @@ from .options import CompileOptions
 
 
 class Context:
-    def __init__(self, options: CompileOptions, clips: Sequence[Model], findings: list[Finding]) -> None:
+    def __init__(
+        self,
+        options: CompileOptions,
+        clips: Sequence[Model],
+        findings: list[Finding],
+        *,
+        added_clips: Sequence[Model] = (),
+    ) -> None:
         self.options = options
         self.clips = clips  # The files of --clips, on whose clips losses are measured too.
+        self.added_clips = added_clips  # The files of --add-clips.
         self.findings = findings  # Passes add to it.
         self._posed: tuple[Nodes, Floats] | None = None
 

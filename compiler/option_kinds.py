@@ -148,6 +148,45 @@ class Globs(Kind):
         return tuple(globs)
 
 
+class Names(Kind):
+    """A table from names to names, kept as pairs in the order of their keys."""
+
+    metavar, repeats = "NAME=NAME", True
+
+    def __init__(self) -> None:
+        pair = {"type": "array", "items": {"type": "string"}, "minItems": 2, "maxItems": 2}
+        self.in_job = {"type": "array", "items": pair}
+        self.in_config = {
+            "anyOf": [{"type": "object", "additionalProperties": {"type": "string"}}, {"const": NONE}],
+            "x-expected": 'a table of names in quotes, such as {"old name" = "new name"}',
+        }
+
+    def from_flag(self, typed: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
+        for pair in typed:
+            if "=" not in pair:
+                raise ValueError(f"{pair!r} is not of the form {self.metavar}")
+        return tuple((key, value) for key, _, value in (pair.rpartition("=") for pair in typed))
+
+    def from_config(self, value: dict[str, str]) -> tuple[tuple[str, str], ...]:
+        return tuple(sorted(value.items()))
+
+    def checked(self, value: object, subject: str) -> tuple[tuple[str, str], ...]:
+        pairs = list(value.items()) if isinstance(value, dict) else value
+        if not isinstance(pairs, list | tuple) or not all(map(_is_pair_of_names, pairs)):
+            raise OptionError(f"{subject} must be a table from names to names, not {value!r}")
+        table: dict[str, str] = {}
+        for key, name in pairs:
+            _require_unicode(key, "the name")
+            _require_unicode(name, "the name")
+            if table.setdefault(key, name) != name:
+                raise OptionError(f"{subject}: {key!r} is given twice, as {table[key]!r} and as {name!r}")
+        return tuple(sorted(table.items()))
+
+
+def _is_pair_of_names(pair: object) -> bool:
+    return isinstance(pair, list | tuple) and len(pair) == 2 and all(isinstance(name, str) for name in pair)
+
+
 def _require_unicode(text: str, subject: str) -> None:
     """No job could store any other text."""
     if text.encode(errors="replace").decode() != text:

@@ -23,6 +23,27 @@ class Option(NamedTuple):
         return "--" + self.name.replace("_", "-")
 
 
+class FileOption(NamedTuple):
+    """Names further glTF files for a compile to read. Jobs and manifests have their hashes, beside the options."""
+
+    name: str  # The key in rigc.toml, and the field of `FurtherFiles`, jobs and manifests.
+    example: str
+    help: str
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+
+class FurtherFiles(NamedTuple):
+    """The paths that the rows of FILE_OPTIONS give for one source."""
+
+    clips: tuple[str, ...] = ()
+    add_clips: tuple[str, ...] = ()
+
+
+FILE_OPTIONS = (FileOption("clips", '"models/moves.glb"', "Measure errors on this file's clips too."),)
+
 OPTIONS = (
     Option("fit", kinds.Switch(), "repairing", "true", "Repair what breaks a skin rule, and say what changed."),
     Option(

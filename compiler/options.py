@@ -50,4 +50,4 @@ def requested_edits(options: CompileOptions) -> "tuple[Edit, ...]":
 
 def as_stored(value: object) -> object:
     """An option's value as it comes back from JSON."""
-    return list(value) if isinstance(value, tuple) else value
+    return [as_stored(item) for item in value] if isinstance(value, tuple) else value

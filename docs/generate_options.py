@@ -4,19 +4,23 @@ import json
 import re
 from pathlib import Path
 
-from rigc.compiler.option_table import OPTIONS
+from rigc.compiler.option_table import FILE_OPTIONS, OPTIONS
 
 ROOT = Path(__file__).parent.parent
 
 
 def _properties(place: str) -> str:
     schemas = {option.name: getattr(option.kind, place) | {"description": option.help} for option in OPTIONS}
+    if place == "in_config":  # A job has these files among its inputs.
+        schemas |= {row.name: {"$ref": "#/$defs/paths", "description": row.help} for row in FILE_OPTIONS}
     return ",\n".join(f'        "{name}": {json.dumps(schema)}' for name, schema in schemas.items())
 
 
 def pages() -> dict[Path, str]:
     """Each file as it should be."""
-    rows = "\n".join(f"| `{each.name} = {each.example}` | `{each.flag}` | {each.help} |" for each in OPTIONS)
+    rows = "\n".join(
+        f"| `{each.name} = {each.example}` | `{each.flag}` | {each.help} |" for each in (*OPTIONS, *FILE_OPTIONS)
+    )
     properties = r'(\n    "options": \{\n.*?"properties": \{\n).*?(\n      \})'
     texts = {}
     for name, pattern, body in (

@@ -53,6 +53,17 @@ class Input(Content, frozen=True):
     path: str
 
 
+class Body(Input, frozen=True):
+    """A source that plays a library's clips, and for which that library is therefore rounded."""
+
+    options: dict[str, Any] = {}  # Those of its own that decide its skeleton, its skins and its tolerance.
+    root: str | None = None  # Its source folder, if that is not the one that it lies in.
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+
 class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """What a job gave. A refused source has only findings and `rescued_by`."""
 
@@ -81,11 +92,14 @@ class Entry(Outcome, frozen=True):
     clips: tuple[Input, ...] = ()
     asset_root: str | None = None
     build: str | None = None  # The compiler's exact build.
-    configured: tuple[str, ...] = ()  # Those of `options` that rigc.toml gave, and no flag.
+    configured: tuple[str, ...] = ()  # Those of `options` and further files that rigc.toml gave, and no flag.
+    add_clips: tuple[Input, ...] = ()
+    bodies: tuple[Body, ...] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        places = [self.root, self.asset_root or "", *[clip.path for clip in self.clips]]
+        places = [self.root, self.asset_root or "", *[model.path for model in self.further_inputs]]
+        places += [body.root or "" for body in self.bodies]
         # Builds delete and replace what entries name, so an entry can name nothing but its own source's artifact.
         if _UNSAFE_PART.search(f"/{self.source}/") or "\0" in "".join(places):
             raise ValueError(f"{self.source!r} is not a path inside a source folder")
@@ -93,6 +107,10 @@ class Entry(Outcome, frozen=True):
             raise ValueError(f"{self.artifact!r} is not the artifact of {self.source!r}")
         if (self.artifact is None) != (self.sha256 is None):
             raise ValueError(f"{self.source!r} has an artifact without a hash, or a hash without an artifact")
+
+    @property
+    def further_inputs(self) -> tuple[Input, ...]:
+        return (*self.clips, *self.add_clips, *self.bodies)
 
     def source_root(self, output: StrPath) -> str:
         return resolve(output, self.root)

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from ...compiler.option_table import FurtherFiles
 from ...compiler.options import CompileOptions, changed_options
 from ...formats.errors import OptionError
 from ...formats.findings import Finding, error
-from ...formats.manifest import Entry, artifact_name, relative
+from ...formats.manifest import Entry, Input, artifact_name, relative
 from ...formats.names import composed, on_disk
 from ..files.discovery import Discovery, FoundFile, is_inside
 from ..files.hashes import signature
@@ -23,7 +24,7 @@ from .task import Place, Site, Task, failed
 
 class Recipe(NamedTuple):
     options: CompileOptions
-    clips: Sequence[str] = ()  # Files whose clips are test poses too.
+    further: FurtherFiles = FurtherFiles()
     configured: tuple[str, ...] = ()  # As in an Entry.
 
 
@@ -36,6 +37,7 @@ class Plan(NamedTuple):
 
 def make_plan(found: Discovery, recipe_for: Callable[[FoundFile], Recipe], folder: OutputFolder, site: Site) -> Plan:
     place = functools.cache(lambda path: Place(os.path.abspath(path), relative(site.output, path)))
+    further_place = functools.cache(lambda path: Place(place(path).absolute, require_text(place(path).stored)))
     stored_options = functools.cache(_stored_options)
     claims: dict[str, list[FoundFile]] = {}
     for source in found.sources:
@@ -49,18 +51,26 @@ def make_plan(found: Discovery, recipe_for: Callable[[FoundFile], Recipe], folde
     for rivals in claims.values():
         for source in rivals:
             recipe = recipe_for(source)
-            clips, named = tuple(map(place, recipe.clips)), source.root not in found.folders
             name = composed(source.name)
-            ours = artifact_name(name) in recorded
-            task = Task(site, place(source.root), source.name, recipe.options, clips, named, recipe.configured, ours)
+            task = Task(
+                site,
+                place(source.root),
+                source.name,
+                recipe.options,
+                clips=tuple(map(further_place, recipe.further.clips)),
+                named=source.root not in found.folders,
+                configured=recipe.configured,
+                recorded=artifact_name(name) in recorded,
+                add_clips=tuple(map(further_place, recipe.further.add_clips)),
+            )
             entry, options = earlier.get(name), stored_options(task.options)
-            clip_paths = [composed(require_text(clip.stored)) for clip in clips]
             if refusal := _refuse_name(source, rivals, task):
                 plan.settled[source] = refusal
             elif (
                 entry
                 and (entry.build, entry.options) == (site.build, options)
-                and [composed(clip.path) for clip in entry.clips] == clip_paths
+                and _same_paths(entry.clips, task.clips)
+                and _same_paths(entry.add_clips, task.add_clips)
                 and composed(entry.asset_root or "") == asset_root
             ):
                 candidates.append((source, task, entry))
@@ -79,6 +89,10 @@ def make_plan(found: Discovery, recipe_for: Callable[[FoundFile], Recipe], folde
             plan.settled[source] = entry
     plan.tasks.sort(key=lambda pair: -(signature(pair[0].location) or (0,))[0])
     return plan
+
+
+def _same_paths(inputs: Sequence[Input], places: Sequence[Place]) -> bool:
+    return [composed(model.path) for model in inputs] == [composed(place.stored) for place in places]
 
 
 def _stored_options(options: CompileOptions) -> dict[str, Any]:

@@ -27,10 +27,14 @@ class Freshness:
         root = self.resolve(entry.root) if root is None else os.path.realpath(root)
         asset_root = None if entry.asset_root is None else self.resolve(entry.asset_root)
         change = self._model_change(_under(root, entry.source), "the source", entry.content, root, asset_root)
-        for clip in entry.clips:
+        for clip in (*entry.clips, *entry.add_clips):
             path = self.resolve(clip.path)
             label = f"the clips file {os.path.basename(path)}"
             change = change or self._model_change(path, label, clip, os.path.dirname(path), asset_root)
+        for body in entry.bodies:
+            path = self.resolve(body.path)
+            folder = os.path.dirname(path) if body.root is None else self.resolve(body.root)
+            change = change or self._model_change(path, f"its body {body.name}", body, folder, asset_root)
         return change
 
     def artifact_change(self, entry: Entry) -> str | None:

@@ -47,6 +47,7 @@ class Task(NamedTuple):
     named: bool
     configured: tuple[str, ...] = ()
     recorded: bool = False  # An earlier build has put an artifact under this one's name.
+    add_clips: tuple[Place, ...] = ()
 
 
 class Prepared(NamedTuple):
@@ -77,10 +78,13 @@ def prepare(task: Task) -> Prepared | Done:
     reader = InputReader(site.asset_root.absolute if site.asset_root else None)
     try:
         content = reader.read(os.path.join(task.root.absolute, task.name), task.root.absolute)
-        clips = tuple(as_input(reader.read(path, os.path.dirname(path)), stored) for path, stored in task.clips)
+        clips, added = (
+            tuple(as_input(reader.read(path, os.path.dirname(path)), stored) for path, stored in places)
+            for places in (task.clips, task.add_clips)
+        )
     except FileProblem as problem:
         return failed(task, problem.finding())
-    job = Job(source=as_input(content, task.name), clips=clips, options=task.options)
+    job = Job(source=as_input(content, task.name), clips=clips, options=task.options, add_clips=added)
     prepared = Prepared(job, content, reader.blobs, reader.known)
     product = Cache(site.cache).get(job.key(site.build)) if site.cache and not site.force else None
     return publish(task, prepared, product, cached=True) if product else prepared
@@ -106,6 +110,8 @@ def publish(task: Task, prepared: Prepared, product: Product, *, cached: bool = 
         named=task.named,
         configured=task.configured,
         clips=prepared.job.clips,
+        add_clips=prepared.job.add_clips,
+        bodies=prepared.job.bodies,
         asset_root=site.asset_root.stored if site.asset_root else None,
         build=site.build,
         **msgspec.structs.asdict(product.outcome),

@@ -79,7 +79,8 @@ def _inputs(request: BuildRequest, extra: Sequence[str]) -> set[str]:
     paths = [*extra, *request.sources]
     with contextlib.suppress(ManifestError):
         for entry in read_manifest(request.output).assets:
-            models = [(f"{entry.root}/{entry.source}", entry.content), *((clip.path, clip) for clip in entry.clips)]
+            models = [(f"{entry.root}/{entry.source}", entry.content)]
+            models += [(model.path, model) for model in entry.further_inputs]
             for model, content in models:
                 if content and (names := [*content.files, *content.unreadable]):
                     folder = os.path.dirname(resolve(request.output, model))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...compiler.option_kinds import NONE
-from ...compiler.option_table import OPTIONS
+from ...compiler.option_table import FILE_OPTIONS, OPTIONS, FurtherFiles
 from ...compiler.options import DEFAULT_OPTIONS, CompileOptions
 from ...formats.errors import OptionError
 from ...formats.units import Distance, parse_distance
@@ -40,11 +40,17 @@ class Settings(NamedTuple):
     limits: dict[str, float]
     severity: Mapping[str, str]
     model_rules: ModelRules | None
+    files: Mapping[str, tuple[str, ...]]  # Fields of FurtherFiles.
 
 
 class ChosenOptions(NamedTuple):
     options: CompileOptions
     configured: tuple[str, ...]  # The fields that have left their defaults because of the file.
+
+
+class ChosenFiles(NamedTuple):
+    further: FurtherFiles
+    configured: tuple[str, ...]
 
 
 class Config:
@@ -98,6 +104,17 @@ class Config:
             self._options[key] = ChosenOptions(CompileOptions(**{**given, **flags}), tuple(configured))
         return self._options[key]
 
+    def files_for(self, source: str, typed: Mapping[str, tuple[str, ...]], path: str | None = None) -> ChosenFiles:
+        """`typed` holds the fields that flags gave, which win."""
+        given = self.settings_for(source, path).files
+        configured = tuple(name for name in given if given[name] and name not in typed)
+        return ChosenFiles(FurtherFiles(**{**given, **typed}), configured)
+
+    def further_files(self) -> list[str]:
+        """Those that any table names."""
+        tables = [layer.get("options", {}) for layer in (self._document, *self._overrides)]
+        return [path for table in tables for paths in self._files(table).values() for path in paths]
+
     def check(self) -> None:
         """Raise OptionError for what the schema cannot see, whether or not a source matches the table."""
         for matches in [(), *((index,) for index in range(len(self._overrides)))]:
@@ -117,8 +134,17 @@ class Config:
                 for table in ("options", "budget", "severity")
             )
             rules = self._model_rules({key: value for layer in layers for key, value in layer.items()}, budget)
-            self._settings[matches] = Settings(_options(options), _limits(budget), severity, rules)
+            self._settings[matches] = Settings(
+                _options(options), _limits(budget), severity, rules, self._files(options)
+            )
         return self._settings[matches]
+
+    def _files(self, options: Table) -> dict[str, tuple[str, ...]]:
+        written = {row.name: options[row.name] for row in FILE_OPTIONS if row.name in options}
+        return {
+            name: () if value == NONE else tuple(os.fspath(_locate(self.path, path)) for path in _listed(value))
+            for name, value in written.items()
+        }
 
     def _model_rules(self, table: Table, budget: Table) -> ModelRules | None:
         error = _distance(budget.get("measured_error", NONE))

@@ -109,12 +109,13 @@ def _compile(target: Target) -> "tuple[AssetResult, Artifact | None]":
     reader = InputReader(target.asset_root)
     try:
         source = as_input(reader.read(target.file.location, target.file.root), target.file.name)
-        clips = tuple(
-            as_input(reader.read(path, os.path.dirname(os.path.abspath(path))), path) for path in target.clips
+        clips, added = (
+            tuple(as_input(reader.read(path, os.path.dirname(os.path.abspath(path))), path) for path in paths)
+            for paths in target.further
         )
     except FileProblem as problem:
         return failed(target, problem.finding()), None
-    outcome, data, _ = run_job(Job(source=source, clips=clips, options=target.options), reader.blobs)
+    outcome, data, _ = run_job(Job(source=source, clips=clips, options=target.options, add_clips=added), reader.blobs)
     if data is None:
         result, artifact = failed(target, *outcome.findings, rescued_by=outcome.rescued_by), None
     else:

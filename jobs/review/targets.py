@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from ...compiler.option_table import FurtherFiles
 from ...compiler.options import CompileOptions
 from ...formats import manifest
 from ...formats.errors import OptionError
@@ -44,7 +45,7 @@ class Target(NamedTuple):
     artifact: str | None
     options: CompileOptions = CompileOptions()  # These three are for a source.
     asset_root: str | None = None
-    clips: tuple[str, ...] = ()
+    further: FurtherFiles = FurtherFiles()
     rules: ModelRules | None = None
 
 
@@ -124,7 +125,7 @@ def survey(
     flags: Mapping[str, Any],
     *,
     asset_root: str | None = None,
-    clips: Sequence[str] = (),
+    files: Mapping[str, tuple[str, ...]] = {},
 ) -> Survey:
     """Find every artifact and source in the paths, and the manifests that list the artifacts."""
     search = _Search(config)
@@ -144,7 +145,8 @@ def survey(
     for target in map(_loose_target, search.loose.values()):
         if target.source is not None:
             options = config.options_for(target.source, flags, target.file.location).options
-            target = target._replace(options=options, asset_root=root, clips=tuple(clips))
+            further = config.files_for(target.source, files, target.file.location).further
+            target = target._replace(options=options, asset_root=root, further=further)
         targets.append(target._replace(rules=config.settings_for(target.file.name, target.file.location).model_rules))
     return Survey(targets, outputs, search.findings, search.excluded, paths, search.unconverted)
 

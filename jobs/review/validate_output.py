@@ -8,9 +8,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from ...compiler.option_table import FurtherFiles
 from ...compiler.options import DEFAULT_OPTIONS, as_stored
 from ...formats.findings import Finding, Severity, error, warning
-from ...formats.manifest import Entry
+from ...formats.manifest import Entry, relative
 from ...formats.names import composed, on_disk
 from ...formats.results import AssetResult
 from ..builds.build import not_converted
@@ -108,6 +109,20 @@ class OutputCheck:
             was, now = (", ".join(f"{name} = {_toml(side[name])}" for name in differing) for side in (built, asked))
             hint = "Run `rigc compile` again, or give `rigc validate` the flags that the build had."
             yield error("OUTPUT_STALE", "", f"it was compiled with {was}, not {now}", hint, name="options")
+        elif self.takes_options and not self.source_root and (change := self._other_files(entry, path)):
+            yield error("OUTPUT_STALE", "", change, _RECOMPILE, name="options")
+
+    def _other_files(self, entry: Entry, path: str) -> str | None:
+        """How the further files that rigc.toml names differ from those of the build, in words."""
+        given = self.config.settings_for(entry.source, path).files
+        for name in FurtherFiles._fields:
+            built = [model.path for model in getattr(entry, name)]
+            if name in entry.configured or (name in given and not built):
+                asked = [relative(self.freshness.output, file) for file in given.get(name, ())]
+                if [*map(composed, asked)] != [*map(composed, built)]:
+                    was, now = ([shown_path(self.freshness.resolve(file)) for file in side] for side in (built, asked))
+                    return f"it was compiled with {name} = {_toml(was)}, not {_toml(now)}"
+        return None
 
     def _uncompiled(self) -> list[FoundFile]:
         if not self.output.searched:

@@ -9,12 +9,13 @@ import msgspec
 from ...compiler.files import FileProblem
 from ...compiler.options import DEFAULT_OPTIONS, CompileOptions, changed_options
 from ...formats.limits import COMPILER_NAME
-from ...formats.manifest import Content, Input, Outcome
+from ...formats.manifest import Body, Content, Input, Outcome
 from ...formats.results import AssetResult
 
 JOB_FORMAT = "asset-job.6"
 # The first options are in every job. A later one is there only if it is set, so that earlier releases run the rest.
 _ALWAYS_WRITTEN = dict(list(DEFAULT_OPTIONS.items())[: list(DEFAULT_OPTIONS).index("external_images") + 1])
+_WRITTEN_IF_SET = ("add_clips", "bodies")
 
 Blobs = Mapping[str, bytes]  # A job's inputs, by SHA-256.
 
@@ -25,17 +26,26 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     source: Input
     clips: tuple[Input, ...] = ()
     options: CompileOptions = CompileOptions()
+    add_clips: tuple[Input, ...] = ()
+    bodies: tuple[Body, ...] = ()
+
+    @property
+    def inputs(self) -> tuple[Input, ...]:
+        return (self.source, *self.clips, *self.add_clips, *self.bodies)
 
     def key(self, build: str) -> str:
         """Names the result. Paths are left out, so a renamed model or another checkout has the same key."""
-        inputs = [(model.sha256, model.files, model.unreadable) for model in (self.source, *self.clips)]
-        text = msgspec.json.encode([self.format, self.compiler, build, inputs, self._options()], order="sorted")
-        return hashlib.sha256(text).hexdigest()
+        inputs = [(model.sha256, model.files, model.unreadable) for model in self.inputs]
+        # A library's findings call a body by its file's name.
+        roles = [len(self.clips), [(body.name, body.options) for body in self.bodies]]
+        parts = [self.format, self.compiler, build, inputs, roles, self._options()]
+        return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()
 
     def text(self) -> bytes:
         """The job's file. Raises UnicodeError for a path that JSON cannot hold."""
         fields = msgspec.structs.asdict(self) | {"options": self._options()}
-        return msgspec.json.format(msgspec.json.encode(fields)) + b"\n"
+        written = {name: value for name, value in fields.items() if value or name not in _WRITTEN_IF_SET}
+        return msgspec.json.format(msgspec.json.encode(written)) + b"\n"
 
     def _options(self) -> dict[str, Any]:
         return _ALWAYS_WRITTEN | changed_options(self.options)
@@ -55,8 +65,12 @@ def run_job(job: Job, blobs: Blobs) -> Product:
     """Touches no file, so it runs the same in this process, in a worker or on another machine."""
     from ...compiler.api import compile_bytes
 
-    clips = [(blobs[clip.sha256], _files_of(clip, blobs)) for clip in job.clips]
-    result = compile_bytes(blobs[job.source.sha256], job.options, _files_of(job.source, blobs), clips)
+    def opened(model: Content) -> tuple[bytes, Callable[[str], bytes]]:
+        return blobs[model.sha256], _files_of(model, blobs)
+
+    data, files = opened(job.source)
+    clips, added = [*map(opened, job.clips)], [*map(opened, job.add_clips)]
+    result = compile_bytes(data, job.options, files, clips, add_clips=added)
     if result.artifact is None:
         return Product(_as_stored(Outcome(findings=result.findings, rescued_by=result.rescued_by)), None, {})
     outcome = Outcome(

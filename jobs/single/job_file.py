@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ...compiler.files import FileProblem
+from ...compiler.option_table import FurtherFiles
 from ...compiler.options import CompileOptions
 from ...formats.errors import OptionError, RigcError
 from ...formats.findings import Finding, error
@@ -33,23 +34,30 @@ def write_job(
     source: str,
     job_file: str,
     options: CompileOptions,
-    clips: Sequence[str] = (),
+    further: FurtherFiles = FurtherFiles(),  # noqa: B008
     asset_root: str | None = None,
     depfile: Depfile | None = None,
 ) -> None:
     reader = InputReader(asset_root)
-    paths = [source, *clips]
-    inputs = []
-    for path in paths:
+
+    def read(path: str) -> Input:
         try:
-            inputs.append(as_input(reader.read(path, _folder(path)), relative(_folder(job_file), path)))
+            return as_input(reader.read(path, _folder(path)), relative(_folder(job_file), path))
         except FileProblem as problem:
             raise JobError(f"{path}: {problem.message}") from None
+
+    job = Job(
+        source=read(source),
+        clips=tuple(map(read, further.clips)),
+        options=options,
+        add_clips=tuple(map(read, further.add_clips)),
+    )
     try:
-        text = Job(source=inputs[0], clips=tuple(inputs[1:]), options=options).text()
+        text = job.text()
     except UnicodeError:
         raise JobError(f"{source}: a job cannot hold a path that is not valid Unicode") from None
-    _prepare_outputs(job_file, depfile, _dependencies(paths, inputs, asset_root))
+    paths = [source, *further.clips, *further.add_clips]
+    _prepare_outputs(job_file, depfile, _dependencies(paths, job.inputs, asset_root))
     write_atomically(job_file, text)
 
 
@@ -79,7 +87,7 @@ def run_job_file(
     `source` replaces the job's own path. A refusal removes the artifact of an earlier run.
     """
     job = read_job(job_file)
-    inputs = (job.source, *job.clips)
+    inputs = job.inputs
     paths = [relative(os.curdir, resolve(_folder(job_file), model.path)) for model in inputs]
     paths[0] = source or paths[0]
     _prepare_outputs(artifact, depfile, [job_file, *_dependencies(paths, inputs, asset_root)])

@@ -53,7 +53,7 @@ def pass_key(entry: Entry, clips: list[object], adapter: str | None) -> str:
         entry.sha256,
         entry.content,
         entry.options,
-        entry.clips,
+        entry.further_inputs,
         clips,
         adapter,
         _verifier_build(),

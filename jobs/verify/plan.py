@@ -2,11 +2,12 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from ...compiler.options import CompileOptions
 from ...formats.errors import OptionError
@@ -54,6 +55,18 @@ def _followed(path: str, old_root: str, root: str) -> str:
         if os.path.exists(moved) and not (relative.startswith(os.pardir + os.sep) and os.path.exists(path)):
             return moved
     return path
+
+
+def _with_inputs_at(entry: Entry, locate: Callable[[str], str]) -> Entry:
+    """`locate` gives the present place of a path of the manifest."""
+    return replace(
+        entry,
+        clips=tuple(replace(model, path=locate(model.path)) for model in entry.clips),
+        add_clips=tuple(replace(model, path=locate(model.path)) for model in entry.add_clips),
+        bodies=tuple(
+            replace(body, path=locate(body.path), root=body.root and locate(body.root)) for body in entry.bodies
+        ),
+    )
 
 
 def _options(entry: Entry) -> CompileOptions | None:
@@ -107,10 +120,11 @@ class Planner:
         asset_root = self._request.asset_root
         if asset_root is None and entry.asset_root is not None:
             asset_root = _followed(freshness.resolve(entry.asset_root), old_root, root)
-        clips = tuple(_followed(freshness.resolve(clip.path), old_root, root) for clip in entry.clips)
+        moved = _with_inputs_at(entry, lambda stored: _followed(freshness.resolve(stored), old_root, root))
+        clips, added = (tuple(model.path for model in models) for models in (moved.clips, moved.add_clips))
         if given is not None and self._one_source:  # Whatever it is, it is what the user wants compared.
             path = os.path.abspath(given)
-            task = self._task(file, path, os.path.dirname(path), asset_root, clips)
+            task = self._task(file, path, os.path.dirname(path), asset_root, clips)._replace(add_clips=added)
             return Item(file.root, file.name, os.path.basename(path), given, task=task)
 
         path = on_disk(os.path.join(root, entry.source))
@@ -118,12 +132,12 @@ class Planner:
         if not os.path.exists(path):
             hint = "If the sources have moved, name their folder with --source."
             return item._replace(findings=(error("VERIFY_SOURCE_MISSING", "", "the source is not there", hint),))
-        inputs = tuple(msgspec.structs.replace(clip, path=at) for clip, at in zip(entry.clips, clips, strict=True))
-        if change := freshness.source_change(msgspec.structs.replace(entry, clips=inputs, asset_root=asset_root), root):
+        if change := freshness.source_change(replace(moved, asset_root=asset_root), root):
             message = f"{change} since {file.name} was compiled"
             hint = hint_for(change, _COMPILE_AGAIN)
             return item._replace(findings=(error("VERIFY_SOURCE_CHANGED", "", message, hint),))
-        item = item._replace(task=self._task(file, path, root, asset_root, clips)._replace(options=_options(entry)))
+        task = self._task(file, path, root, asset_root, clips)
+        item = item._replace(task=task._replace(options=_options(entry), add_clips=added))
         if change := freshness.artifact_change(entry):
             message = f"{change} since it was compiled; it was compared as it is now"
             return item._replace(findings=(warning("VERIFY_ARTIFACT_CHANGED", "", message, _COMPILE_AGAIN),))

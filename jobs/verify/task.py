@@ -22,6 +22,7 @@ class Task(NamedTuple):
     clips: tuple[str, ...]
     render: bool
     options: CompileOptions | None = None  # Those of the build, if the artifact is to answer for them.
+    add_clips: tuple[str, ...] = ()  # The build's files of --add-clips.
 
 
 class Outcome(NamedTuple):

@@ -8,6 +8,7 @@ import time
 
 import psutil
 
+from rigc.compiler.option_table import FurtherFiles
 from rigc.compiler.options import CompileOptions
 from rigc.formats.manifest import read_manifest
 from rigc.jobs.builds.build import BuildRequest, build
@@ -87,7 +88,7 @@ class Project:
         return path
 
     def build(self, *sources, options=None, clips=(), **settings):
-        recipe = Recipe(CompileOptions(**(options or {})), [str(path) for path in clips])
+        recipe = Recipe(CompileOptions(**(options or {})), FurtherFiles(tuple(map(str, clips))))
         settings = {name: str(value) if isinstance(value, os.PathLike) else value for name, value in settings.items()}
         sources = [str(path) for path in sources or [self.source]]
         return build(BuildRequest(sources, str(self.output), lambda source: recipe, **settings), self.pool)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from rigc.compiler.option_table import FILE_OPTIONS
 from rigc.compiler.options import CompileOptions
 from rigc.formats.errors import OptionError
 from rigc.jobs.project.config import load_config
@@ -84,7 +85,10 @@ def test_a_fault_is_wrong_usage_and_names_the_file(here, text, message):
 
 def test_the_schema_has_every_option_and_budget():
     definitions = load_schema("config")["$defs"]
-    assert set(definitions["options"]["properties"]) == set(CompileOptions.__struct_fields__)
+    assert set(definitions["options"]["properties"]) == {
+        *CompileOptions.__struct_fields__,
+        *(row.name for row in FILE_OPTIONS),
+    }
     assert set(definitions["budget"]["properties"]) == {*MEASURES, "required_clips", "required_joints"}
     assert set(load_schema("config")["properties"]["folder_budget"]["properties"]) == set(MEASURES)
 
