@@ -4,6 +4,7 @@ Each returns a new model, which shares the arrays that it leaves alone, and a ma
 operation leaves without a use goes too: a timeline without a track, a mesh without a node, a skin without a draw.
 The model's own maps back to its source are kept right.
 Rest bounds, influence bounds and collision triangles are not worked out again: see `runtime.rest.with_rest_data`.
+An operation that changes the primitives drops the levels of detail.
 """
 
 from collections.abc import Sequence
@@ -185,6 +186,15 @@ def select_meshes(model: Model, origins: Ints, node_meshes: Ints) -> Edited:
         draws=replace(draws, primitives=(draws.primitives + shifts[node_meshes[draws.nodes]]).astype(np.int32)),
     )
     return Edited(edited, origins, len(model.meshes))
+
+
+def at_level(model: Model, level: int) -> Model:
+    """The model with the triangles of a level of detail, from 1, and no levels. One to draw, not to store: it keeps
+    every vertex.
+    """
+    geometry, chosen = model.geometry, model.geometry.levels[level - 1]
+    table = replace(geometry.primitives, triangle_counts=chosen.triangle_counts)
+    return replace(model, geometry=replace(geometry, primitives=table, triangles=chosen.triangles, levels=()))
 
 
 def without_geometry(model: Model) -> Model:

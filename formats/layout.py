@@ -88,6 +88,8 @@ SECTIONS = {
 }
 COMPACT_CODECS = frozenset(row.compact for row in SECTIONS.values() if row.compact is not None)
 
+LEVELS_TAG = "LODS"  # The optional section of the levels of detail. Its rows are words of four bytes.
+
 # How far stored values may be from their ideal.
 UNIT_VECTOR_SLACK = 2e-3  # Squared length of a normal or tangent.
 UNIT_ROTATION_SLACK = 1e-4  # Squared length of a quaternion.

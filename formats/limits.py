@@ -55,6 +55,7 @@ MAX_DRAWN_TRIANGLES = 100_000_000
 MAX_DRAWN_MORPH_DELTAS = 500_000_000
 MAX_KEYS = 50_000_000
 MAX_MORPH_TARGETS = 4_096  # In one mesh.
+MAX_LEVELS = 8  # Of detail, besides the mesh itself.
 MAX_IMAGE_PIXELS = 16_384 * 16_384
 
 # Logical GPU bytes, as the census and the renderer's catalog both count them.

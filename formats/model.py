@@ -133,6 +133,22 @@ class Primitives:
 
 
 @dataclass(frozen=True, eq=False)
+class Level:
+    """A level of detail: fewer triangles for each primitive, over its own vertices."""
+
+    error: float  # Metres, a float32: the furthest that its surface and the full one part over the test poses.
+    triangle_counts: Ints  # int32 (p,), each at least 1.
+    triangles: Ints  # uint32 (t, 3), as in Geometry.
+
+    @cached_property
+    def triangle_offsets(self) -> Ints:
+        return offsets_of(self.triangle_counts)
+
+    def triangles_of(self, primitive: int) -> Ints:
+        return self.triangles[slice(*self.triangle_offsets[primitive : primitive + 2].tolist())]
+
+
+@dataclass(frozen=True, eq=False)
 class Geometry:
     """The vertices of all primitives, end to end. Every vertex is used by a triangle.
 
@@ -152,6 +168,7 @@ class Geometry:
     morph_positions: Floats | None = None  # float32 (m, 3) deltas; None only if there is no morph target.
     morph_normals: Floats | None = None
     morph_tangents: Floats | None = None
+    levels: tuple[Level, ...] = ()  # Levels 1 and up, ever coarser. Level 0 is `triangles`.
 
 
 @dataclass(frozen=True, eq=False)

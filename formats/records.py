@@ -77,6 +77,13 @@ class Accuracy(Record, frozen=True):
     holds_axes: bool = False  # The tolerance covers each node's axes too: see AXIS_LEVER.
 
 
+class Simplification(Record, frozen=True):
+    """How the mesh itself was simplified."""
+
+    error: Metres  # The furthest that its surface and the full one part over the test poses.
+    full_triangles: Count
+
+
 class Provenance(Record, frozen=True):
     """How the model relates to its source. No path, clock or compiler version, since the content id covers it."""
 
@@ -90,6 +97,7 @@ class Provenance(Record, frozen=True):
     asset_extras: Json = None
     extras: Json = None
     repairs: tuple[Repair, ...] = ()
+    simplified: Simplification | None = None
     accuracy: Accuracy | None = None
     edits: tuple[Edit, ...] = ()  # In the order in which they were made.
     node_sources: tuple[Count, ...] = ()  # The source index of each of the `source_nodes`; empty if it is their own.

@@ -10,9 +10,11 @@ from ..errors import ArtifactError
 from ..layout import IMAGE_FOLDER
 from ..limits import MAX_SOURCE_BYTES
 from ..model import Artifact, Collision, Draws, Model, Primitives, SectionInfo
+from ..replacing import replace
 from .checks.census import check_census
 from .checks.clips import read_clips
 from .checks.geometry import read_geometry
+from .checks.levels import read_levels
 from .checks.metadata import read_metadata
 from .checks.nodes import read_nodes
 from .checks.rest import check_rest_pose
@@ -65,6 +67,8 @@ def _read(data: bytes, image_folders: list[Path]) -> Artifact:
     primitives, draws = read_tables(sections, meta, nodes)
     layout = layout_of(meta, primitives, draws)
     geometry = read_geometry(sections, primitives, layout)
+    if levels := read_levels(sections, meta.optional_sections, primitives):
+        geometry = replace(geometry, levels=levels)
     model = Model(
         profile=container.format.profile,
         nodes=nodes,

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Array
 from ..digests import sha256_of
 from ..errors import ArtifactError
-from ..layout import SECTIONS, Codec, Row
+from ..layout import LEVELS_TAG, SECTIONS, Codec, Row
 from .codecs.payloads import SectionDecoder, decode_plain
 from .container import Container
 from .faults import require
@@ -48,11 +48,27 @@ class Sections:
         found = {}
         for tag, digest in hashes.items():
             require(tag not in SECTIONS, f"META lists the required section {tag} as optional")
-            if (entry := self._container.entries.get(tag)) and entry.codec in (Codec.RAW, Codec.ZSTD):
-                found[tag] = decode_plain(tag, entry, Row("<u1", 1)).tobytes()
-                message = f"section {tag!r} does not have the hash that META gives it"
-                require(hashlib.sha256(found[tag]).hexdigest() == digest, message, "ARTIFACT_CONTENT_ID")
+            entry = self._container.entries.get(tag)
+            if entry and entry.codec in (Codec.RAW, Codec.ZSTD) and tag != LEVELS_TAG:
+                found[tag] = self._vouched(tag, digest, Row("<u1", 1)).tobytes()
         return found
+
+    def take_optional_words(self, tag: str, digest: str, most: int) -> Array | None:
+        """A known optional section as read-only uint32; None if it is absent or in a later codec."""
+        entry = self._container.entries.get(tag)
+        if entry is None or entry.codec not in (Codec.RAW, Codec.ZSTD, Codec.PLANES):
+            return None
+        fits = 0 < entry.decoded_bytes <= 4 * most and entry.decoded_bytes % 4 == 0
+        require(fits, f"section {tag} cannot have {entry.decoded_bytes:,} bytes")
+        words = self._vouched(tag, digest, Row("<u4", 1)).reshape(-1)
+        words.setflags(write=False)
+        return words
+
+    def _vouched(self, tag: str, digest: str, row: Row) -> Array:
+        rows = decode_plain(tag, self._container.entries[tag], row)
+        message = f"section {tag!r} does not have the hash that META gives it"
+        require(hashlib.sha256(rows.data).hexdigest() == digest, message, "ARTIFACT_CONTENT_ID")
+        return rows
 
     def check_content_id(self) -> None:
         """Call once every section that the content calls for has been taken."""

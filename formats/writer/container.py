@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from ..arrays import Array
 from ..background import in_background
 from ..census import Census
 from ..digests import sha256_of
-from ..layout import ALIGNMENT, CHECKSUM, ENTRY, HEADER, MAGIC, REQUIRED, SECTIONS
+from ..layout import ALIGNMENT, CHECKSUM, ENTRY, HEADER, LEVELS_TAG, MAGIC, REQUIRED, SECTIONS
 from ..model import Model
 from .census import take_census
 from .codecs.exact import Encoded, encode_exactly
-from .sections import section_arrays
+from .sections import optional_arrays, section_arrays
 
 
 def write_artifact(
@@ -30,10 +28,7 @@ def write_artifact(
     arrays = section_arrays(model, census or take_census(model))
     if external_images:
         arrays.pop("IMGS", None)
-    for tag, data in sorted(model.optional_sections.items()):
-        if tag in SECTIONS or len(tag) != 4 or not tag.isascii():
-            raise ValueError(f"{tag!r} cannot be the tag of an optional section")
-        arrays[tag] = np.frombuffer(data, np.uint8).reshape(-1, 1)
+    arrays |= optional_arrays(model)
     name = model.format.name.encode().ljust(16, b"\0")
     decoded_bytes = sum(rows.nbytes for rows in arrays.values())
     content_id = in_background(lambda: _content_id(name, arrays), decoded_bytes)
@@ -55,7 +50,7 @@ def write_artifact(
 def _payload(tag: str, arrays: Mapping[str, Array], encoded: Mapping[str, Encoded] | None) -> Encoded:
     if encoded is not None and tag in encoded:
         return encoded[tag]
-    if encoded is None or tag == "IMGS" or tag not in SECTIONS:
+    if encoded is None or tag == "IMGS" or not (tag in SECTIONS or tag == LEVELS_TAG):
         return encode_exactly(tag, arrays[tag])
     from .codecs.tables import encode_smallest
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..census import Census
-from ..layout import SECTIONS
+from ..layout import LEVELS_TAG, SECTIONS
 from ..model import MORPH_ARRAYS, VERTEX_ARRAYS, Model
 from ..records import Metadata
 
@@ -59,6 +59,20 @@ def section_arrays(model: Model, census: Census) -> dict[str, Array]:
     }
 
 
+def optional_arrays(model: Model) -> dict[str, Array]:
+    """Each optional section as a (rows, 1) array, in the order of their tags."""
+    arrays: dict[str, Array] = {}
+    for tag, data in model.optional_sections.items():
+        if tag in SECTIONS or tag == LEVELS_TAG or len(tag) != 4 or not tag.isascii():
+            raise ValueError(f"{tag!r} cannot be the tag of an optional section")
+        arrays[tag] = np.frombuffer(data, np.uint8)
+    if levels := model.geometry.levels:
+        errors = np.array([level.error for level in levels], "<f4").view("<u4")
+        counts, corners = [each.triangle_counts for each in levels], [each.triangles.ravel() for each in levels]
+        arrays[LEVELS_TAG] = np.concatenate([[len(levels)], errors, *counts, *corners], dtype="<u4", casting="unsafe")
+    return {tag: arrays[tag].reshape(-1, 1) for tag in sorted(arrays)}
+
+
 def _table(*columns: Array) -> Array:
     return np.array(columns, np.int32).T
 
@@ -78,9 +92,7 @@ def _metadata(model: Model, census: Census) -> bytes:
         textures=surfaces.textures,
         samplers=surfaces.samplers,
         images=[image.info for image in surfaces.images],
-        optional_sections={
-            tag: hashlib.sha256(data).hexdigest() for tag, data in sorted(model.optional_sections.items())
-        },
+        optional_sections={tag: hashlib.sha256(rows.data).hexdigest() for tag, rows in optional_arrays(model).items()},
     )
     # The content id covers this text, so it comes from the standard library, whose spelling of numbers is fixed.
     return _JSON.encode(msgspec.to_builtins(metadata)).encode()

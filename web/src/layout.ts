@@ -60,7 +60,11 @@ export const PATHS = ["translation", "rotation", "scale", "weights"] as const;
 export const KEY_TAGS = ["KTRA", "KROT", "KSCL", "KWGT"] as const;
 export const INTERPOLATIONS = ["LINEAR", "STEP", "CUBICSPLINE"] as const;
 
+/** The optional section of the levels of detail. */
+export const LEVELS_TAG = "LODS";
+
 export const LIMITS = {
+  levels: 8,
   sections: 256,
   decodedBytes: 2 ** 30,
   metaBytes: 2 ** 24,

@@ -39,6 +39,14 @@ export interface Primitive {
   morphTangents: Float32Array | null;
 }
 
+/** A level of detail: fewer triangles over the same vertices. */
+export interface Level {
+  /** Metres: the furthest that its surface and the full one part over the test poses. */
+  error: number;
+  /** For each primitive, what stands in for its `indices`. */
+  indices: Uint32Array[];
+}
+
 export interface Draw {
   node: number;
   primitive: number;
@@ -85,6 +93,8 @@ export interface Artifact {
   /** The ids of the scene's root nodes. */
   roots: Int32Array;
   primitives: Primitive[];
+  /** Levels 1 and up, ever coarser. Level 0 is the primitives' own. */
+  levels: Level[];
   draws: Draw[];
   skins: Skin[];
   clips: Clip[];

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ....formats import accuracy
-from ....formats.arrays import Array, Floats, Ints
+from ....formats.arrays import Array, Floats, Ints, run_indices
 from ....formats.layout import Codec
 from ....formats.materials import texture_slots
-from ....formats.model import Geometry, Model
+from ....formats.model import Geometry, Level, Model
 from ....formats.writer.codecs.exact import Encoded
 from ....formats.writer.codecs.grids import encode_grid, encode_morphs
 from ....formats.writer.codecs.influences import Influences, encode_influences
@@ -52,7 +52,8 @@ def pack_geometry(
     for name in ("morph_normals", "morph_tangents"):
         traits.append(morph_names(geometry, attributes[name].cells if name in attributes else unrounded.get(name)))
     encoded: dict[str, Encoded] = {}
-    encoded["INDX"], layout = encode_mesh(symmetry.half_mesh(first_equal_rows(traits)), count)
+    welded = first_equal_rows(traits)
+    encoded["INDX"], layout = encode_mesh(symmetry.half_mesh(welded), count)
     order = layout.vertices[layout.stored]
 
     def pick(name: str, values: Array) -> Array:
@@ -82,7 +83,21 @@ def pack_geometry(
         encoded["JNTS"], arrays["joints"], arrays["weights"] = encode_influences(layout, influences)
         encoded["WGTS"] = Encoded(Codec.INFLUENCES, b"")
     primitives = replace(geometry.primitives, vertex_counts=layout.vertex_counts)
-    return Geometry(primitives, layout.triangles, **arrays), encoded
+    packed = Geometry(primitives, layout.triangles, **arrays)
+    return replace(packed, levels=_renumbered_levels(geometry, packed, welded, order)), encoded
+
+
+def _renumbered_levels(old: Geometry, new: Geometry, welded: Ints, order: Ints) -> tuple[Level, ...]:
+    """`welded` is alike for old vertices that have become one, and `order` has an old vertex for each new one."""
+    if not old.levels:
+        return ()
+    places = np.zeros(len(welded), np.uint32)
+    places[welded[order]] = run_indices(np.zeros(len(new.primitives), np.int64), new.primitives.vertex_counts)
+    levels = []
+    for level in old.levels:
+        rows = level.triangles + old.primitives.vertex_offsets[:-1].repeat(level.triangle_counts)[:, None]
+        levels.append(replace(level, triangles=places[welded[rows]]))
+    return tuple(levels)
 
 
 def _lists(geometry: Geometry, layout: Layout, deltas: Array) -> list[Array]:

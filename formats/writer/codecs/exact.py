@@ -10,11 +10,16 @@ from ...arrays import Array
 from ...layout import Codec
 
 # Small integers in wide types: their high bytes form long runs once gathered into planes.
-_PLANAR = frozenset({"NODE", "PRIM", "DRAW", "INDX", "TRAK", "CIDX"})
+_PLANAR = frozenset({"NODE", "PRIM", "DRAW", "INDX", "TRAK", "CIDX", "LODS"})
 _SMALLEST_COMPRESSED = 2_048  # Bytes; below this, starting zstd twice takes longer than the saving is worth.
 # Entropy coding takes half as long again on float data and saves a twentieth of it, so it is off.
 _LEVEL = -1
-_LEVELS = {"META": 1, "INDX": 1, "KROT": -7}  # Rotation keys are mostly noise, in which searching finds little.
+_LEVELS = {
+    "META": 1,
+    "INDX": 1,
+    "LODS": 1,
+    "KROT": -7,
+}  # Rotation keys are noise, in which a search finds little.
 
 _local = threading.local()
 

@@ -25,7 +25,7 @@ def encode_smallest(tag: str, sections: Mapping[str, Array]) -> Encoded:
     candidates = [Encoded(Codec.RAW, raw.tobytes())]
     if raw.size < _FEWEST_SQUEEZED:
         return candidates[0]
-    match SECTIONS[tag].compact:
+    match SECTIONS[tag].compact if tag in SECTIONS else None:
         case Codec.COLUMNS:
             candidates.append(_encode_columns(rows))
         case Codec.TRACKS:

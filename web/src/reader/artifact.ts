@@ -11,6 +11,7 @@ import { readClips } from "./clips.js";
 import { contentIdOf, openContainer } from "./container.js";
 import { readGeometry } from "./geometry.js";
 import { completeImage, type LoadImage, readImages } from "./images.js";
+import { readLevels } from "./levels.js";
 import { readMeta } from "./meta.js";
 import { readNodes } from "./nodes.js";
 import { SectionReader } from "./sections.js";
@@ -29,8 +30,8 @@ export async function readArtifact(data: ArrayBuffer | ArrayBufferView, options:
 
 /** Reads as far as the images, so that the caller can have them decoded while `read` does the rest. */
 export async function openArtifact(data: ArrayBuffer | ArrayBufferView, { loadImage }: ReadOptions) {
-  const { format, contentId, entries } = await openContainer(bytesOf(data));
-  const reader = await SectionReader.open(entries);
+  const { format, contentId, entries, levelsEntry } = await openContainer(bytesOf(data));
+  const reader = await SectionReader.open(entries, levelsEntry);
   const meta = readMeta(reader.readUpTo("META", LIMITS.metaBytes));
   checkSkinLimits(meta, format);
   checkSurfaces(meta);
@@ -41,6 +42,7 @@ export async function openArtifact(data: ArrayBuffer | ArrayBufferView, { loadIm
     const { nodes, roots, hierarchy } = readNodes(meta, reader);
     await letOthersRun();
     const { primitives, draws } = readGeometry(meta, nodes, reader);
+    const levels = await readLevels(meta, primitives, reader);
     const skins = readSkins(meta, hierarchy, reader);
     await letOthersRun();
     const clips = readClips(meta, nodes, reader);
@@ -50,7 +52,7 @@ export async function openArtifact(data: ArrayBuffer | ArrayBufferView, { loadIm
     reader.finish();
 
     const sections = reader.decoded;
-    const parts = { nodes, roots, primitives, draws, skins, clips, images, bounds, collision };
+    const parts = { nodes, roots, primitives, levels, draws, skins, clips, images, bounds, collision };
     const artifact = { format, contentId, meta, sections, ...parts };
     const trueId = inBackground(contentIdOf(format, sections));
     await letOthersRun();

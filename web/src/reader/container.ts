@@ -1,7 +1,7 @@
 // The header and the section table.
 
 import { checkLimit, malformed, refuse } from "../errors.js";
-import { FORMATS, LIMITS, ROWS, TAGS, type Tag } from "../layout.js";
+import { FORMATS, LEVELS_TAG, LIMITS, ROWS, TAGS, type Tag } from "../layout.js";
 import type { Format, Sections } from "../model.js";
 import { hex, sha256 } from "./sha256.js";
 
@@ -18,8 +18,8 @@ const STRANGERS: [RegExp, string][] = [
   [/^\s*<(!doctype|html)/i, "this is an HTML page, as a server sends for a file that it does not have"],
 ];
 
-export interface Entry {
-  tag: Tag;
+export interface Entry<T = Tag> {
+  tag: T;
   codec: number;
   payload: Uint8Array;
   decodedBytes: number;
@@ -29,6 +29,7 @@ export interface Container {
   format: Format;
   contentId: string;
   entries: Map<Tag, Entry>;
+  levelsEntry?: Entry<string>;
 }
 
 export function textAt(bytes: Uint8Array, start: number, length: number): string {
@@ -52,7 +53,7 @@ export async function openContainer(input: Uint8Array): Promise<Container> {
   const format =
     FORMATS.find((known) => known.name === name && known.number === number) ??
     refuse("ARTIFACT_FORMAT_UNKNOWN", `the format ${JSON.stringify(name)}, number ${number}, is not known`);
-  return { format, contentId: hex(bytes.subarray(80, HEADER_BYTES)), entries: readTable(bytes) };
+  return { format, contentId: hex(bytes.subarray(80, HEADER_BYTES)), ...readTable(bytes) };
 }
 
 function checkExtent(bytes: Uint8Array): void {
@@ -67,7 +68,7 @@ function checkExtent(bytes: Uint8Array): void {
   if (bytes.length > size) malformed(`${bytes.length - size} bytes were appended to the file`);
 }
 
-function readTable(bytes: Uint8Array): Map<Tag, Entry> {
+function readTable(bytes: Uint8Array): Pick<Container, "entries" | "levelsEntry"> {
   const view = viewOf(bytes);
   const count = view.getUint32(60, true);
   const tableEnd = HEADER_BYTES + count * ENTRY_BYTES;
@@ -76,6 +77,7 @@ function readTable(bytes: Uint8Array): Map<Tag, Entry> {
   checkLimit("decoded bytes", unclaimed, LIMITS.decodedBytes);
 
   const entries = new Map<Tag, Entry>();
+  let levelsEntry: Entry<string> | undefined;
   const seen = new Set<string>();
   let next = tableEnd;
   for (let at = HEADER_BYTES; at < tableEnd; at += ENTRY_BYTES) {
@@ -88,15 +90,17 @@ function readTable(bytes: Uint8Array): Map<Tag, Entry> {
     const end = offset + Math.ceil(stored / 4) * 4;
     if (offset !== next || end > bytes.length) malformed(`${label} is out of place`);
     if (bytes.subarray(offset + stored, end).some(Boolean)) malformed(`${label} is not padded with zeros`);
-    if (isTag(tag)) entries.set(tag, { tag, codec, payload: bytes.subarray(offset, offset + stored), decodedBytes });
+    const content = { codec, payload: bytes.subarray(offset, offset + stored), decodedBytes };
+    if (isTag(tag)) entries.set(tag, { tag, ...content });
     else if (flags === REQUIRED) refuse("ARTIFACT_SECTION_UNKNOWN", `the required ${label} is not known`);
+    else if (tag === LEVELS_TAG) levelsEntry = { tag, ...content };
     seen.add(tag);
     unclaimed -= decodedBytes;
     next = end;
   }
   if (next < bytes.length) malformed("there are bytes after the last section");
   if (unclaimed !== 0) malformed("the header's decoded size is not the sum of the sections'");
-  return entries;
+  return { entries, levelsEntry };
 }
 
 function isTag(tag: string): tag is Tag {

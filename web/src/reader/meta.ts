@@ -65,6 +65,7 @@ const provenance = is.record({
   asset_extras: is.anything,
   extras: is.anything,
   repairs: is.list(is.record({ code: is.text, distance: is.optional(is.amount, 0) })),
+  simplified: is.nullable(is.record({ error: is.amount, full_triangles: is.count })),
   accuracy: is.nullable(accuracy),
   edits: is.list(is.record({ option: is.text, value: is.anything })),
   node_sources: is.list(is.count),

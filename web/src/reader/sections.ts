@@ -16,6 +16,7 @@ export class SectionReader {
   /** What has been read so far. */
   readonly decoded = Object.fromEntries(TAGS.map((tag) => [tag, new ROWS[tag][0](0)])) as Sections;
   readonly #unread: Map<Tag, Entry>;
+  #levelsEntry?: Entry<string>;
   #inflate?: Inflate;
   #compact?: CompactDecoder;
 
@@ -24,9 +25,13 @@ export class SectionReader {
   }
 
   /** Loads the decoders that these sections need, and no others. */
-  static async open(entries: Map<Tag, Entry>): Promise<SectionReader> {
+  static async open(entries: Map<Tag, Entry>, levelsEntry?: Entry<string>): Promise<SectionReader> {
     const reader = new SectionReader(entries);
-    const highest = Math.max(...Array.from(entries.values(), (entry) => entry.codec));
+    if (levelsEntry && levelsEntry.codec <= PLANES) reader.#levelsEntry = levelsEntry;
+    const highest = Math.max(
+      reader.#levelsEntry?.codec ?? RAW,
+      ...Array.from(entries.values(), (entry) => entry.codec),
+    );
     const [inflate, compact] = await Promise.all([
       highest > RAW ? import("../codecs/zstd.js").then((zstd) => zstd.startZstd()) : undefined,
       highest > PLANES ? import("../codecs/compact.js") : undefined,
@@ -57,18 +62,31 @@ export class SectionReader {
     return this.read(tag, rows);
   }
 
+  /** Null if the levels are absent, or in a later codec. */
+  readLevelWords(most: number): Uint32Array | null {
+    const entry = this.#levelsEntry;
+    if (!entry) return null;
+    const size = entry.decodedBytes;
+    if (!size || size % 4 || size > 4 * most) malformed(`${entry.tag} cannot have ${size} bytes`);
+    return new Uint32Array(this.#decodePlain(entry, 4));
+  }
+
   finish(): void {
     for (const tag of this.#unread.keys()) malformed(`nothing calls for the section ${tag}`);
   }
 
   #decode(entry: Entry): Sections[Tag] {
-    const { tag, codec, payload, decodedBytes } = entry;
+    const { tag, codec } = entry;
     if (codec > LAST_CODEC) refuse("ARTIFACT_CODEC_UNKNOWN", `${tag} has the codec ${codec}, which is not known`);
     if (codec > PLANES && this.#compact) return this.#compact.decode(entry);
+    return new ROWS[tag][0](this.#decodePlain(entry, rowBytes(tag)));
+  }
+
+  #decodePlain({ tag, codec, payload, decodedBytes }: Entry<string>, stride: number): ArrayBuffer {
     let plain = codec === RAW ? payload.slice() : this.#inflate?.(payload, decodedBytes);
     if (plain?.length !== decodedBytes) malformed(`${tag} does not decode to its ${decodedBytes} bytes`);
-    if (codec > ZSTD) plain = joinPlanes(plain, rowBytes(tag));
-    return new ROWS[tag][0](plain.buffer as ArrayBuffer);
+    if (codec > ZSTD) plain = joinPlanes(plain, stride);
+    return plain.buffer as ArrayBuffer;
   }
 }
 
