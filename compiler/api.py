@@ -13,6 +13,7 @@ from ..formats.census import Census
 from ..formats.digests import hashing_once
 from ..formats.errors import ArtifactError, OptionError
 from ..formats.findings import Finding, Severity, error
+from ..formats.glb_container import pack_glb
 from ..formats.layout import IMAGE_SUFFIXES
 from ..formats.model import Model
 from ..formats.reader import read_artifact
@@ -20,7 +21,6 @@ from ..formats.records import Accuracy
 from .context import Context
 from .errors import EXPORT_AGAIN, Refusal, Stop
 from .files import FileProblem, Files, FolderFiles, no_files, read_source
-from .gltf.container import pack_glb
 from .options import CompileOptions
 from .pipeline import CHECK_DATA, build_artifact, run_stages
 from .rescue import rescuing_flags, with_rescue_hints

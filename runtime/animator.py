@@ -13,7 +13,7 @@ from ..formats.model import Model, TrackPath
 from ..native.kernels import Filled
 from ..native.runtime import poser
 from ..native.runtime.curves import PADDING, WIDTHS, Curves
-from ..native.runtime.poser import Instants
+from ..native.runtime.poser import Instants, Normalising
 from ..native.runtime.tree import Tree
 
 _BATCH_SLOTS = 16_384  # Nodes × poses in one batch: 2 MB of matrices, which stays in a processor's cache.
@@ -49,7 +49,19 @@ class Animator:
         rotations = nodes.rotations / np.sqrt(x * x + y * y + z * z + w * w)[:, None]
         return self.skeleton_at(nodes.translations, rotations, nodes.scales, nodes.morph_weights)
 
-    def skeleton_at(self, translations: Floats, rotations: Floats, scales: Floats, weights: Floats) -> Filled:
+    def loose_skeleton(self, normalising: Normalising) -> Filled:
+        """As a loader has it that takes rotations as they are stored."""
+        nodes = self.model.nodes
+        return self.skeleton_at(nodes.translations, nodes.rotations, nodes.scales, nodes.morph_weights, normalising)
+
+    def skeleton_at(
+        self,
+        translations: Floats,
+        rotations: Floats,
+        scales: Floats,
+        weights: Floats,
+        normalising: Normalising = Normalising.ALL,
+    ) -> Filled:
         """The skeleton with another rest pose."""
         counts = self.model.target_counts
         return poser.Skeleton(
@@ -63,6 +75,7 @@ class Animator:
             probe_groups=self._probe_groups,
             turn_count=self._turn_count,
             slerp=self.slerp,
+            normalising=normalising.value,
         )
 
     def posing(self, instants: Instants) -> dict[str, Filled]:

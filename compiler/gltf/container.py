@@ -86,10 +86,3 @@ def _split_glb(data: bytes, findings: list[Finding]) -> Container:
         findings.append(warning("GLB_UNKNOWN_CHUNK_TYPE", "", message, "Nothing to do, unless your engine reads them."))
     # Some exporters pad with zeros instead of spaces, or lead with a byte-order mark.
     return Container(bytes(chunks[0][1]).rstrip(b"\0").removeprefix(b"\xef\xbb\xbf"), binary)
-
-
-def pack_glb(text: bytes, binary: bytes | None) -> bytes:
-    parts = [_CHUNK_HEADER.pack(len(text), b"JSON"), text]
-    if binary:
-        parts += [_CHUNK_HEADER.pack(len(binary), b"BIN\0"), binary]
-    return b"".join([_GLB_HEADER.pack(b"glTF", 2, _GLB_HEADER.size + sum(map(len, parts))), *parts])

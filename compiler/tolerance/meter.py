@@ -41,7 +41,14 @@ class Meter:
         self, rounded: Side, instants: Instants, wanted: Wanted, floor: float, middles: Bools | None = None
     ) -> Errors:
         """At one of the `middles` the error is a bound, which the panel's parabola keeps between its two ends."""
+        worst = self._errors(rounded, instants, wanted, floor, middles)
+        # The errors below nodes only aim the first rounding, and loaders differ too little to matter there.
+        for skeleton in rounded.loose_skeletons if wanted != Wanted.WORST_BELOW_NODES else ():
+            loose = self._errors(rounded._replace(skeleton=skeleton), instants, wanted, floor, middles)
+            worst = Errors(*map(np.maximum, worst, loose))
+        return worst
 
+    def _errors(self, rounded: Side, instants: Instants, wanted: Wanted, floor: float, middles: Bools | None) -> Errors:
         def measure(part: slice) -> tuple[int, Floats, Floats]:
             own = None if middles is None else middles[part]
             sides = self._exact, rounded

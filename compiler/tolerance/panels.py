@@ -38,14 +38,16 @@ class Panels(NamedTuple):
         return Panels(self.instants[rows], self.middles[rows])
 
 
-def panels_of(animator: Animator, keys: Instants, shifts: Floats) -> Panels:
+def panels_of(animator: Animator, keys: Instants, shifts: Floats, *, always_jumps: bool = False) -> Panels:
     """The keys and the panels between them. `shifts` says, for each node, how many radians a unit of its
-    translation counts for: it changes the lever of the joints above. Raises TooFastError.
+    translation counts for: it changes the lever of the joints above. With `always_jumps`, the error may jump at any
+    key, as it does where a loader normalises one segment and not the next. Raises TooFastError.
     """
     clips, starts, panels = _halved(animator, keys, shifts)
     ends = np.where(panels > 0, np.roll(starts, -1), starts)  # A clip's last key has no panel after it.
     # A STEP curve jumps at a key, so there the last panel has an end of its own, just before it.
-    counts = np.where(panels > 0, 2 * panels + _clips_with(animator.curves, Interpolation.STEP)[clips], 1)
+    jumps = _clips_with(animator.curves, Interpolation.STEP) | always_jumps
+    counts = np.where(panels > 0, 2 * panels + jumps[clips], 1)
     halves = run_indices(np.zeros_like(counts), counts)
     fractions = halves / np.maximum(2 * panels, 1).repeat(counts)
     seconds = starts.repeat(counts) + (ends - starts).repeat(counts) * fractions

@@ -58,8 +58,9 @@ class _Rounding(Generic[Part]):
         exact = replace(model, geometry=with_sorted_lanes(model.geometry))
         self._exact, self._tolerance, self._limit = exact, tolerance, tolerance * (1 - MARGIN)
         self._points = points = find_points(exact.geometry)
-        self._trials = Trials(exact, points, donors, size)
-        self._reach, self._target = self._trials.reach, target_for(exact, points)
+        self._target = target_for(exact, points)
+        self._trials = Trials(exact, points, donors, size, self._target.traits.loose_rotations)
+        self._reach = self._trials.reach
         self._tracks = Tracks(self._trials.own.sampler, self._reach, self._target, self._limit / 16)
         self._shares = self._share_out()
 

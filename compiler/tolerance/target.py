@@ -11,6 +11,15 @@ from .points import Points
 Part = TypeVar("Part")  # A stored piece of a model, such as a section's payload. Rounding only collects them by name.
 
 
+class Traits(NamedTuple):
+    """What rounding must know of a format before it tries anything."""
+
+    most_kept: float  # A thinned track pays for a timeline of its own if it keeps at most this share of its keys,
+    timeline_keys: int = 0  # less this many.
+    loose_rotations: bool = False  # Stored rotations are only near unit length, and some loaders leave them so.
+    grid_for_each_skin: bool = False  # Meshes that are drawn with one skin must have the same grid.
+
+
 class SkeletonSteps(NamedTuple):
     """The coarsest step for each value. A step of 0 keeps it exact."""
 
@@ -50,6 +59,9 @@ class StoredCurves(NamedTuple, Generic[Part]):
 
 class Target(Protocol[Part]):
     """An output format, for one exact model. What a `store_` method returns is what a reader will see, to the bit."""
+
+    @property
+    def traits(self) -> Traits: ...
 
     @property
     def twins(self) -> Ints:

@@ -4,7 +4,7 @@ from typing import Generic
 
 import numpy as np
 
-from ...formats.arrays import Bools, Floats, offsets_of
+from ...formats.arrays import Bools, Floats, Ints, offsets_of
 from ...formats.model import Nodes, TrackPath
 from ...native.tolerance.curve_ranges import curve_ranges
 from ...native.tolerance.key_ranks import rank_keys
@@ -16,7 +16,6 @@ from .target import CurveSteps, Part, StoredCurves, Target
 
 _FOLD = 0.7  # The share of its allowance within which a track counts as constant,
 _REMOVAL = 0.3  # and that within which a key may be left out.
-_MOST_KEPT = 0.5  # A track that keeps a larger share of its keys would not pay for a timeline of its own.
 _COARSEST_TURN = 0.1  # Radians.
 _COARSEST_SCALE = 1 / 64  # Of a track's smallest scale.
 _TANGENT_STEPS = 4  # A tangent moves its cubic by less than its own change times the gap, over this.
@@ -41,9 +40,7 @@ class Tracks(Generic[Part]):
     def moving_values(self, allowance: float) -> Floats:
         """For each track, about how many numbers it takes."""
         curves, units = self._curves, self._units(allowance)
-        busy = self._importance > (_REMOVAL * units).repeat(curves.key_counts)
-        keys = np.add.reduceat(busy, offsets_of(curves.key_counts)[:-1], dtype=np.int64)
-        numbers = keys * (self._spreads > _FOLD * units) * np.minimum(curves.widths, 3)
+        numbers = self._kept_keys(_REMOVAL * units) * (self._spreads > _FOLD * units) * np.minimum(curves.widths, 3)
         counts: Floats = np.bincount(self._tracks, numbers, self._track_count).astype(np.float64)
         return counts
 
@@ -58,10 +55,21 @@ class Tracks(Generic[Part]):
         if clips is not None:
             moving &= clips[curves.owners]
         thresholds = np.where(units > 0, _REMOVAL * units, _NEVER)
-        thinned = thin_curves(curves, self._importance, thresholds, ~moving, self._rest_rotations, _MOST_KEPT)
+        traits = self._target.traits
+        if traits.timeline_keys:
+            kept = self._kept_keys(thresholds)
+            # Tracks that keep only their two ends share one timeline.
+            pays = (kept <= 2) | (kept <= traits.most_kept * curves.key_counts - traits.timeline_keys)
+            thresholds = np.where(pays, thresholds, _NEVER)
+        thinned = thin_curves(curves, self._importance, thresholds, ~moving, self._rest_rotations, traits.most_kept)
         units = np.where(thinned.key_counts > 1, units, self._units(constant_allowances[self._tracks]))
         steps = CurveSteps(units, units * self._tangent_factors, self._axis_factors)
         return self._target.store_curves(thinned, steps, nodes)
+
+    def _kept_keys(self, thresholds: Floats) -> Ints:
+        counts = self._curves.key_counts
+        kept = self._importance > thresholds.repeat(counts)
+        return np.add.reduceat(kept, offsets_of(counts)[:-1], dtype=np.int64)
 
     def _units(self, allowances: Floats | float) -> Floats:
         """Metres, as a change of each curve's value."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...formats.accuracy import AXIS_LEVER
 from ...formats.model import Model
+from ...native.runtime.poser import Normalising
 from ...native.tolerance.meter import Side, Wanted
 from ...runtime.animator import Animator
 from ...runtime.trial_poses import Instants, Sampler
@@ -29,8 +30,9 @@ class ClipTrials(NamedTuple):
 
 
 class Trials:
-    def __init__(self, exact: Model, points: Points, donors: Sequence[Model], size: float) -> None:
-        """Raises TooFastError."""
+    def __init__(self, exact: Model, points: Points, donors: Sequence[Model], size: float, loose: bool = False) -> None:
+        """With `loose`, loaders that do not normalise rotations are held to the promise too. Raises TooFastError."""
+        self._loaders = (Normalising.CUBIC, Normalising.NEAR) if loose else ()
         self._tiling, sampler = Tiling(exact, points), Sampler(exact)
         self._still = sampler.at_rest() + sampler.joint_probes() + sampler.morph_probes()
         keyed = [(each, each.keys()) for each in (sampler, *map(sampler.borrowing, donors))]
@@ -45,14 +47,16 @@ class Trials:
                 each,
                 Meter(self._tiling.tiles, Side(each.skeleton, each.curves, shape), axis_lengths),
                 keys,
-                panels_of(each, keys, shifts),
+                panels_of(each, keys, shifts, always_jumps=loose),
             )
             for each, keys in keyed
         )
 
     def side_of(self, rounded: Model) -> Side:
         """With the exact clips."""
-        return Side(Sampler(rounded).skeleton, self.own.sampler.curves, self._tiling.shape_of(rounded))
+        sampler = Sampler(rounded)
+        loose = tuple(map(sampler.loose_skeleton, self._loaders))
+        return Side(sampler.skeleton, self.own.sampler.curves, self._tiling.shape_of(rounded), loose)
 
     def error_without_own_clips(self, rounded: Side, limit: float) -> tuple[float, float]:
         """Over the rest pose, the probes and the borrowed clips: a bound, where that is near the limit or above it;

@@ -25,7 +25,10 @@ def round_vertices(
     """`steps` is for each mesh and `weight_steps` for each set of joints. `morph_load` counts the targets at work."""
     geometry, primitives = model.geometry, model.geometry.primitives
     meshes = primitives.meshes[points.owners]
-    mesh_divisors = linked_maxima(1 / steps, meshes, meshes[points.places])
+    links = np.array([meshes, meshes[points.places]])
+    if target.traits.grid_for_each_skin:
+        links = np.hstack([links, _meshes_of_one_skin(model)])
+    mesh_divisors = linked_maxima(1 / steps, *links)
     largest = np.zeros(len(steps))
     np.maximum.at(largest, primitives.meshes, _largest(geometry.positions, primitives.vertex_offsets))
     divisors = target.grid_divisors(mesh_divisors, largest)[primitives.meshes]
@@ -44,6 +47,15 @@ def round_vertices(
         shares, weights = round_shares(geometry.weights, totals[points.chosen], _lane_nodes(model, points))
         geometry = replace(geometry, weights=weights)
     return RoundedVertices(geometry, cells, divisors, morph_cells, morph_divisors, shares, totals)
+
+
+def _meshes_of_one_skin(model: Model) -> Ints:
+    """(2, n): each skinned draw's mesh, and one mesh that stands for its skin."""
+    skinned = model.draws.skins >= 0
+    skins, meshes = model.draws.skins[skinned], model.geometry.primitives.meshes[model.draws.primitives[skinned]]
+    leaders = np.zeros(len(model.skins), meshes.dtype)
+    np.maximum.at(leaders, skins, meshes)
+    return np.array([meshes, leaders[skins]])
 
 
 def _largest(rows: Floats, offsets: Ints) -> Floats:

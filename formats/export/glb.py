@@ -1,68 +1,40 @@
-"""A model as a self-contained GLB file."""
+"""A model as a GLB file."""
 
 import msgspec
-import pygltflib
 
 from ... import __version__
 from ..arrays import Floats
-from ..errors import RigcError
+from ..glb_container import BUILD_MARK, pack_glb
 from ..model import Model
-from ..records import Json
 from .buffers import MESHOPT, Buffers
-from .clips import ClipExporter
+from .clips import export_clips
 from .fields import present
 from .nodes import export_nodes, export_skins
+from .style import Style
 from .surfaces import export_surfaces
+from .units import position_units
 
-_MAX_GLB_BYTES = 2**32 - 64  # Its length field has 32 bits, and counts the headers.
-
-
-class _Container(pygltflib.GLTF2):  # type: ignore[misc]
-    """pygltflib frames the chunks, but is given them ready made.
-
-    Its own JSON encoder copies every object and removes empty values from users' extras, and its buffer packer
-    would merge away the second buffer that EXT_meshopt_compression needs.
-    """
-
-    def __init__(self, document: str, binary: bytes) -> None:
-        super().__init__()
-        self._document, self._binary = document, binary
-
-    def gltf_to_json(self, separators: object = None, indent: object = None) -> str:
-        return self._document
-
-    def buffers_to_binary_blob(self) -> bytes:
-        return self._binary
+QUANTIZATION = "KHR_mesh_quantization"
 
 
-def write_glb(model: Model, clip_bounds: Floats | None = None, *, meshopt: bool = False) -> bytes:
-    """`clip_bounds` is (clips, 2, 3), and goes into each animation's extras."""
-    document, binary = _document(model, clip_bounds, Buffers(meshopt=meshopt))
-    text = msgspec.json.encode(document)
-    if len(text) + len(binary) > _MAX_GLB_BYTES:
-        raise RigcError(f"the model needs {len(text) + len(binary):,} bytes, and a GLB file holds at most 4 GiB")
-    return b"".join(_Container(text.decode(), binary).save_to_bytes())
-
-
-def _document(model: Model, clip_bounds: Floats | None, buffers: Buffers) -> tuple[dict[str, Json], bytes]:
-    origin = model.provenance
-    graph = export_nodes(model, buffers)
-    skins = export_skins(model, buffers)
-    clips = ClipExporter(model, graph, buffers)
-    animations = [clips.export(i, None if clip_bounds is None else clip_bounds[i]) for i in range(len(model.clips))]
+def write_glb(model: Model, clip_bounds: Floats | None = None, style: Style = Style()) -> bytes:  # noqa: B008
+    """`clip_bounds` is (clips, 2, 3), and goes into each animation's extras. Raises RigcError."""
+    origin, buffers, units = model.provenance, Buffers(style), position_units(model, style)
+    graph = export_nodes(model, units, buffers)
+    skins = export_skins(model, units, buffers)
+    animations = export_clips(model, graph, buffers, clip_bounds)
     surfaces = export_surfaces(model.surfaces, buffers, origin.required_extensions)
     storage, binary = buffers.finish()
-    compression = {MESHOPT} if len(storage["buffers"]) > 1 else set()
-    roots = model.nodes.roots.tolist() + ([] if clips.timer is None else [clips.timer])
-    asset = present(
-        version="2.0", generator=f"rigc {__version__}", copyright=origin.copyright, extras=origin.asset_extras
-    )
+    packing = {MESHOPT} if len(storage["buffers"]) > 1 else set()
+    if units.meshes.any() or style.filter_inputs.keys() & {"normals", "tangents"}:
+        packing.add(QUANTIZATION)
+    generator = f"rigc {__version__} {BUILD_MARK}" if style.compact else f"rigc {__version__}"
     document = present(
-        asset=asset,
-        extensionsUsed=sorted(surfaces.used | compression),
-        extensionsRequired=sorted(surfaces.required | compression),
+        asset=present(generator=generator, version="2.0", copyright=origin.copyright, extras=origin.asset_extras),
+        extensionsUsed=sorted(surfaces.used | packing),
+        extensionsRequired=sorted(surfaces.required | packing),
         scene=0,
-        scenes=[present(name=origin.scene_name, nodes=roots, extras=origin.scene_extras)],
+        scenes=[present(name=origin.scene_name, nodes=graph.roots, extras=origin.scene_extras)],
         nodes=graph.nodes,
         meshes=graph.meshes,
         skins=skins,
@@ -71,4 +43,4 @@ def _document(model: Model, clip_bounds: Floats | None, buffers: Buffers) -> tup
         **storage,
         extras=origin.extras,
     )
-    return document, binary
+    return pack_glb(msgspec.json.encode(document), binary)

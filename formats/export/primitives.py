@@ -3,33 +3,55 @@
 import msgspec
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Ints
 from ..materials import TextureSlot, texture_slots
 from ..model import Attribute, Model
 from ..records import Json
 from .buffers import INDICES, VERTICES, Buffers
 from .fields import present
+from .rows import Rows, as_floats, as_normalized, as_they_are, padded
+from .style import Style
 
 _MOST_UV_SETS = 8
+_FILTERED = {"NORMAL": "normals", "TANGENT": "tangents"}
+_NORMALIZED_TYPES = {"TEXCOORD": (np.uint16,), "COLOR": (np.uint8, np.uint16), "WEIGHTS": (np.uint8, np.uint16)}
 
 
-def export_primitive(model: Model, primitive: int, buffers: Buffers, *, skinned: bool) -> dict[str, Json]:
-    geometry, primitives = model.geometry, model.geometry.primitives
-    arrays = _vertex_arrays(model, primitive, skinned)
-    indices = geometry.triangles[primitives.triangles(primitive)].ravel()
-    if len(arrays["POSITION"]) <= 65_535:  # The index 65,535 itself would restart a strip.
-        indices = indices.astype(np.uint16)
+def export_primitive(model: Model, primitive: int, unit: float, buffers: Buffers, *, skinned: bool) -> dict[str, Json]:
+    """`unit` is its mesh's: see units.py."""
+    geometry, primitives, style = model.geometry, model.geometry.primitives, buffers.style
+    arrays, vertices = _vertex_arrays(model, primitive, skinned), primitives.vertices(primitive)
+    if unit:
+        arrays["POSITION"] = (arrays["POSITION"] / np.float32(unit)).astype(np.int16)
+    attributes = {}
+    for name, values in arrays.items():
+        rows = _compact_rows(name, values, vertices, style) if style.compact else as_they_are(values)
+        attributes[name] = buffers.accessor(name, rows, target=VERTICES, bounded=values if name == "POSITION" else None)
     material = int(primitives.materials[primitive])
     return present(
-        attributes={
-            name: buffers.accessor(name, values, target=VERTICES, bounds=name == "POSITION")
-            for name, values in arrays.items()
-        },
-        indices=buffers.accessor("indices", indices, target=INDICES),
+        attributes=attributes,
+        indices=store_indices(geometry.triangles[primitives.triangles(primitive)], len(arrays["POSITION"]), buffers),
         material=material if material >= 0 else None,
-        targets=_targets(model, primitive, "TANGENT" in arrays, buffers),
+        targets=_targets(model, primitive, "TANGENT" in arrays, unit or 1, buffers),
         extras=primitives.extras.get(primitive),
     )
+
+
+def store_indices(triangles: Ints, vertex_count: int, buffers: Buffers) -> int:
+    indices = triangles.ravel().astype(np.min_scalar_type(vertex_count))  # A type's largest index restarts a strip.
+    if indices.itemsize == 1 and (buffers.style.meshopt or not buffers.style.compact):
+        indices = indices.astype(np.uint16)
+    return buffers.accessor("indices", as_they_are(indices), target=INDICES)
+
+
+def _compact_rows(name: str, values: Array, vertices: slice, style: Style) -> Rows:
+    if values.dtype.kind != "f":
+        return padded(as_they_are(values))
+    inputs = style.filter_inputs.get(_FILTERED.get(name, ""))
+    if inputs is not None and inputs[vertices, 2].all():
+        return Rows(inputs[vertices], values.shape[1], normalized=True, filter="OCTAHEDRAL")
+    rows = as_normalized(values, *_NORMALIZED_TYPES.get(name.partition("_")[0], ()))
+    return rows or as_floats(values, filtered=style.quantized)
 
 
 def _vertex_arrays(model: Model, primitive: int, skinned: bool) -> dict[str, Array]:
@@ -66,7 +88,7 @@ def _sampled_uv_sets(model: Model, primitive: int) -> list[int]:
     return [number for slot in slots for number in (slot.tex_coord, slot.uv_set)]
 
 
-def _targets(model: Model, primitive: int, has_tangents: bool, buffers: Buffers) -> list[dict[str, int]]:
+def _targets(model: Model, primitive: int, has_tangents: bool, unit: float, buffers: Buffers) -> list[dict[str, int]]:
     geometry, primitives = model.geometry, model.geometry.primitives
     targets: list[dict[str, int]] = [{} for _ in range(primitives.target_counts[primitive])]
     tangents = geometry.morph_tangents if has_tangents else None
@@ -78,6 +100,8 @@ def _targets(model: Model, primitive: int, has_tangents: bool, buffers: Buffers)
         if stored is None or not targets:
             continue
         deltas = stored[primitives.morphs(primitive)].reshape(len(targets), -1, 3)
+        if name == "POSITION":
+            deltas = deltas / np.float32(unit)
         if name == "POSITION" or deltas.any():
             for target, values in zip(targets, deltas, strict=True):
                 target[name] = buffers.morph_accessor(name, values, bounds=name == "POSITION")

@@ -80,11 +80,17 @@ void poser_sample(Poser* poser, const Group* group) {
         return;
     }
     const RigCurves* table = poser->table;
+    uint8_t normalising = poser->skeleton->normalising;
     Segments segments = {0};
     for (int64_t i = table->clip_offsets[group->clip]; i < table->clip_offsets[group->clip + 1]; i++) {
         if (holds_constants && table->key_counts[i] == 1) continue;
         Curve curve = curve_at(table, i);
-        curve_sample(slot_of(poser, &curve), &segments, &curve, &group->seconds, poser->skeleton->slerp);
+        Wide* value = slot_of(poser, &curve);
+        if (normalising != RIG_NORMALISE_ALL && curve.path == RIG_ROTATION) {
+            curve_sample_loosely(value, &segments, &curve, &group->seconds, normalising == RIG_NORMALISE_NEAR);
+        } else {
+            curve_sample(value, &segments, &curve, &group->seconds, poser->skeleton->slerp);
+        }
     }
 }
 

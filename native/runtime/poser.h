@@ -7,6 +7,8 @@
 #include "matrices.h"
 
 enum { RIG_PROBE_TURNS = 6 }; // 45° about +X, -X, +Y, -Y, +Z and -Z.
+// Which rotations get unit length: all; only cubic ones; or those and the blends of near keys.
+enum { RIG_NORMALISE_ALL, RIG_NORMALISE_CUBIC, RIG_NORMALISE_NEAR };
 
 typedef struct {
     size_t nodes;
@@ -21,6 +23,7 @@ typedef struct {
     const int64_t* probe_groups; // For each node, the group that it is turned with, or -1.
     size_t turn_count;           // Probes that turn joints. Probe `turn_count + n` sets morph target n to 1.
     bool slerp;
+    uint8_t normalising;
 } RigSkeleton;
 
 // Each is a clip at a time. With a clip of -1 it is a probe, or with a probe of -1 too the rest pose.

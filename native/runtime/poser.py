@@ -1,6 +1,7 @@
 """Poses a skeleton at many instants. See poser.h."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
@@ -11,6 +12,15 @@ PROBE_TURNS = 6
 LOCALS = "f64 translations[poses, nodes, 3]", "f64 rotations[poses, nodes, 4]", "f64 scales[poses, nodes, 3]"
 WEIGHTS, WORLDS = "f64 morph_weights[poses, weights]", "f64 worlds[poses, nodes, 4, 4]"
 POSING = "Skeleton skeleton", "Curves table", "Instants instants"
+
+
+class Normalising(IntEnum):
+    """Which rotations a loader gives unit length."""
+
+    ALL = 0
+    CUBIC = 1  # As Babylon.js does.
+    NEAR = 2  # Also the blends of keys that are close, as three.js does.
+
 
 Skeleton = Struct(
     "Skeleton",
@@ -26,6 +36,7 @@ Skeleton = Struct(
     "i64 probe_groups[nodes]",
     "size turn_count",
     "bool slerp",
+    "u8 normalising",
 )
 _Instants = Struct(
     "Instants",

@@ -4,6 +4,7 @@
 
 static const double NO_SPAN = 1e-100;            // Seconds: less than any gap between keys, and safe to divide by.
 static const double SHORTEST_QUATERNION = 1e-12; // A cubic can pass through zero, where it has no direction.
+static const double NEAR_COSINE = 0.9995;        // From here on, three.js blends two rotations by NLERP.
 
 // A Hermite segment as a + bs + cs² + ds³.
 typedef struct {
@@ -95,6 +96,39 @@ void curve_sample(Wide* value, Segments* segments, const Curve* curve, const Wid
     } else {
         gather(to, curve, segments->next_keys, 0);
         for (int i = 0; i < curve->width; i++) value[i] = from[i] + (to[i] - from[i]) * segments->fractions;
+    }
+}
+
+// SLERP from `from` to `to`, neither of which need have unit length.
+static void blend_loosely(Wide* blend, const Wide* from, const Wide* to, Wide fraction, bool normalises_near) {
+    Wide cosine = rotation_dot(from, to), near = 1 - fraction, far = fraction;
+    slerp_weights(&near, &far, wide_max(1 - wide_abs(cosine), wide_of(0)));
+    far = wide_select(wide_below(cosine, wide_of(0)), -far, far);
+    Wide apart[4];
+    for (int i = 0; i < 4; i++) {
+        blend[i] = from[i] * near + to[i] * far;
+        apart[i] = to[i] - from[i];
+    }
+    WideMask differ = wide_below(wide_of(0), wide_squares(apart, 4));
+    WideMask is_near = wide_at_most(wide_of(NEAR_COSINE), wide_abs(cosine));
+    Wide length = normalises_near ? wide_select(is_near, wide_length(blend, 4), wide_of(1)) : wide_of(1);
+    for (int i = 0; i < 4; i++) blend[i] = wide_select(differ, blend[i] / length, from[i]);
+}
+
+void curve_sample_loosely(Wide* value, Segments* segments, const Curve* curve, const Wide* seconds,
+                          bool normalises_near) {
+    Wide from[4], to[4];
+    locate(segments, curve, seconds);
+    gather(from, curve, segments->keys, 0);
+    if (curve->interpolation == RIG_STEP) {
+        for (int i = 0; i < 4; i++) value[i] = from[i];
+    } else if (curve->interpolation == RIG_CUBIC) {
+        sample_cubic(value, curve, segments);
+        WideMask between_keys = wide_below(wide_of(NO_SPAN), segments->spans);
+        for (int i = 0; i < 4; i++) value[i] = wide_select(between_keys, value[i], from[i]);
+    } else {
+        gather(to, curve, segments->next_keys, 0);
+        blend_loosely(value, from, to, segments->fractions, normalises_near);
     }
 }
 

@@ -20,6 +20,11 @@ typedef struct {
 // Writes the curve's width of components. A rotation has unit length.
 void curve_sample(Wide* value, Segments* segments, const Curve* curve, const Wide* seconds, bool slerp);
 
+// A rotation as a loader has it that takes the keys as they are stored, so that its length is only near 1. With
+// `normalises_near`, a blend of two keys that are close but not equal has unit length, as in three.js.
+void curve_sample_loosely(Wide* value, Segments* segments, const Curve* curve, const Wide* seconds,
+                          bool normalises_near);
+
 // The furthest that the value gets from that at `seconds` within `reach` seconds either way, which must not cross a
 // key. For a rotation the distance is that of a turned unit vector.
 void curve_drift(Wide* drift, Segments* segments, const Curve* curve, const Wide* seconds, const Wide* reach);

@@ -41,6 +41,7 @@ class Side(NamedTuple):
     skeleton: Filled
     curves: Curves
     shape: Filled
+    loose_skeletons: tuple[Filled, ...] = ()  # The same skeleton, for each loader that does not normalise rotations.
 
 
 def measure_errors(

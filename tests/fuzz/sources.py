@@ -8,7 +8,7 @@ import struct
 import numpy as np
 
 import rigc
-from rigc.compiler.gltf.container import pack_glb
+from rigc.formats.glb_container import pack_glb
 from support import golden, rigs
 from support.gltf_builder import Track, data_uri, encode_image, turn
 

@@ -11,6 +11,7 @@ from numpy.testing import assert_array_equal
 
 import rigc
 from rigc.formats.export.glb import write_glb
+from rigc.formats.export.style import Style
 from rigc.runtime.export import export_glb
 from support import rigs, shapes
 from support.compiling import artifact_of, compiled, corners, document_of, model_of, triangle_set
@@ -104,7 +105,7 @@ def exports(tools, tmp_path_factory):
     for name, model in models.items():
         for meshopt in (False, True):
             paths[name, meshopt] = folder / f"{name}{meshopt}.glb"
-            paths[name, meshopt].write_bytes(write_glb(model, meshopt=meshopt))
+            paths[name, meshopt].write_bytes(write_glb(model, style=Style(meshopt)))
     return paths
 
 

@@ -12,7 +12,7 @@ from ....formats.writer.codecs.tables import encode_boxes
 from ....formats.writer.codecs.transforms import encode_binds, encode_transforms
 from ...passes.vertex_order import is_blended
 from ..points import Points
-from ..target import RoundedVertices, SkeletonSteps
+from ..target import RoundedVertices, SkeletonSteps, Traits
 from .keys import STEPS_IN_A_RADIAN, store_curves
 from .packing import pack_geometry
 from .symmetry import Symmetry
@@ -23,6 +23,8 @@ _MOST_SHARES = 2**24  # A float32 weight holds no more.
 
 
 class RigTarget:
+    traits = Traits(most_kept=0.5)
+
     def __init__(self, exact: Model, points: Points) -> None:
         self._exact, self._points = exact, points
         materials = exact.geometry.primitives.materials.tolist()
