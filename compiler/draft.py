@@ -45,6 +45,7 @@ class Draft:
     given_normals: Bools  # (p,)
     bind_rows: Floats  # (j, 4) The last row of each inverse bind.
     unit_root: int | None = None  # The node added for --unit-scale, which does not count as a common root.
+    once_weighted: Ints | None = None  # For --prune-nodes: the nodes that had weight before --fit.
     # From the reader, each for the one pass that takes it up.
     unordered: "SourceVertices | None" = None  # The vertices, still in the file. The model's primitives are empty.
     key_times: "KeyTimes | None" = None

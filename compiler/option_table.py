@@ -88,4 +88,28 @@ OPTIONS = (
         "Leave out the clips whose names match.",
         is_edit=True,
     ),
+    Option(
+        "keep_nodes",
+        kinds.Globs(),
+        "the nodes to keep",
+        '["socket.*", "*Sword"]',
+        "Spare the nodes whose names match, and their meshes, from pruning and merging.",
+        is_edit=True,
+    ),
+    Option(
+        "prune",
+        kinds.Switch(),
+        "pruning",
+        "true",
+        "Leave out unread attributes, empty morph targets, equal materials and tracks that never leave the rest pose.",
+        is_edit=True,
+    ),
+    Option(
+        "prune_nodes",
+        kinds.Switch(),
+        "pruning nodes",
+        "true",
+        "Leave out the nodes that move nothing, but for those of --keep-nodes and required_joints.",
+        is_edit=True,
+    ),
 )

@@ -23,6 +23,9 @@ class CompileOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
     max_texture: int | None = None  # Pixels along the longest side.
     external_images: bool = False
     drop_clips: tuple[str, ...] = ()  # Globs of clip names.
+    keep_nodes: tuple[str, ...] = ()  # Globs of node names.
+    prune: bool = False
+    prune_nodes: bool = False
 
     def __post_init__(self) -> None:
         for option in OPTIONS:

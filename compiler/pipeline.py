@@ -67,8 +67,15 @@ EDIT = Stage(
     )
 )
 COMPLETE = Stage((normalize_influences, complete_vertices, check_drawn_size, add_rest_data, check_scale_keys))
+TRIM = Stage(
+    (
+        _given("keep_nodes", "pruning", "check_kept_nodes"),
+        _given("prune", "pruning", "prune"),
+        _given("prune_nodes", "pruning", "prune_nodes"),
+    )
+)
 ROUND = Stage((_given("tolerance", "lossy", "round_to_tolerance"),))
-STAGES = (READ, CHECK_DATA, CHECK_RIG, EDIT, COMPLETE, ROUND)
+STAGES = (READ, CHECK_DATA, CHECK_RIG, EDIT, COMPLETE, TRIM, ROUND)
 
 
 def run_stages(data: bytes, files: Files, context: Context, *, last: Stage = ROUND) -> Draft:

@@ -146,7 +146,9 @@ def select_nodes(model: Model, kept: Bools, *, holders: Bools | None = None) -> 
         nodes=remaining,
         draws=replace(model.draws, nodes=places[model.draws.nodes]),
         skins=replace(skins, records=records, joints=places[skins.joints]),
-        clips=replace(model.clips, nodes=places[model.clips.nodes]),
+        clips=replace(
+            model.clips, records=_with_rest_tracks(model.clips.records, places), nodes=places[model.clips.nodes]
+        ),
         provenance=_with_source_nodes(model.provenance, origins),
     )
     return Edited(edited, origins, len(nodes))
@@ -224,6 +226,13 @@ def _with_source_nodes(provenance: Provenance, origins: Ints) -> Provenance:
     return msgspec.structs.replace(
         provenance, source_nodes=len(own), node_sources=tuple(sources.tolist()) if moved else ()
     )
+
+
+def _with_rest_tracks(clips: list[Clip], places: Ints) -> list[Clip]:
+    def renumbered(nodes: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(place for place in places[list(nodes)].tolist() if place >= 0)
+
+    return [msgspec.structs.replace(clip, rest_tracks=tuple(map(renumbered, clip.rest_tracks))) for clip in clips]
 
 
 def _places(origins: Ints, count: int) -> Ints:

@@ -21,6 +21,8 @@ class Mesh(Record, frozen=True):
     target_count: Count = 0
     name: str | None = None
     extras: Json = None  # By convention holds `targetNames`.
+    dropped_targets: tuple[Count, ...] = ()  # By --prune: their indices in the source, rising.
+    lost_weights: tuple[Count, ...] = ()  # Those of them to which a clip gave a weight.
 
 
 class Skin(Record, frozen=True):
@@ -29,6 +31,7 @@ class Skin(Record, frozen=True):
     skeleton: Count | None = None  # A node id.
     name: str | None = None
     extras: Json = None
+    added_joints: Count = 0  # The last so many are rigid parts that --merge-draws made joints of.
 
 
 class Clip(Record, frozen=True):
@@ -37,6 +40,7 @@ class Clip(Record, frozen=True):
     name: str | None = None
     extras: Json = None
     source_index: Count | None = None  # None if it is the clip's own. See Model.source_clips.
+    rest_tracks: tuple[tuple[Count, ...], ...] = ()  # For each TrackPath, the nodes whose track --prune left out.
 
 
 class ImageInfo(Record, frozen=True):
@@ -102,6 +106,10 @@ class Provenance(Record, frozen=True):
     edits: tuple[Edit, ...] = ()  # In the order in which they were made.
     node_sources: tuple[Count, ...] = ()  # The source index of each of the `source_nodes`; empty if it is their own.
     required_extensions: tuple[str, ...] = ()  # Those of the materials that the source required.
+    pruned_nodes: tuple[str, ...] = ()  # The names of those that --prune-nodes left out and that had no track,
+    pruned_animated_nodes: tuple[str, ...] = ()  # and of those that had one.
+    # Groups of the source's draws, each a node and a place in its mesh. The first of a group now stands for them all.
+    merged_draws: tuple[tuple[tuple[Count, Count], ...], ...] = ()
 
 
 class Metadata(Record, frozen=True):

@@ -9,6 +9,7 @@ from ..formats.arrays import Floats
 from ..formats.findings import Finding, error
 from ..formats.model import Model
 from ..formats.units import format_distance
+from ..runtime.pruned import own_joints
 from ..runtime.transforms import compose, rest_worlds
 
 # Above what exporters' rounding gives, and below what shows on a limb.
@@ -59,7 +60,7 @@ def joint_nodes(model: Model) -> set[int]:
     """
     parents = model.nodes.parents.tolist()
     if len(model.draws):
-        return _with_links(set(model.skins.joints.tolist()), parents)
+        return _with_links(set(own_joints(model).tolist()), parents)
     tops = {-1, *range(model.provenance.source_nodes, len(parents))}
     return {node for node, parent in enumerate(parents) if parent not in tops}
 
@@ -106,8 +107,13 @@ def skeleton_findings(model: Model, reference: Skeleton, label: str, tolerance: 
     """
     accuracy = model.provenance.accuracy
     changes = compare_skeletons(reference, skeleton_of(model), tolerance + (accuracy.tolerance if accuracy else 0))
+    pruned = {*model.provenance.pruned_nodes, *model.provenance.pruned_animated_nodes}
     faults = [
-        *(("SKELETON_JOINT_MISSING", joint, f"of {label} is missing") for joint in changes.missing),
+        *(
+            ("SKELETON_JOINT_MISSING", joint, f"of {label} is missing")
+            for joint in changes.missing
+            if joint not in pruned
+        ),
         *(("SKELETON_JOINT_EXTRA", joint, f"is not in {label}") for joint in changes.extra),
         *(
             ("SKELETON_PARENT_DIFFERS", joint, f"has {_parent(found)}, but {_parent(wanted)} in {label}")

@@ -9,6 +9,7 @@ from ..formats.edit import select_tracks
 from ..formats.model import Model, Nodes, TrackPath
 from .errors import RigMismatchError
 from .names import Names
+from .pruned import nodes_with_lost_motion, own_joints, source_target_counts, weights_for, with_rest_tracks
 
 _LISTED_JOINTS = 100  # In a message. The error's `joints` has them all.
 
@@ -41,22 +42,31 @@ def _singles(nodes: Nodes, bearers: list[int], traits: int) -> dict[object, int]
 
 def check_rigs_match(rig: Model, donor: Model) -> None:
     """Raise RigMismatchError unless the rig's joints and the donor's animated joints all have partners."""
-    partners, clips = match_nodes(rig.nodes, donor.nodes), donor.clips
+    partners, clips = match_nodes(rig.nodes, donor.nodes), with_rest_tracks(donor).clips
     # A file of clips alone has no skin to say what its joints are, so any moving node without a mesh counts as one.
-    is_joint = np.isin(clips.nodes, donor.skins.joints)
+    is_joint = np.isin(clips.nodes, own_joints(donor))
     is_joint |= (clips.key_counts > 1) & (donor.nodes.meshes[clips.nodes] < 0)
     driven = np.unique(clips.nodes[is_joint])
-    stray = driven[partners[driven] < 0]
+    stray = _not_pruned_from(rig, donor.nodes, driven[partners[driven] < 0])
     if len(clips.nodes) and (partners[clips.nodes] < 0).all():
         stray = np.unique(clips.nodes) if not stray.size else stray
     sides = {
         "the clips move": _labels(donor.nodes, stray),
-        "the rig has": _labels(rig.nodes, np.setdiff1d(rig.skins.joints, partners)),
+        "the rig has": _labels(rig.nodes, _not_pruned_from(donor, rig.nodes, np.setdiff1d(own_joints(rig), partners))),
     }
     faults = [f"{side} {_listed(joints)}" for side, joints in sides.items() if joints]
     if faults:
         message = f"these joints have no single partner of the same name: {'; '.join(faults)}"
         raise RigMismatchError(message, tuple(dict.fromkeys(joint for joints in sides.values() for joint in joints)))
+    if lost := _labels(rig.nodes, np.array(nodes_with_lost_motion(rig, donor, partners), np.intp)):
+        message = f"pruning has taken from the clips their motion of {_listed(lost)}, which this rig needs"
+        raise RigMismatchError(f"{message}: compile the clips' file with --keep-nodes for them", tuple(lost))
+
+
+def _not_pruned_from(other: Model, nodes: Nodes, chosen: Ints) -> Ints:
+    """A node that moved nothing in the other model, and was left out of it for that, is no mismatch."""
+    pruned = {*other.provenance.pruned_nodes, *other.provenance.pruned_animated_nodes}
+    return np.array([node for node in chosen.tolist() if nodes.names[node] not in pruned], np.intp)
 
 
 def _labels(nodes: Nodes, chosen: Ints) -> list[str]:
@@ -72,9 +82,13 @@ def borrow_clips(rig: Model, donor: Model) -> Model:
     """The rig with the donor's clips in place of its own.
 
     Tracks without a partner are left out, as are morph tracks whose partner has another number of targets.
+    Targets are counted as in the two sources, whatever --prune has left of them.
     """
+    donor = with_rest_tracks(donor)
     clips = donor.clips
     nodes = match_nodes(rig.nodes, donor.nodes)[clips.nodes]
-    same_targets = np.append(rig.target_counts, 0)[nodes] == donor.target_counts[clips.nodes]
+    same_targets = source_target_counts(rig)[nodes] == source_target_counts(donor)[clips.nodes]
+    same_targets &= np.append(rig.target_counts, 0)[nodes] > 0
     kept = np.flatnonzero((nodes >= 0) & ((clips.paths != TrackPath.WEIGHTS) | same_targets))
-    return replace(rig, clips=replace(select_tracks(donor, kept).model.clips, nodes=nodes[kept]))
+    lent = select_tracks(donor, kept).model
+    return replace(rig, clips=replace(lent.clips, nodes=nodes[kept], weights=weights_for(rig, lent, nodes[kept])))

@@ -18,6 +18,8 @@ from .compare.surfaces import pose_pairs
 from .compare.trials import ClipTrial
 from .reference.donor import Donor
 from .reference.source import Source
+from .trimming import follow_trimming
+from .trimming.nodes import with_source_pointer
 
 if TYPE_CHECKING:
     from .compare.frames import Shot
@@ -165,8 +167,10 @@ def verify_model(
     source: Source, model: Model, *, renderer: "Renderer | None" = None, clips: Sequence[Donor] = ()
 ) -> Verdict:
     """Without a renderer no frames are compared. `clips` are further test poses."""
+    source, findings = follow_trimming(source, model)
     numeric = NumericComparison(source, model, clips)
-    findings, details = list(numeric.findings), _details(numeric)
+    findings += [with_source_pointer(finding, source, model) for finding in numeric.findings]
+    details = _details(numeric)
     findings += [*_caveats(numeric, details), *_omissions(source, model), *_damaged_images(source, model)]
 
     shots: list[Shot] = []

@@ -5,6 +5,7 @@ from ...formats.replacing import replace
 from ...native.compiler.influences import normalized_influences
 from ..context import Context
 from ..draft import Draft
+from ..rules.poses import weighted_joints
 from ..rules.skins import check_skins
 from ..rules.weights import check_weights
 
@@ -19,6 +20,8 @@ def check_and_fit_skins(draft: Draft, context: Context) -> Draft:
     if faults and options.fit:
         from ..fit import repair
 
+        if options.prune_nodes:  # What a repair takes from a joint can be measured only while its node is there.
+            draft = replace(draft, once_weighted=draft.model.skins.joints[weighted_joints(draft.model)])
         draft = repair(draft, faults, options, context.clips, context.findings)
         faults = [*check_skins(draft), *check_weights(draft)]  # What no repair mends is still an error.
     context.findings += faults

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import msgspec
+
 from ...compiler.option_kinds import NONE
 from ...compiler.option_table import FILE_OPTIONS, OPTIONS, FurtherFiles
 from ...compiler.options import DEFAULT_OPTIONS, CompileOptions
@@ -99,9 +101,10 @@ class Config:
         matches = self.overrides_for(source, path)
         key = (matches, *flags.items())
         if key not in self._options:
-            given = self._merged(matches).options
+            given, rules = self._merged(matches).options, self._merged(matches).model_rules
             configured = sorted(name for name in given if name not in flags and given[name] != DEFAULT_OPTIONS[name])
-            self._options[key] = ChosenOptions(CompileOptions(**{**given, **flags}), tuple(configured))
+            options = _keeping(CompileOptions(**{**given, **flags}), rules.required_joints if rules else ())
+            self._options[key] = ChosenOptions(options, tuple(configured))
         return self._options[key]
 
     def files_for(self, source: str, typed: Mapping[str, tuple[str, ...]], path: str | None = None) -> ChosenFiles:
@@ -161,6 +164,13 @@ class Config:
 
     def _optional_path(self, key: str) -> Path | None:
         return _locate(self.path, self._document[key]) if key in self._document else None
+
+
+def _keeping(options: CompileOptions, required: tuple[str, ...]) -> CompileOptions:
+    """Required joints join --keep-nodes, and so reach the job and its cache key, where nodes might otherwise go."""
+    if not (required and options.prune_nodes):
+        return options
+    return msgspec.structs.replace(options, keep_nodes=tuple(dict.fromkeys((*options.keep_nodes, *required))))
 
 
 def _locate(config: Path | None, written: str) -> Path:

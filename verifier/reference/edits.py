@@ -13,6 +13,16 @@ from .source import Source
 _SURROGATE = re.compile("[\ud800-\udfff]")  # No artifact, and so no glob, can hold one.
 
 
+def _keep_nodes(source: Source, globs: list[str]) -> Source:
+    pattern = re.compile("|".join(f"{re.escape(glob)}|{translate(glob)}" for glob in globs))
+    names = (_SURROGATE.sub("\ufffd", str(name or "")) for name in source.hierarchy.names)
+    return replace(source, kept_nodes=[node for node, name in enumerate(names) if pattern.fullmatch(name)])
+
+
+def _allow(option: str) -> Callable[[Source, Any], Source]:
+    return lambda source, _: replace(source, trims=source.trims | {option})
+
+
 def _drop_clips(source: Source, globs: list[str]) -> Source:
     clips = source.clips
     for glob in globs:
@@ -22,7 +32,11 @@ def _drop_clips(source: Source, globs: list[str]) -> Source:
     return replace(source, clips=clips, dropped_clips=[*source.dropped_clips, *dropped])
 
 
-_EDITS: dict[str, Callable[[Source, Any], Source]] = {"drop_clips": _drop_clips}  # By option.
+_EDITS: dict[str, Callable[[Source, Any], Source]] = {  # By option.
+    "drop_clips": _drop_clips,
+    "keep_nodes": _keep_nodes,
+    **{option: _allow(option) for option in ("prune", "prune_nodes")},
+}
 
 
 def apply_edits(source: Source, edits: Iterable[Edit]) -> Source:

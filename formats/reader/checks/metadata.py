@@ -28,8 +28,21 @@ def read_metadata(sections: Sections) -> Metadata:
     if (accuracy := provenance.accuracy) is not None:
         require(accuracy.measured <= accuracy.tolerance, "the measured error is above the declared tolerance")
         require(accuracy.clip is None or accuracy.clip < len(meta.clips), "the worst error is in an unknown clip")
+    _check_pruning(meta)
     _check_depth(meta)
     return meta
+
+
+def _check_pruning(meta: Metadata) -> None:
+    for mesh in meta.meshes:
+        if dropped := list(mesh.dropped_targets):
+            inside = dropped == sorted(set(dropped)) and dropped[-1] < mesh.target_count + len(dropped)
+            require(inside, "a mesh's dropped targets are out of order or out of range")
+    require(all(skin.added_joints <= skin.joint_count for skin in meta.skins), "a skin has too many added joints")
+    for clip in meta.clips:
+        if clip.rest_tracks:
+            last = max(max(nodes, default=-1) for nodes in clip.rest_tracks)
+            require(len(clip.rest_tracks) == 4 and last < len(meta.node_names), "a clip's rest tracks are out of range")
 
 
 def _check_depth(meta: Metadata) -> None:

@@ -35,9 +35,27 @@ const CENSUS_KEYS = [
 export type Census = Record<(typeof CENSUS_KEYS)[number], number>;
 
 const labels = { name: is.nullable(is.text), extras: is.anything };
-const mesh = is.record({ source_index: is.count, target_count: is.optional(is.count, 0), ...labels });
-const skin = is.record({ source_index: is.count, joint_count: is.count, skeleton: is.nullable(is.count), ...labels });
-const clip = is.record({ duration: is.amount, track_count: is.count, source_index: is.nullable(is.count), ...labels });
+const mesh = is.record({
+  source_index: is.count,
+  target_count: is.optional(is.count, 0),
+  dropped_targets: is.list(is.count),
+  lost_weights: is.list(is.count),
+  ...labels,
+});
+const skin = is.record({
+  source_index: is.count,
+  joint_count: is.count,
+  skeleton: is.nullable(is.count),
+  added_joints: is.optional(is.count, 0),
+  ...labels,
+});
+const clip = is.record({
+  duration: is.amount,
+  track_count: is.count,
+  source_index: is.nullable(is.count),
+  rest_tracks: is.list(is.list(is.count)),
+  ...labels,
+});
 const sha256 = is.shape<string>("64 hex digits", (value) => typeof value === "string" && /^[0-9a-f]{64}$/.test(value));
 const image = is.record({
   mime_type: is.text,
@@ -70,6 +88,9 @@ const provenance = is.record({
   edits: is.list(is.record({ option: is.text, value: is.anything })),
   node_sources: is.list(is.count),
   required_extensions: is.list(is.text),
+  pruned_nodes: is.list(is.text),
+  pruned_animated_nodes: is.list(is.text),
+  merged_draws: is.list(is.list(is.list(is.count))),
 });
 const meta = is.record({
   provenance,
@@ -109,7 +130,21 @@ export function readMeta(bytes: Uint8Array): Meta {
   if (unit_scale <= 0) malformed("the unit scale is not positive");
   const required = TAGS.find((tag) => tag in result.optional_sections);
   if (required) malformed(`META lists the required section ${required} as optional`);
+  checkPruning(result);
   return result;
+}
+
+function checkPruning({ meshes, skins, clips, node_names, provenance }: Meta): void {
+  for (const { dropped_targets: dropped, target_count } of meshes) {
+    const inside = dropped.every((target, at) => target < (dropped[at + 1] ?? target_count + dropped.length));
+    if (!inside) malformed("a mesh's dropped targets are out of order or out of range");
+  }
+  if (skins.some((skin) => skin.added_joints > skin.joint_count)) malformed("a skin has too many added joints");
+  for (const { rest_tracks } of clips) {
+    const inside = rest_tracks.every((nodes) => nodes.every((node) => node < node_names.length));
+    if (!inside || ![0, 4].includes(rest_tracks.length)) malformed("a clip's rest tracks are out of range");
+  }
+  if (provenance.merged_draws.flat().some((draw) => draw.length !== 2)) malformed("a merged draw is not two numbers");
 }
 
 export function checkExtrasKeys(what: string, extras: is.JsonObject, count: number): void {

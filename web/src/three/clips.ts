@@ -10,6 +10,7 @@ import {
   QuaternionKeyframeTrack,
   VectorKeyframeTrack,
 } from "three";
+import { PATHS } from "../layout.js";
 import { defineLazily } from "../lazy.js";
 import type { Artifact, Track } from "../model.js";
 import { userDataOf } from "./labels.js";
@@ -40,9 +41,23 @@ export function buildClips(artifact: Artifact, nodes: (Object3D | null)[], meshe
     const clip = new AnimationClip(source.name || `animation_${source.source_index ?? index}`, source.duration, []);
     clip.userData = userDataOf(source.extras);
     return defineLazily(clip, "tracks", () =>
-      source.tracks.flatMap((track) => trackNames[track.node][track.path].map((name) => buildTrack(name, track))),
+      [...source.tracks, ...restTracks(artifact, index)].flatMap((track) =>
+        trackNames[track.node][track.path].map((name) => buildTrack(name, track)),
+      ),
     );
   });
+}
+
+/** Those that --prune left out. Played on a rig with another rest pose, the clip needs them. */
+function restTracks({ meta, nodes }: Artifact, clip: number): Track[] {
+  const times = new Float32Array(1);
+  return meta.clips[clip].rest_tracks.flatMap((listed, path) =>
+    listed.map((node): Track => {
+      const { transform, morphWeights } = nodes[node];
+      const values = [transform.subarray(0, 3), transform.subarray(3, 7), transform.subarray(7), morphWeights][path];
+      return { node, path: PATHS[path], interpolation: "LINEAR", times, values };
+    }),
+  );
 }
 
 function buildTrack(name: string, { path, interpolation, times, values }: Track): KeyframeTrack {
