@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from .runtime.pose import Pose as Pose
     from .runtime.pose import PoseObject as PoseObject
     from .runtime.pose import Poses as Poses
+    from .runtime.root_motion import RootMotion as RootMotion
     from .runtime.scene.objects import pose_objects as pose_objects
     from .runtime.scene.presentation import Box as Box
     from .runtime.scene.presentation import Camera as Camera
@@ -85,6 +86,7 @@ _HOMES = {
     "Renderer": "verifier.renderer",
     "RigMismatchError": "runtime.errors",
     "RigcError": "formats.errors",
+    "RootMotion": "runtime.root_motion",
     "SceneReceiver": "runtime.scene.stream",
     "SceneSender": "runtime.scene.stream",
     "SelectionError": "runtime.errors",

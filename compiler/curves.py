@@ -22,6 +22,16 @@ def parted(times: Floats, offsets: Ints) -> Floats:
     return moved
 
 
+def linear(seconds: Floats, times: Floats, values: Floats) -> Floats:
+    """The ends hold outside the keys. np.interp would do, but that some of its builds fuse the multiply and the add."""
+    times, values = times.astype(np.float64), values.astype(np.float64)
+    before = (times.searchsorted(seconds, "right") - 1).clip(0)
+    after = np.minimum(before + 1, len(times) - 1)
+    spans = np.where(after > before, times[after] - times[before], np.inf)
+    blends: Floats = values[before] + ((seconds - times[before]) / spans).clip(0) * (values[after] - values[before])
+    return blends
+
+
 def slerp(start: Floats, end: Floats, fraction: float) -> Floats:
     """Along the shorter arc between (..., 4) unit quaternions, by halving it again and again."""
     end = np.where(dot(start, end)[..., None] < 0, -end, end)

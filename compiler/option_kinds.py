@@ -1,6 +1,7 @@
 """The kinds of value that an option takes: how each is typed as a flag, written in a file, and checked."""
 
-from typing import Any
+import re
+from typing import Any, NamedTuple
 
 from ..formats.errors import OptionError
 from ..formats.limits import MAX_MAGNITUDE
@@ -181,6 +182,61 @@ class Names(Kind):
             if table.setdefault(key, name) != name:
                 raise OptionError(f"{subject}: {key!r} is given twice, as {table[key]!r} and as {name!r}")
         return tuple(sorted(table.items()))
+
+
+class Cut(NamedTuple):
+    """A part of a take, which becomes a clip."""
+
+    name: str
+    start: float = 0.0  # Seconds.
+    end: float | None = None  # None is the take's own.
+    take: int | str | None = None  # A clip's index or name; None is the model's only clip.
+
+
+class Cuts(Kind):
+    metavar, repeats = "NAME=[TAKE@]START..END", True
+
+    def __init__(self) -> None:
+        seconds = {"type": "number", "minimum": 0}
+        take = {"type": ["integer", "string"], "minimum": 0}
+        fields = {"name": {"type": "string", "minLength": 1}, "start": seconds, "end": seconds, "take": take}
+        cut = {"type": "object", "required": ["name"], "additionalProperties": False, "properties": fields}
+        self.in_config = self.in_job = {"type": "array", "items": cut}
+
+    def from_flag(self, typed: tuple[str, ...]) -> tuple[Cut, ...]:
+        cuts = []
+        for text in typed:
+            if not (parts := re.fullmatch(r"([^=]+)=(?:(.*)@)?(\d*\.?\d+)?\.\.(\d*\.?\d+)?", text)):
+                raise ValueError(f"{text!r} is not of the form {self.metavar}, as Walk=1.5..2.5 is")
+            name, take, start, end = parts.groups()
+            index_or_name = None if take is None else IndexOrName().from_flag(take)
+            cuts.append(Cut(name, float(start or 0), float(end) if end else None, index_or_name))
+        return tuple(cuts)
+
+    def from_config(self, value: list[dict[str, Any]]) -> tuple[Cut, ...]:
+        return self.checked(value, "the cuts")
+
+    def checked(self, value: object, subject: str) -> tuple[Cut, ...]:
+        if not isinstance(value, list | tuple):
+            raise OptionError(f"{subject} must be a list of tables, not {value!r}")
+        return tuple(map(_checked_cut, value))
+
+
+def _checked_cut(given: Any) -> Cut:
+    try:
+        name, start, end, take = given if isinstance(given, Cut) else Cut(**given)
+        take = take if take is None or isinstance(take, str) else int(take)
+        cut = Cut(name, float(start), None if end is None else float(end), take)
+    except (TypeError, ValueError, OverflowError):
+        raise OptionError(f"a cut is a table of name, and of start, end and take if wanted, not {given!r}") from None
+    if not isinstance(name, str) or not name:
+        raise OptionError(f"a cut needs a name, not {name!r}")
+    _require_unicode(name, "the name")
+    if take is not None:
+        IndexOrName().checked(take, "the take's")
+    if not 0 <= cut.start <= (MAX_MAGNITUDE if cut.end is None else cut.end) <= MAX_MAGNITUDE:
+        raise OptionError(f"the cut {name!r} must start at 0 s or later and not end before that: {start} to {end}")
+    return cut
 
 
 def _is_pair_of_names(pair: object) -> bool:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from .option_kinds import Cut
 from .option_table import OPTIONS
 
 if TYPE_CHECKING:
@@ -22,7 +23,12 @@ class CompileOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
     max_repair_error: str | None = None  # A distance.
     max_texture: int | None = None  # Pixels along the longest side.
     external_images: bool = False
-    drop_clips: tuple[str, ...] = ()  # Globs of clip names.
+    cut_clips: tuple[Any, ...] = ()  # Each is given as a dict of name, start, end and take, and kept as a Cut.
+    rename_clips: tuple[tuple[str, str], ...] | dict[str, str] = ()  # Old names and new; kept as pairs.
+    keep_clips: tuple[str, ...] = ()  # Globs of clip names, like the next three.
+    drop_clips: tuple[str, ...] = ()
+    in_place: tuple[str, ...] = ()
+    in_place_turn: tuple[str, ...] = ()
     keep_nodes: tuple[str, ...] = ()  # Globs of node names.
     prune: bool = False
     prune_nodes: bool = False
@@ -53,4 +59,6 @@ def requested_edits(options: CompileOptions) -> "tuple[Edit, ...]":
 
 def as_stored(value: object) -> object:
     """An option's value as it comes back from JSON."""
+    if isinstance(value, Cut):
+        return {name: field for name, field in value._asdict().items() if field is not None}
     return [as_stored(item) for item in value] if isinstance(value, tuple) else value

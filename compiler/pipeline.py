@@ -62,7 +62,12 @@ CHECK_DATA = Stage((check_key_times, check_vertices, mend_directions, settle_bre
 CHECK_RIG = Stage((check_borrowed_clips, check_and_fit_skins, check_rest_pose))
 EDIT = Stage(
     (
+        _given("cut_clips", "clip_cuts", "cut_clips"),
+        _given("rename_clips", "clip_choice", "rename_clips"),
+        _given("keep_clips", "clip_choice", "keep_clips"),
         _given("drop_clips", "clip_choice", "drop_clips"),
+        _given("in_place", "in_place", "take_out_travel"),
+        _given("in_place_turn", "in_place", "take_out_turn"),
         _given("max_texture", "textures", "downsize_images"),
     )
 )

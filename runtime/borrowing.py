@@ -7,6 +7,7 @@ import numpy as np
 from ..formats.arrays import Ints
 from ..formats.edit import select_tracks
 from ..formats.model import Model, Nodes, TrackPath
+from ..formats.root_motion import RootPath, root_paths, with_root_paths
 from .errors import RigMismatchError
 from .names import Names
 from .pruned import nodes_with_lost_motion, own_joints, source_target_counts, weights_for, with_rest_tracks
@@ -91,4 +92,11 @@ def borrow_clips(rig: Model, donor: Model) -> Model:
     same_targets &= np.append(rig.target_counts, 0)[nodes] > 0
     kept = np.flatnonzero((nodes >= 0) & ((clips.paths != TrackPath.WEIGHTS) | same_targets))
     lent = select_tracks(donor, kept).model
-    return replace(rig, clips=replace(lent.clips, nodes=nodes[kept], weights=weights_for(rig, lent, nodes[kept])))
+    played = replace(rig, clips=replace(lent.clips, nodes=nodes[kept], weights=weights_for(rig, lent, nodes[kept])))
+    return with_root_paths(played, _root_paths_for(rig, donor))
+
+
+def _root_paths_for(rig: Model, donor: Model) -> dict[int, RootPath]:
+    """Tracks are in the units of the source, so a path goes with them from the donor's unit scale to the rig's."""
+    scale = rig.provenance.unit_scale / donor.provenance.unit_scale
+    return {clip: path._replace(x=path.x * scale, z=path.z * scale) for clip, path in root_paths(donor).items()}

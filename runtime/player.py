@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from copy import deepcopy
+from functools import cached_property
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike
 from ..formats.arrays import Array, Floats
 from ..formats.errors import OptionError
 from ..formats.model import Artifact, Collision, Model
+from ..formats.root_motion import RootPath, root_paths
 from ..native.runtime.player import blend_rotations
 from .borrowing import borrow_clips, check_rigs_match
 from .clip_bounds import bounds_of_clips
@@ -19,6 +21,7 @@ from .errors import PoseError, SelectionError
 from .names import checked_index
 from .pose import Pose, Poses
 from .rig import Rig
+from .root_motion import RootMotion, motion_between
 from .skinning import DrawnVertices, matrix_table
 from .sources import ArtifactInput, model_of
 
@@ -73,6 +76,18 @@ class ModelSkeletonPlayer:
         if (rows := doubtful.nonzero()[0]).size:
             self._check(index, seconds[rows], matrix_table(poses.palettes[rows], poses.node_worlds[rows]))
         return poses
+
+    def root_motion(self, clip: int | str, start: float, end: float, loop: bool = False) -> RootMotion:
+        """The step that a clip of --in-place takes from one time to another; with `loop`, through every lap between.
+
+        Any other clip takes none.
+        """
+        index, seconds = self.clip_index(clip), [float(_times(each, 0)) for each in (start, end)]
+        return motion_between(self._root_paths.get(index), self.duration(index), seconds[0], seconds[1], loop)
+
+    @cached_property
+    def _root_paths(self) -> dict[int, RootPath]:
+        return root_paths(self.model)
 
     def blend(self, first: Pose, second: Pose, weight: float) -> Pose:
         """Mix local transforms and morph weights, rotations by the shortest path: `first` at 0, `second` at 1."""

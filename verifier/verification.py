@@ -14,6 +14,7 @@ from .compare.hints import REPORT
 from .compare.motion import Worst
 from .compare.numeric import NumericComparison, furthest
 from .compare.pixels import MOST_PIXELS, failure_images
+from .compare.root_motion import with_root_motion
 from .compare.surfaces import pose_pairs
 from .compare.trials import ClipTrial
 from .reference.donor import Donor
@@ -167,7 +168,9 @@ def verify_model(
     source: Source, model: Model, *, renderer: "Renderer | None" = None, clips: Sequence[Donor] = ()
 ) -> Verdict:
     """Without a renderer no frames are compared. `clips` are further test poses."""
-    source, findings = follow_trimming(source, model)
+    source, findings = with_root_motion(source, model)
+    source, trimming = follow_trimming(source, model)
+    findings += trimming
     numeric = NumericComparison(source, model, clips)
     findings += [with_source_pointer(finding, source, model) for finding in numeric.findings]
     details = _details(numeric)

@@ -1,8 +1,11 @@
 """Cuts tracks at 0 s. From there on they play as they did, as they do in three.js."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
-from ...formats.arrays import Floats
+from ...formats.arrays import Floats, Ints
 from ...formats.edit import Track, put_tracks
 from ...formats.model import Interpolation, Model, TrackPath
 from ..curves import hermite, slerp
@@ -14,30 +17,45 @@ _PIECES = (4, 16, 64, 256, 1_024)
 _ROUNDING = 2e-7
 
 
+class AlikeTracks(NamedTuple):
+    """Tracks that share their times, path, interpolation and width."""
+
+    tracks: list[int]
+    path: int
+    kind: int
+    times: Floats
+    keys: Floats  # (times, 1 or 3 parts, tracks, width)
+
+
+def alike_tracks(model: Model, chosen: Ints) -> Iterator[AlikeTracks]:
+    clips = model.clips
+    alike: dict[tuple[int, ...], list[int]] = {}
+    traits = np.column_stack([clips.timelines, clips.paths, clips.interpolations, model.value_counts])[chosen]
+    for track, trait in zip(chosen.tolist(), traits.tolist(), strict=True):
+        alike.setdefault(tuple(trait), []).append(track)
+    for (timeline, path, kind, rows), tracks in alike.items():
+        times = clips.times[slice(*clips.timeline_offsets[timeline : timeline + 2])].astype(np.float64)
+        values = clips.values(path)[model.value_offsets[tracks, None] + np.arange(rows)].astype(np.float64)
+        parts = 3 if kind == Interpolation.CUBICSPLINE else 1
+        keys = values.reshape(len(tracks), len(times), parts, -1).transpose(1, 2, 0, 3)
+        yield AlikeTracks(tracks, path, kind, times, keys)
+
+
 def without_early_keys(model: Model) -> Model:
     """The times of every timeline must rise."""
     clips = model.clips
-    alike: dict[tuple[int, ...], list[int]] = {}
     early = np.flatnonzero(clips.times[clips.timeline_offsets[clips.timelines]] < 0)
-    traits = np.column_stack([clips.timelines, clips.paths, clips.interpolations, model.value_counts])[early]
-    for track, trait in zip(early.tolist(), traits.tolist(), strict=True):
-        alike.setdefault(tuple(trait), []).append(track)
-
     owners, cut = np.arange(len(clips)).repeat(np.diff(clips.track_offsets)), []
-    for (timeline, path, kind, rows), tracks in alike.items():
-        stored = clips.times[slice(*clips.timeline_offsets[timeline : timeline + 2])].astype(np.float64)
-        values = clips.values(path)[model.value_offsets[tracks, None] + np.arange(rows)].astype(np.float64)
-        parts = 3 if kind == Interpolation.CUBICSPLINE else 1
-        keys = values.reshape(len(tracks), len(stored), parts, -1).transpose(1, 2, 0, 3)
-        times, keys = _from_zero(stored, keys, kind, path == TrackPath.ROTATION)
-        if len(times) == 1 and parts == 3:
+    for tracks, path, kind, stored, keys in alike_tracks(model, early):
+        times, keys = from_zero(stored, keys, kind, path == TrackPath.ROTATION)
+        if len(times) == 1 and kind == Interpolation.CUBICSPLINE:
             kind, keys = Interpolation.LINEAR, keys[:, 1:2]
         for at, track in enumerate(tracks):
             cut.append(Track(owners[track], clips.nodes[track], path, kind, times, keys[:, :, at]))
     return put_tracks(model, cut)
 
 
-def _from_zero(times: Floats, keys: Floats, kind: int, is_rotation: bool) -> tuple[Floats, Floats]:
+def from_zero(times: Floats, keys: Floats, kind: int, is_rotation: bool) -> tuple[Floats, Floats]:
     """`keys` is (times, 1 or 3 parts, tracks, width)."""
     last = int(times.searchsorted(0, "right")) - 1  # The last key that is not after 0 s.
     times, keys = times[last:], keys[last:].copy()

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, run_indices
 from ..model import Clips, Interpolation, Model, TrackPath
 from ..records import Json
+from ..root_motion import root_paths
 from .buffers import Buffers
 from .fields import present
 from .keys import store_times, store_values
@@ -14,6 +15,7 @@ from .nodes import NodeGraph
 from .rows import as_they_are
 
 BOUNDS_KEY = "clipBounds"
+ROOT_MOTION_KEY = "rootMotion"
 _PATHS = [path.name.lower() for path in TrackPath]
 _INTERPOLATIONS = [{"interpolation": kind.name} if kind else {} for kind in Interpolation]  # LINEAR is the default.
 
@@ -37,7 +39,7 @@ def export_clips(model: Model, graph: NodeGraph, buffers: Buffers, bounds: Float
     is_split = (clips.paths == TrackPath.WEIGHTS.value) & np.isin(clips.nodes, list(graph.parts))
     timer = graph.add_root("clip_timer") if durations.timed.any() else None
 
-    animations = []
+    animations, ways = [], root_paths(model)
     for clip, record in enumerate(clips.records):
         tracks = clips.tracks(clip)
         listed = samplers[tracks]
@@ -52,6 +54,8 @@ def export_clips(model: Model, graph: NodeGraph, buffers: Buffers, bounds: Float
         if bounds is not None and np.isfinite(bounds[clip]).all():
             low, high = bounds[clip].tolist()
             _add_extra(animation, BOUNDS_KEY, {"min": low, "max": high})
+        if clip in ways:
+            _add_extra(animation, ROOT_MOTION_KEY, {name: keys.tolist() for name, keys in ways[clip]._asdict().items()})
         animations.append(animation)
     return animations
 

@@ -18,6 +18,7 @@ from .checks.levels import read_levels
 from .checks.metadata import read_metadata
 from .checks.nodes import read_nodes
 from .checks.rest import check_rest_pose
+from .checks.root_motion import check_root_motion
 from .checks.skins import check_skin_limits, read_skins
 from .checks.surfaces import read_surfaces
 from .checks.tables import layout_of, read_tables
@@ -88,6 +89,7 @@ def _read(data: bytes, image_folders: list[Path]) -> Artifact:
         check_rest_pose(model, hierarchy, layout)
     finally:
         check_content_id()  # A false id is the fault to name, since it explains any other.
+    check_root_motion(model)
     check_census(model, layout, meta.census)
     listed = container.entries.items()
     return Artifact(

@@ -57,7 +57,7 @@ def check_labels(source: Source, model: Model) -> Iterator[Finding]:
     """One finding for the names of each kind of object, and one for its extras."""
     for kind, labels in _labels(model).items():
         written = dict(enumerate(source.labels[kind]))
-        for field in Label._fields:
+        for field in ("extras",) if kind == "animations" else Label._fields:  # Edits give clips other names.
             wrong = {}
             for index, label in labels:
                 before, after = (getattr(each, field) for each in (written.get(index, Label()), label))

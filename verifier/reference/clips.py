@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints
+from ...formats.root_motion import RootPath
 from .accessors import read_accessor
 from .channels import Driven, driven_by
 from .document import Document, Object, whole
@@ -50,16 +52,27 @@ class Tracks:
         return unit(values) if self.path == "rotation" else values
 
 
+class InPlace(NamedTuple):
+    """A request to keep a clip in place."""
+
+    turn: bool
+    holds_drawn: bool  # The file has meshes, so that those which stand still can be made to stay behind.
+    path: RootPath | None = None  # What has been taken out.
+
+
 @dataclass(frozen=True, eq=False)
 class Clip:
     index: int  # In its file. After an edit, its place among a reference's clips may be another.
     name: str | None
     tracks: tuple[Tracks, ...]
     duration: float  # Seconds: the last key of any sampler, even one that drives nothing here.
+    is_cut: bool = False  # From a take, whose keys before 0 s and after the duration it still has.
+    in_place: InPlace | None = None
 
     @property
     def key_times(self) -> Floats:
-        return np.unique(np.concatenate([np.zeros(0), *(tracks.times for tracks in self.tracks)]))
+        times = np.concatenate([np.zeros(0), *(tracks.times for tracks in self.tracks)])
+        return np.unique(np.append(times, self.duration).clip(0, self.duration) if self.is_cut else times)
 
 
 def _key_times(document: Document, accessor: object) -> Floats:

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from ...formats.arrays import Floats, Ints
 from .clips import Clip
 from .primitives import is_stored
+from .root_motion import held_nodes, undoing
 from .source import Draw, Source
 from .vectors import cofactors, lengths, unit
 
@@ -48,7 +49,11 @@ def clip_poses(source: Source, clip: Clip, seconds: Floats) -> Poses:
                 weights[node][:, tracks.morph] = values
         elif tracks.path == "weights":
             weights.update(zip(tracks.nodes.tolist(), tracks.sample(seconds).swapaxes(0, 1), strict=True))
-    return Poses(source.hierarchy.worlds(source.hierarchy.clip_parts(clip, seconds), source.unit_scale), weights)
+    worlds = source.hierarchy.worlds(source.hierarchy.clip_parts(clip, seconds), source.unit_scale)
+    if clip.in_place and clip.in_place.path is not None:
+        held = held_nodes(source, clip)
+        worlds[:, held] = undoing(clip.in_place.path, seconds)[:, None] @ worlds[:, held]
+    return Poses(worlds, weights)
 
 
 def palettes(draw: Draw, worlds: Floats) -> Floats:
