@@ -57,12 +57,14 @@ def check_labels(source: Source, model: Model) -> Iterator[Finding]:
     """One finding for the names of each kind of object, and one for its extras."""
     for kind, labels in _labels(model).items():
         written = dict(enumerate(source.labels[kind]))
-        for field in ("extras",) if kind == "animations" else Label._fields:  # Edits give clips other names.
+        for field in Label._fields:
             wrong = {}
-            for index, label in labels:
+            for place, (index, label) in enumerate(labels):
                 before, after = (getattr(each, field) for each in (written.get(index, Label()), label))
                 if (kind, field) == ("meshes", "extras") and index in source.morph_names:
                     before, after = _without_gathered_names(before, after)
+                elif (kind, field) == ("animations", "name"):  # An edit may have given it another.
+                    before = source.clips[place].name
                 if before != after and (message := difference(before, after)):
                     wrong[index] = message
             for index, message in list(wrong.items())[:1]:

@@ -9,7 +9,6 @@ from ...formats.findings import Finding, error
 from ...formats.model import Model
 from ..reference.source import Draw, Source
 from .hints import REPORT
-from .labels import difference
 from .trials import named
 
 
@@ -58,8 +57,6 @@ def check_clips(source: Source, model: Model) -> Iterator[Finding]:
         if origin != clip.index:
             message = f"where {title} should be, the artifact has {named('clip', origin, record.name)} of the source"
             yield _mismatch(pointer, message, name=name)
-        elif renamed := difference(clip.name, record.name):
-            yield _mismatch(f"{pointer}/name", renamed, name=name)
         # Channels that drive nothing may count towards a duration or not.
         least, most = clip.key_times.max(initial=0), clip.duration
         if not least * (1 - 1e-6) <= record.duration <= most * (1 + 1e-6):
