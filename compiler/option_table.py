@@ -145,6 +145,14 @@ OPTIONS = (
         is_edit=True,
     ),
     Option(
+        "merge_draws",
+        kinds.Switch(),
+        "merging draws",
+        "true",
+        "Make one draw of the primitives with one material and skin, and of the rigid parts under its joints.",
+        is_edit=True,
+    ),
+    Option(
         "prune_nodes",
         kinds.Switch(),
         "pruning nodes",

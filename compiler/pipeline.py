@@ -76,6 +76,7 @@ TRIM = Stage(
     (
         _given("keep_nodes", "pruning", "check_kept_nodes"),
         _given("prune", "pruning", "prune"),
+        _given("merge_draws", "merging", "merge_draws"),
         _given("prune_nodes", "pruning", "prune_nodes"),
     )
 )

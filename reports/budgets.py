@@ -36,17 +36,31 @@ MEASURES = {
     "drawn_triangles": Measure(
         "drawn triangles", "BUDGET_TRIANGLES", "census.drawn_triangles", "Decimate, or place fewer instances."
     ),
-    "joints": Measure("joints", "BUDGET_JOINTS", "census.joints", "Export deforming bones only, in one skin."),
+    "joints": Measure(
+        "joints",
+        "BUDGET_JOINTS",
+        "census.joints",
+        "Compile with --prune-nodes, or export deforming bones only, in one skin.",
+    ),
     "skin_joints": Measure(
-        "joints in one skin", "BUDGET_JOINTS", "census.largest_skin", "Export deforming bones only.", adds_up=False
+        "joints in one skin",
+        "BUDGET_JOINTS",
+        "census.largest_skin",
+        "Compile with --prune-nodes, or export deforming bones only.",
+        adds_up=False,
     ),
     "influences": Measure(
         "influences on a vertex", "BUDGET_INFLUENCES", "census.influences", "Limit the weights.", adds_up=False
     ),
     "palette_matrices": Measure(
-        "palette matrices", "BUDGET_PALETTE_MATRICES", "census.palette_matrices", "Join skinned meshes and materials."
+        "palette matrices",
+        "BUDGET_PALETTE_MATRICES",
+        "census.palette_matrices",
+        "Compile with --merge-draws and --prune-nodes, or share materials.",
     ),
-    "draw_calls": Measure("draw calls", "BUDGET_DRAW_CALLS", "census.draws", "Join meshes and share materials."),
+    "draw_calls": Measure(
+        "draw calls", "BUDGET_DRAW_CALLS", "census.draws", "Compile with --merge-draws and --prune, or share materials."
+    ),
     "texture_size": Measure(
         "texture size",
         "BUDGET_TEXTURE_SIZE",
@@ -56,7 +70,11 @@ MEASURES = {
         adds_up=False,
     ),
     "file_bytes": Measure(
-        "file size", "BUDGET_FILE_BYTES", "file_bytes", "Compile with --tolerance or --max-texture.", format_size
+        "file size",
+        "BUDGET_FILE_BYTES",
+        "file_bytes",
+        "Compile with --tolerance, --prune or --max-texture.",
+        format_size,
     ),
     "gpu_bytes": Measure(
         "GPU bytes", "BUDGET_GPU_BYTES", "census.gpu_bytes", "Use smaller textures (--max-texture).", format_size

@@ -28,15 +28,21 @@ def match_nodes(rig: Nodes, donor: Nodes) -> Ints:
             ours, theirs = _singles(rig, candidates.get(name, []), traits), _singles(donor, bearers, traits)
             for key in ours.keys() & theirs.keys():
                 partners[theirs[key]] = ours[key]
+        # --merge-draws takes the meshes from their nodes, so for what is left the parent's name alone decides.
+        if alone := [node for node in bearers if partners[node] < 0]:
+            free = [node for node in candidates.get(name, []) if node not in partners[bearers]]
+            ours, theirs = _singles(rig, free, 2, meshes=False), _singles(donor, alone, 2, meshes=False)
+            for key in ours.keys() & theirs.keys():
+                partners[theirs[key]] = ours[key]
     return partners
 
 
-def _singles(nodes: Nodes, bearers: list[int], traits: int) -> dict[object, int]:
+def _singles(nodes: Nodes, bearers: list[int], traits: int, *, meshes: bool = True) -> dict[object, int]:
     """Those of the nodes that the first few traits tell from all the others."""
     groups: dict[object, list[int]] = {}
     for node in bearers:
         parent = nodes.parents[node]
-        key = (bool(nodes.meshes[node] >= 0), nodes.names[parent] if parent >= 0 else None)
+        key = (meshes and bool(nodes.meshes[node] >= 0), nodes.names[parent] if parent >= 0 else None)
         groups.setdefault(key[:traits], []).append(node)
     return {key: group[0] for key, group in groups.items() if len(group) == 1}
 

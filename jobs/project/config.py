@@ -168,7 +168,7 @@ class Config:
 
 def _keeping(options: CompileOptions, required: tuple[str, ...]) -> CompileOptions:
     """Required joints join --keep-nodes, and so reach the job and its cache key, where nodes might otherwise go."""
-    if not (required and options.prune_nodes):
+    if not (required and (options.prune_nodes or options.merge_draws)):
         return options
     return msgspec.structs.replace(options, keep_nodes=tuple(dict.fromkeys((*options.keep_nodes, *required))))
 

@@ -27,7 +27,7 @@ _EDITS: dict[str, Callable[[Source, Any], Source]] = {  # By option.
     "in_place": clip_edits.in_place,
     "in_place_turn": clip_edits.in_place_turn,
     "keep_nodes": _keep_nodes,
-    **{option: _allow(option) for option in ("prune", "prune_nodes")},
+    **{option: _allow(option) for option in ("prune", "merge_draws", "prune_nodes")},
 }
 
 

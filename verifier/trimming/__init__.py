@@ -8,6 +8,7 @@ from ...formats.findings import Finding
 from ...formats.model import Model
 from ..reference.source import Source
 from .attributes import without_unread_attributes
+from .draws import with_draws_merged
 from .homes import find_homes, spared_nodes
 from .materials import with_equal_materials_merged
 from .morphs import without_empty_targets
@@ -20,12 +21,13 @@ def follow_trimming(source: Source, model: Model) -> tuple[Source, list[Finding]
     findings: list[Finding] = []
     if not source.trims:
         return source, findings
-    spared = spared_nodes(source)
+    spared, homes = spared_nodes(source), find_homes(source, model)
     if "prune" in source.trims:
-        homes = find_homes(source, model)
         source = with_equal_materials_merged(source, model, homes, spared)
         source = without_unread_attributes(source, model, homes, spared)
         source = without_empty_targets(source, model, homes, spared)
+    if "merge_draws" in source.trims:
+        source = with_draws_merged(source, model, homes, spared, findings)
     if "prune_nodes" in source.trims:
         source = without_idle_nodes(source, model, findings)
     return source, [*findings, *check_rest_tracks(source, model)]
