@@ -31,8 +31,8 @@ class CompileOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
     in_place_turn: tuple[str, ...] = ()
     keep_nodes: tuple[str, ...] = ()  # Globs of node names.
     prune: bool = False
-    prune_nodes: bool = False
     merge_draws: bool = False
+    prune_nodes: bool = False
 
     def __post_init__(self) -> None:
         for option in OPTIONS:
