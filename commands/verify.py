@@ -12,6 +12,12 @@ from .reporting import Reporting, emit, report_options, workers_option
 @click.option("--source", type=click.Path(exists=True), help="The folder of sources, or the source of one artifact.")
 @click.option("--no-render", is_flag=True, help="Compare numbers only, which needs no graphics adapter.")
 @click.option("--clips", multiple=True, type=click.Path(exists=True, dir_okay=False), help="More test poses.")
+@click.option(
+    "--add-clips",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    help="As given to compile, for an artifact that no manifest lists.",
+)
 @click.option("--asset-root", type=click.Path(exists=True, file_okay=False), help="Let URIs reach this folder too.")
 @click.option("--images", type=click.Path(file_okay=False), help="Failure images.  [default: OUT/verify-failures]")
 @click.option("--force", is_flag=True, help="Verify again what has already passed.")
@@ -22,6 +28,7 @@ def command(
     source: str | None,
     no_render: bool,
     clips: tuple[str, ...],
+    add_clips: tuple[str, ...],
     asset_root: str | None,
     images: str | None,
     force: bool,
@@ -50,7 +57,7 @@ def command(
         raise OptionError("name an output folder or an artifact, or build the project of rigc.toml first")
     root = asset_root or config.asset_root
     request = Request(source, os.path.abspath(root) if root else None, clips, not no_render, force, images, workers)
-    report = verify(paths or [str(config.output)], request)
+    report = verify(paths or [str(config.output)], request._replace(add_clips=add_clips))
     if reporting.verbosity > 0 and reporting.format_name == "text":
         emit(
             "".join(printable(f"{asset.path}: {asset.status}; {measurement(asset)}") + "\n" for asset in report.assets)

@@ -19,6 +19,7 @@ from ..formats.model import Model
 from ..formats.reader import read_artifact
 from ..formats.records import Accuracy
 from .context import Context
+from .draft import Draft
 from .errors import EXPORT_AGAIN, Refusal, Stop
 from .files import FileProblem, Files, FolderFiles, no_files, read_source
 from .options import CompileOptions
@@ -87,8 +88,8 @@ def compile_bytes(
     clip_models: list[Model] = []
     with hashing_once(), np.errstate(all="ignore"):  # The checks look for NaN and overflow themselves.
         try:
-            clip_models = [_clip_model("--clips", number, *each, options) for number, each in enumerate(clips)]
-            added = [_clip_model("--add-clips", number, *each, options) for number, each in enumerate(add_clips)]
+            clip_models = [read_donor("--clips", number, *each, options).model for number, each in enumerate(clips)]
+            added = [read_donor("--add-clips", number, *each, options) for number, each in enumerate(add_clips)]
             context = Context(options, clip_models, findings, added_clips=added)
             artifact, images = build_artifact(data, files, context)
             checked = read_artifact(artifact)
@@ -144,11 +145,11 @@ def _read_back_finding(problem: ArtifactError) -> Finding:
     return error("READ_BACK_FAILED", "", f"the reader refused the new artifact, which was not kept: {problem}", hint)
 
 
-def _clip_model(flag: str, number: int, data: bytes, files: Files, options: CompileOptions) -> Model:
+def read_donor(flag: str, number: int, data: bytes, files: Files, options: CompileOptions) -> Draft:
     """Only the nodes and clips of such a file are used, so its skins need not pass the rules."""
     findings: list[Finding] = []
     try:
-        return run_stages(data, files, Context(CompileOptions(fit=options.fit), (), findings), last=CHECK_DATA).model
+        return run_stages(data, files, Context(CompileOptions(fit=options.fit), (), findings), last=CHECK_DATA)
     except Refusal as refusal:
         findings.append(refusal.finding)
     except Stop:

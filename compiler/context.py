@@ -17,7 +17,7 @@ class Context:
         clips: Sequence[Model],
         findings: list[Finding],
         *,
-        added_clips: Sequence[Model] = (),
+        added_clips: Sequence[Draft] = (),
     ) -> None:
         self.options = options
         self.clips = clips  # The files of --clips, on whose clips losses are measured too.

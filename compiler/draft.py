@@ -1,17 +1,19 @@
 """A model on its way through the passes, with what they need to know of its source."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ..formats.arrays import Bools, Floats, Ints
-from ..formats.model import Model
+from ..formats.model import Model, Skins
 from ..formats.replacing import replace
 from .errors import label
 
 if TYPE_CHECKING:
+    from msgspec import Raw
+
     from ..formats.writer.codecs.exact import Encoded
     from .gltf.clips import KeyTimes
     from .gltf.geometry import SourceVertices
@@ -49,6 +51,8 @@ class Draft:
     # From the reader, each for the one pass that takes it up.
     unordered: "SourceVertices | None" = None  # The vertices, still in the file. The model's primitives are empty.
     key_times: "KeyTimes | None" = None
+    extensions: "Mapping[str, Raw]" = field(default_factory=dict)  # The file's own, such as a VRM's table of bones.
+    undrawn_skins: Callable[[], Skins] | None = None  # Reads them, in a file that draws none.
     # From rounding, for the writer: payloads that decode to exactly the model's arrays.
     encoded: "dict[str, Encoded] | None" = None
 

@@ -42,7 +42,10 @@ class FurtherFiles(NamedTuple):
     add_clips: tuple[str, ...] = ()
 
 
-FILE_OPTIONS = (FileOption("clips", '"models/moves.glb"', "Measure errors on this file's clips too."),)
+FILE_OPTIONS = (
+    FileOption("clips", '"models/moves.glb"', "Measure errors on this file's clips too."),
+    FileOption("add_clips", '"moves/dance.glb"', "Append this file's clips, retargeted to the model."),
+)
 
 OPTIONS = (
     Option("fit", kinds.Switch(), "repairing", "true", "Repair what breaks a skin rule, and say what changed."),
@@ -79,6 +82,14 @@ OPTIONS = (
     ),
     Option(
         "external_images", kinds.Switch(), "external images", "true", "Store each image once, beside the artifacts."
+    ),
+    Option(
+        "joint_map",
+        kinds.Names(),
+        "the joint map",
+        '{ "Bone.007" = "LeftArm" }',
+        "For --add-clips: a joint of the model, and the file's joint that it follows.",
+        is_edit=True,
     ),
     Option(
         "cut_clips",

@@ -45,6 +45,15 @@ def _given(option: str, module: str, name: str) -> Pass:
     return run
 
 
+def _add_clips(draft: Draft, context: Context) -> Draft:
+    """Before the skins are fitted, so that repairs are measured on the added clips too."""
+    if not context.added_clips:
+        return draft
+    from .passes.added_clips import add_clips
+
+    return add_clips(draft, context)
+
+
 def _with_edit_noted(draft: Draft, option: str, options: CompileOptions) -> Draft:
     provenance = draft.model.provenance
     edits = (*provenance.edits, *(edit for edit in requested_edits(options) if edit.option == option))
@@ -59,7 +68,7 @@ class Stage(NamedTuple):
 # Ordering comes first, so that the vertices are copied only once. A later pass that makes vertices orders them itself.
 READ = Stage((order_vertices, check_drawn_size, _given("unit_scale", "units", "scale_to_metres")), stops_on_error=False)
 CHECK_DATA = Stage((check_key_times, check_vertices, mend_directions, settle_breaches), stops_on_error=False)
-CHECK_RIG = Stage((check_borrowed_clips, check_and_fit_skins, check_rest_pose))
+CHECK_RIG = Stage((_add_clips, check_borrowed_clips, check_and_fit_skins, check_rest_pose))
 EDIT = Stage(
     (
         _given("cut_clips", "clip_cuts", "cut_clips"),

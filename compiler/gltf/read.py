@@ -1,5 +1,7 @@
 """A glTF file as a draft model."""
 
+from functools import partial
+
 import numpy as np
 
 from ...formats.findings import Finding
@@ -20,7 +22,7 @@ from .meshes import read_meshes
 from .nodes import read_nodes
 from .scenes import has_other_paths, select_scene
 from .schema import Document
-from .skins import read_skins
+from .skins import read_skins, read_undrawn_skins
 from .surfaces import read_surfaces
 
 
@@ -83,6 +85,8 @@ def read_draft(
         bind_rows=bind_rows,
         unordered=drawn.vertices,
         key_times=key_times,
+        extensions=document.extensions,
+        undrawn_skins=partial(read_undrawn_skins, document, accessors) if document.skins and not len(skins) else None,
     )
 
 

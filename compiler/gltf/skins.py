@@ -55,6 +55,12 @@ def read_skins(
     return skins, draws, binds[:, 3].copy()
 
 
+def read_undrawn_skins(document: Document, accessors: Accessors) -> Skins:
+    """Every skin that can be read. Its faults are no findings, since it does not reach the artifact."""
+    every = np.arange(len(document.skins), dtype=np.int32)
+    return read_skins(document, Draws(every, every, every), accessors, [])[0]
+
+
 def _inverse_binds(document: Document, index: int, accessors: Accessors, findings: list[Finding]) -> Floats:
     skin, pointer = document.skins[index], f"/skins/{index}/inverseBindMatrices"
     accessor, subject, name = skin.inverse_bind_matrices, label("skin", index, skin.name), skin.name or ""

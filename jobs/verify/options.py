@@ -23,7 +23,7 @@ def _accuracy(model: Model, tolerance: str | None) -> Accuracy | None:
     return msgspec.structs.replace(declared, tolerance=asked.metres(size))
 
 
-def as_asked(model: Model, options: CompileOptions) -> tuple[Model, list[Finding]]:
+def as_asked(model: Model, options: CompileOptions, *, adds_clips: bool = False) -> tuple[Model, list[Finding]]:
     """The model with no allowance beyond the options, and a finding for each way in which it departs from them."""
     declared, accuracy = model.provenance, _accuracy(model, options.tolerance)
     problems = []
@@ -39,6 +39,8 @@ def as_asked(model: Model, options: CompileOptions) -> tuple[Model, list[Finding
     if options.collision and model.collision is None and len(model.draws):
         problems.append("has no collision triangles, but the build asked for them")
     edits = requested_edits(options)  # One that changes nothing is not declared.
+    if adds_clips:  # The files are inputs of the build, and no option.
+        edits = (*(edit for edit in declared.edits if edit.option == "add_clips"), *edits)
     problems += [
         f"declares the edit {edit}, which the build did not ask for" for edit in declared.edits if edit not in edits
     ]

@@ -33,6 +33,7 @@ class Request(NamedTuple):
     force: bool = False
     images: str | None = None  # The folder for failure images.
     workers: int | None = None
+    add_clips: tuple[str, ...] = ()  # For artifacts that no manifest lists.
 
 
 class Item(NamedTuple):
@@ -94,7 +95,8 @@ class Planner:
     def _task(self, file: FoundFile, source: str, root: str, asset_root: str | None, clips: tuple[str, ...]) -> Task:
         request = self._request
         every = tuple(dict.fromkeys([*clips, *map(os.path.abspath, request.clips)]))
-        return Task(file.location, source, root, request.asset_root or asset_root, every, request.render)
+        task = Task(file.location, source, root, request.asset_root or asset_root, every, request.render)
+        return task._replace(add_clips=tuple(map(os.path.abspath, request.add_clips)))
 
     def _listed(self, output: Output) -> Iterator[Item]:
         freshness = Freshness(output.path)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ...verifier.renderer import Renderer
 
 _SOURCE_HINT = "Check that this is the source of the artifact, and what `rigc validate` says about it."
+_RETARGETING = ("add_clips", "joint_map")  # Edits that are made before the others.
 
 
 class Task(NamedTuple):
@@ -53,14 +54,26 @@ def run_task(task: Task) -> Outcome:
         artifact = read_artifact(task.artifact)
     except ArtifactError as fault:
         return Outcome((error(fault.code, "", fault.message, "Compile it again."),))
-    model, departures = as_asked(artifact.model, task.options) if task.options else (artifact.model, [])
+    model, departures = artifact.model, list[Finding]()
+    if task.options:
+        model, departures = as_asked(model, task.options, adds_clips=bool(task.add_clips))
+    details: dict[str, Any] = {}
     provenance, wider = model.provenance, [Path(task.asset_root)] if task.asset_root else []
     try:
         roots = [Path(task.root), *wider]
         source = read_reference(
             Path(task.source), roots=roots, scene=provenance.scene, unit_scale=provenance.unit_scale
         )
-        source = apply_edits(source, provenance.edits)
+        if task.add_clips:
+            from .added_clips import add_to_reference
+
+            donors = [Path(path) for path in task.add_clips]
+            source, faults, worst = add_to_reference(source, Path(task.source), roots, donors, provenance)
+            departures, details = [*departures, *faults], {"worst_limb_degrees": worst}
+        elif any(edit.option == "add_clips" for edit in provenance.edits):
+            message, hint = "the artifact has clips from other files", "Name those files with --add-clips, in order."
+            return Outcome((*departures, error("VERIFY_OPTIONS", "", message, hint)), artifact.content_id)
+        source = apply_edits(source, [edit for edit in provenance.edits if edit.option not in _RETARGETING])
     except SourceError as fault:
         return Outcome((error(fault.code, fault.pointer, fault.message, _SOURCE_HINT),), artifact.content_id)
     clips = []
@@ -71,4 +84,4 @@ def run_task(task: Task) -> Outcome:
             message = f"the clips file {path.name} cannot be used: {fault}"
             return Outcome((error(fault.code, "", message, "Check the files given to --clips."),), artifact.content_id)
     verdict = verify_model(source, model, renderer=_renderer() if task.render else None, clips=clips)
-    return Outcome((*departures, *verdict.findings), artifact.content_id, verdict.details, verdict.images)
+    return Outcome((*departures, *verdict.findings), artifact.content_id, verdict.details | details, verdict.images)

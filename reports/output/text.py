@@ -87,6 +87,8 @@ def _lines(shown: Sequence[tuple[str, Finding]], left_out: int, style: Style, in
     if left_out:
         yield style.paint(style.wrap(f"and {left_out:,} more (--verbose lists them)", indent), "dim")
     for hint in dict.fromkeys(finding.hint for _, finding in shown if finding.hint):
-        yield style.wrap(f"hint: {terminal_text(hint)}", indent, hanging=6).replace(
+        advice, start, table = hint.partition("\n[options.")  # A table for rigc.toml keeps its lines, to be copied.
+        yield style.wrap(f"hint: {terminal_text(advice)}", indent, hanging=6).replace(
             "hint:", style.paint("hint:", "info"), 1
         )
+        yield from (" " * (indent + 6) + terminal_text(line) for line in (start + table).split("\n")[1:])
