@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -64,7 +65,7 @@ def join_parts(primitives: Primitives, origins: Sequence[int] | Ints, parts: Seq
     bits = [sum({array.bit for array in VERTEX_ARRAYS if array.name in part.arrays}) for part in parts]
     table = primitive_table(primitives, np.asarray(origins, np.intp), vertex_counts, triangle_counts)
     table = replace(table, attributes=np.array(bits, np.int32))
-    pools: dict[str, Array] = {}
+    pools: dict[str, Any] = {}
     for at, part in enumerate(parts):
         for name, values in part.arrays.items():
             morph = name in _MORPH_NAMES

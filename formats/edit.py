@@ -8,12 +8,12 @@ An operation that changes the primitives drops the levels of detail.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 
-from .arrays import Array, Bools, Floats, Ints, offsets_of, run_indices
+from .arrays import Bools, Floats, Ints, offsets_of, run_indices
 from .model import (
     MORPH_ARRAYS,
     VERTEX_ARRAYS,
@@ -281,7 +281,7 @@ def _take_geometry(geometry: Geometry, origins: Ints, pieces: Pieces) -> Geometr
     old = geometry.primitives
     table = primitive_table(old, origins, pieces.vertex_counts, pieces.triangle_counts)
     bits = int(np.bitwise_or.reduce(table.attributes))
-    arrays: dict[str, Array] = {
+    arrays: dict[str, Any] = {
         array.name: getattr(geometry, array.name).take(pieces.vertices, axis=0)
         for array in VERTEX_ARRAYS
         if array.is_in(bits)

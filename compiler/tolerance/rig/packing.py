@@ -1,7 +1,7 @@
 """Rounds the attributes that only shade a vertex, welds what has become equal, and encodes the whole geometry."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,7 +62,7 @@ def pack_geometry(
     encoded["POSN"], signs = encode_grid(layout, None, rounded.cells, rounded.divisors)
     error = accuracy.NORMAL_ERROR - 2 * _SAME_NORMAL
     encoded["NORM"], normals = encode_normals(layout, normal_names, geometry.normals, rounded.cells, signs, error)
-    arrays: dict[str, Array] = {"positions": geometry.positions.take(order, 0), "normals": normals}
+    arrays: dict[str, Any] = {"positions": geometry.positions.take(order, 0), "normals": normals}
     arrays |= {name: pick(name, values) for name, values in unrounded.items()}
     morphs: list[tuple[str, Ints, Floats]] = []
     for name, (tag, cells, divisor, values) in attributes.items():

@@ -1,5 +1,7 @@
 """Triangles and vertex arrays."""
 
+from typing import Any
+
 import numpy as np
 
 from ....native.reader.stored_geometry import check_stored_triangles, check_stored_vertices
@@ -35,7 +37,7 @@ def read_geometry(sections: Sections, primitives: Primitives, layout: StoredLayo
     triangles = sections.take("INDX", layout.sizes["triangles"])
     _, fault = check_stored_triangles(layout=layout, corners=triangles)
     refuse(fault, _FAULTS)
-    arrays = {array.name: sections.take(array.section, vertices) for array in VERTEX_ARRAYS if array.is_in(used)}
+    arrays: dict[str, Any] = {array.name: sections.take(array.section, vertices) for array in VERTEX_ARRAYS if array.is_in(used)}
     for array in MORPH_ARRAYS:
         if array.section in sections or (deltas and array.semantic == "POSITION"):
             arrays[array.name] = sections.take(array.section, deltas)
