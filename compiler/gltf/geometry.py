@@ -38,7 +38,9 @@ class SourceVertices(NamedTuple):
             triangle_counts=np.array([len(layout.triangles) for layout in layouts], np.int32),
         )
         orders, bits = [layout.order for layout in layouts], reduce(or_, table.attributes.tolist(), 0)
-        arrays: dict[str, Any] = {array.name: self._pool(array, table, orders) for array in VERTEX_ARRAYS if array.is_in(bits)}
+        arrays: dict[str, Any] = {
+            array.name: self._pool(array, table, orders) for array in VERTEX_ARRAYS if array.is_in(bits)
+        }
         if any(each.targets for each in self.primitives):
             morphed = {"POSITION"}.union(*(target for each in self.primitives for target in each.targets))
             for array in MORPH_ARRAYS:

@@ -37,7 +37,9 @@ def read_geometry(sections: Sections, primitives: Primitives, layout: StoredLayo
     triangles = sections.take("INDX", layout.sizes["triangles"])
     _, fault = check_stored_triangles(layout=layout, corners=triangles)
     refuse(fault, _FAULTS)
-    arrays: dict[str, Any] = {array.name: sections.take(array.section, vertices) for array in VERTEX_ARRAYS if array.is_in(used)}
+    arrays: dict[str, Any] = {
+        array.name: sections.take(array.section, vertices) for array in VERTEX_ARRAYS if array.is_in(used)
+    }
     for array in MORPH_ARRAYS:
         if array.section in sections or (deltas and array.semantic == "POSITION"):
             arrays[array.name] = sections.take(array.section, deltas)
