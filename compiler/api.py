@@ -43,6 +43,8 @@ class CompileResult:
     accuracy: Accuracy | None = None
     rescued_by: tuple[str, ...] = ()  # Each entry is a set of flags with which a refused source compiles.
     images: Mapping[str, bytes] = field(default_factory=dict, repr=False)  # External images, by file name.
+    glb: bytes | None = field(default=None, repr=False)  # With the option `glb`.
+    glb_accuracy: Accuracy | None = None
 
     @property
     def ok(self) -> bool:
@@ -91,7 +93,7 @@ def compile_bytes(
             clip_models = [read_donor("--clips", number, *each, options).model for number, each in enumerate(clips)]
             added = [read_donor("--add-clips", number, *each, options) for number, each in enumerate(add_clips)]
             context = Context(options, clip_models, findings, added_clips=added)
-            artifact, images = build_artifact(data, files, context)
+            artifact, images, glb = build_artifact(data, files, context)
             checked = read_artifact(artifact)
         except Refusal as refusal:
             findings.append(refusal.finding)
@@ -111,6 +113,8 @@ def compile_bytes(
                 checked.census,
                 checked.model.provenance.accuracy,
                 images={each.info.sha256 + IMAGE_SUFFIXES[each.info.mime_type]: each.data or b"" for each in external},
+                glb=glb.data if glb else None,
+                glb_accuracy=glb.accuracy if glb else None,
             )
         # What a faulty part would have used is not known.
         findings = [finding for finding in findings if finding.code != "UNUSED_OBJECT"]

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..formats.arrays import Bools, Floats, Ints
 from ..formats.model import Model, Skins
+from ..formats.records import Accuracy
 from ..formats.replacing import replace
 from .errors import label
 
@@ -35,6 +36,11 @@ class Culprits(NamedTuple):
         return f"{lead} {fault}: {'' if self.amount == 1 else 'the first is '}{self.first}{detail}"
 
 
+class Glb(NamedTuple):
+    data: bytes
+    accuracy: Accuracy | None
+
+
 @dataclass(frozen=True, eq=False)
 class Draft:
     """Until it is checked, `model` may break any rule, and its influences have four lanes for each set. Until it is
@@ -55,6 +61,9 @@ class Draft:
     undrawn_skins: Callable[[], Skins] | None = None  # Reads them, in a file that draws none.
     # From rounding, for the writer: payloads that decode to exactly the model's arrays.
     encoded: "dict[str, Encoded] | None" = None
+    # For --glb: the source's primitives that have no normals, as (mesh, place); and then the file.
+    flat_shaded: frozenset[tuple[int, int]] = frozenset()
+    glb: Glb | None = None
 
     def with_model(self, **changes: Any) -> "Draft":
         """For changes that leave the rows of primitives, vertices and joints where they are."""

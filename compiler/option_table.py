@@ -171,4 +171,11 @@ OPTIONS = (
         "Leave out the nodes that move nothing, but for those of --keep-nodes and required_joints.",
         is_edit=True,
     ),
+    Option(
+        "glb",
+        kinds.Choice("plain", "meshopt"),
+        "the kind of GLB",
+        '"meshopt"',
+        "Write standard glTF beside each artifact: plain for any importer, meshopt for the smallest download.",
+    ),
 )

@@ -34,6 +34,7 @@ class CompileOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
     prune: bool = False
     merge_draws: bool = False
     prune_nodes: bool = False
+    glb: str | None = None  # "plain" or "meshopt".
 
     def __post_init__(self) -> None:
         for option in OPTIONS:

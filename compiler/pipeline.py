@@ -13,7 +13,7 @@ from ..formats.writer import write_artifact
 from ..formats.writer.census import take_census
 from .breaches import settle_breaches, settle_findings
 from .context import Context, Pass
-from .draft import Draft
+from .draft import Draft, Glb
 from .errors import Refusal, Stop
 from .files import Files
 from .gltf.read import read_draft
@@ -80,7 +80,16 @@ EDIT = Stage(
         _given("max_texture", "textures", "downsize_images"),
     )
 )
-COMPLETE = Stage((normalize_influences, complete_vertices, check_drawn_size, add_rest_data, check_scale_keys))
+COMPLETE = Stage(
+    (
+        _given("glb", "glb", "note_flat_shading"),
+        normalize_influences,
+        complete_vertices,
+        check_drawn_size,
+        add_rest_data,
+        check_scale_keys,
+    )
+)
 TRIM = Stage(
     (
         _given("keep_nodes", "pruning", "check_kept_nodes"),
@@ -89,7 +98,7 @@ TRIM = Stage(
         _given("prune_nodes", "pruning", "prune_nodes"),
     )
 )
-ROUND = Stage((_given("tolerance", "lossy", "round_to_tolerance"),))
+ROUND = Stage((_given("glb", "glb", "add_glb"), _given("tolerance", "lossy", "round_to_tolerance")))
 STAGES = (READ, CHECK_DATA, CHECK_RIG, EDIT, COMPLETE, TRIM, ROUND)
 
 
@@ -108,9 +117,9 @@ def run_stages(data: bytes, files: Files, context: Context, *, last: Stage = ROU
     return draft
 
 
-def build_artifact(data: bytes, files: Files, context: Context) -> tuple[bytes, Sequence[Image]]:
+def build_artifact(data: bytes, files: Files, context: Context) -> tuple[bytes, Sequence[Image], Glb | None]:
     draft, options = run_stages(data, files, context), context.options
     model, census = draft.model, take_census(draft.model)
     context.findings += check_budgets(census, PROFILES[options.profile])
     artifact = write_artifact(model, census=census, encoded=draft.encoded, external_images=options.external_images)
-    return artifact, model.surfaces.images
+    return artifact, model.surfaces.images, draft.glb

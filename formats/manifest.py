@@ -21,6 +21,7 @@ MANIFEST_NAME = "manifest.json"
 MANIFEST_FAMILY = "rigc-manifest."
 MANIFEST_FORMAT = f"{MANIFEST_FAMILY}1"
 ARTIFACT_SUFFIX = ".rig"
+GLB_SUFFIX = ".glb"
 
 _IMAGE_NAME = re.compile(r"[0-9a-f]{64}(\.[a-z0-9]{1,8})?")
 # Searched for in a path with a slash added at each end.
@@ -64,6 +65,14 @@ class Body(Input, frozen=True):
         return self.path.rpartition("/")[2]
 
 
+class GlbFile(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """What --glb wrote beside an artifact."""
+
+    sha256: str
+    file_bytes: int
+    measured_error: float | None = None
+
+
 class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """What a job gave. A refused source has only findings and `rescued_by`."""
 
@@ -75,6 +84,7 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=
     images: tuple[str, ...] = ()  # Files in the images folder, each named by its SHA-256.
     measured_error: float | None = None
     census: Census | None = None
+    glb: GlbFile | None = None
 
     def __post_init__(self) -> None:
         for name in self.images:
@@ -107,6 +117,12 @@ class Entry(Outcome, frozen=True):
             raise ValueError(f"{self.artifact!r} is not the artifact of {self.source!r}")
         if (self.artifact is None) != (self.sha256 is None):
             raise ValueError(f"{self.source!r} has an artifact without a hash, or a hash without an artifact")
+        if self.glb and self.artifact is None:
+            raise ValueError(f"{self.source!r} has a GLB without an artifact")
+
+    @property
+    def glb_name(self) -> str | None:
+        return glb_beside(self.artifact) if self.artifact and self.glb else None
 
     @property
     def further_inputs(self) -> tuple[Input, ...]:
@@ -133,6 +149,11 @@ def artifact_name(source: str) -> str:
     """a/b.glb gives a/b.rig."""
     stem, dot, suffix = source.rpartition(".")
     return (stem if dot and "/" not in suffix else source) + ARTIFACT_SUFFIX
+
+
+def glb_beside(artifact: str) -> str:
+    """a/b.rig gives a/b.glb."""
+    return artifact.removesuffix(ARTIFACT_SUFFIX) + GLB_SUFFIX
 
 
 def resolve(base: StrPath, stored: str) -> str:

@@ -23,6 +23,7 @@ class AssetResult(msgspec.Struct, frozen=True):
     path: str | None = None  # The file to annotate, as the user would type it from the working folder.
     details: dict[str, Any] = {}  # Figures that only one command has.
     source_sha256: str | None = None
+    glb_bytes: int | None = None  # Of the file that --glb wrote.
 
 
 class Report(msgspec.Struct, frozen=True):

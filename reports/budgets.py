@@ -76,6 +76,9 @@ MEASURES = {
         "Compile with --tolerance, --prune or --max-texture.",
         format_size,
     ),
+    "glb_bytes": Measure(
+        "GLB size", "BUDGET_GLB_BYTES", "glb_bytes", "Compile with --glb meshopt, --tolerance or --prune.", format_size
+    ),
     "gpu_bytes": Measure(
         "GPU bytes", "BUDGET_GPU_BYTES", "census.gpu_bytes", "Use smaller textures (--max-texture).", format_size
     ),

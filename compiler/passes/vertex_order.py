@@ -21,8 +21,11 @@ def is_blended(materials: list[dict[str, Json]], material: int) -> bool:
     return material >= 0 and materials[material].get("alphaMode") == "BLEND"
 
 
-def order_for_cache(triangles: Ints, *, sort_triangles: bool = True) -> tuple[Ints, Ints]:
-    """Return the triangles renumbered in order of first use, and the old number of each vertex that they use."""
+def order_for_cache(triangles: Ints, *, sort_triangles: bool = True, strips: bool = False) -> tuple[Ints, Ints]:
+    """Return the triangles renumbered in order of first use, and the old number of each vertex that they use.
+
+    With `strips` the order is a little worse for the GPU, and better for meshopt's codecs.
+    """
     corners, order, span, misses = number_by_first_use(triangles.reshape(-1))
     in_order = span > _FACETED * len(triangles) and misses <= _FEW_MISSES * (len(order) - 1)
     if not sort_triangles or in_order or _has_hub(corners):
@@ -30,7 +33,7 @@ def order_for_cache(triangles: Ints, *, sort_triangles: bool = True) -> tuple[In
     if len(triangles) >= 2 * _BLOCK and (blocks := _sorted_blocks(corners, span + 1)) is not None:
         corners, moved, _, _ = number_by_first_use(blocks)
         return corners.reshape(-1, 3), order.take(moved)
-    return _sorted(corners, order)
+    return _sorted(corners, order, strips)
 
 
 def _has_hub(corners: Ints) -> bool:
@@ -38,9 +41,9 @@ def _has_hub(corners: Ints) -> bool:
     return len(corners) > 3 * _MAX_VALENCE and bool(np.bincount(corners[::8]).max() > _MAX_VALENCE // 8)
 
 
-def _sorted(corners: Ints, order: Ints) -> tuple[Ints, Ints]:
+def _sorted(corners: Ints, order: Ints, strips: bool = False) -> tuple[Ints, Ints]:
     """The corners use every vertex of `order`. How these are numbered has no bearing on the order of triangles."""
-    renumbered, places, _ = meshopt.reorder_mesh(corners, True, False)
+    renumbered, places, _ = meshopt.reorder_mesh(corners, True, strips)
     new_order = np.empty_like(order)
     new_order.put(places, order)
     return renumbered.reshape(-1, 3), new_order

@@ -13,24 +13,33 @@ from ...runtime.size import working_size
 from .panels import TooFastError
 from .rig import Encoded, RigTarget
 from .rounding import round_model
+from .target import Part, TargetFor
 
 
 def compress(
     model: Model, tolerance: str, clips: Sequence[Model], findings: list[Finding]
 ) -> tuple[Model, dict[str, Encoded]]:
     """Return the lossy model, and payloads that decode to exactly its arrays. `model` must have its rest data."""
+    return compress_for(RigTarget, "", model, tolerance, clips, findings)
+
+
+def compress_for(
+    target: TargetFor[Part], output: str, model: Model, tolerance: str, clips: Sequence[Model], findings: list[Finding]
+) -> tuple[Model, dict[str, Part]]:
+    """For any format. `output` is what a finding calls it, if it is not the artifact."""
     size = working_size(model)
     metres = parse_distance(tolerance).metres(size)
     cause, hint = "no rounding keeps this model", "A larger --tolerance gives a smaller artifact."
     try:
         # Where everything is in one spot, levers still need some length to compare with.
-        found = round_model(model, metres, size or 1.0, clips, RigTarget) if metres > 0 and len(model.nodes) else None
+        found = round_model(model, metres, size or 1.0, clips, target) if metres > 0 and len(model.nodes) else None
     except TooFastError:
         found, hint = None, "Check the clips for rotations that flip from key to key."
         cause = "the clips turn too far between their keys to check that this model stays"
     if found is None:
         found = model, {}, Accuracy(metres, 0.0, holds_axes=True)
         message = f"{cause} within {format_distance(metres)}, so its exact data was stored"
+        message += f" in {output}" if output else ""
         findings.append(info("TOLERANCE_KEPT_EXACT", "", message, hint))
     model, encoded, accuracy = found
     model = replace(model, provenance=msgspec.structs.replace(model.provenance, accuracy=accuracy))

@@ -19,12 +19,13 @@ from .skeleton import keeps_the_rules, skeleton_steps
 from .target import Part, RoundedVertices, TargetFor
 from .tracks import Tracks
 from .trials import Trials
-from .vertices import HALF_DIAGONAL, round_vertices
+from .vertices import HALF_DIAGONAL, WeightSteps, round_vertices
 
 _ATTEMPTS = 8
 _SKELETON = 0.06  # Of the limit, for one step of a rest value in a chain of one node.
 _OVERLAP = 1.2  # The worst errors of the parts seldom meet, so their shares may add up to this.
 _LEAST_SHARE = 0.04
+_MOST_FOR_WEIGHTS = 0.6  # Of the limit, where that lets a target store them in fewer bytes.
 _TRACK_WORTH = 0.8
 _TWIN_COST = 55  # Per cent of a point's cost, for one that has a mirror image.
 _KEY_STRIDE = 4  # One key in so many shows whether the vertices leave the tracks their room.
@@ -113,5 +114,6 @@ class _Rounding(Generic[Part]):
             return None
         steps = self._shares.positions * tightness / HALF_DIAGONAL / self._reach.meshes
         steps /= np.array([1.4 if mesh.target_count else 1 for mesh in self._exact.meshes])
-        weight_steps = self._shares.weights * tightness / self._trials.levers
+        weight_shares = self._shares.weights, _MOST_FOR_WEIGHTS * self._limit
+        weight_steps = WeightSteps(*(metres * tightness / self._trials.levers for metres in weight_shares))
         return round_vertices(self._exact, self._points, self._target, steps, self._reach.morph_load, weight_steps)

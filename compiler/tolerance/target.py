@@ -18,6 +18,8 @@ class Traits(NamedTuple):
     timeline_keys: int = 0  # less this many.
     loose_rotations: bool = False  # Stored rotations are only near unit length, and some loaders leave them so.
     grid_for_each_skin: bool = False  # Meshes that are drawn with one skin must have the same grid.
+    cheap_total: int = 0  # Weights in this many shares cost so much less that they may take more of the tolerance.
+    stored_total: int = 0  # Weights in fewer shares are stored as shares of this.
 
 
 class SkeletonSteps(NamedTuple):

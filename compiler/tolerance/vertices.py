@@ -1,7 +1,7 @@
 """Rounds what moves a vertex: positions, morph deltas and weights. Equal values round alike, so seams stay closed."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,10 +19,17 @@ _LANE_ERRORS = np.array([0, 0, 0.5, 0.6, 0.7])  # The weight that rounding moves
 _FEWEST_SHARES, _MOST_SHARES = 16, 2**24
 
 
+class WeightSteps(NamedTuple):
+    """For each set of joints."""
+
+    fair: Floats
+    coarsest: Floats  # To reach the target's `cheap_total`.
+
+
 def round_vertices(
-    model: Model, points: Points, target: Target[Any], steps: Floats, morph_load: float, weight_steps: Floats
+    model: Model, points: Points, target: Target[Any], steps: Floats, morph_load: float, weight_steps: WeightSteps
 ) -> RoundedVertices:
-    """`steps` is for each mesh and `weight_steps` for each set of joints. `morph_load` counts the targets at work."""
+    """`steps` is for each mesh. `morph_load` counts the targets at work."""
     geometry, primitives = model.geometry, model.geometry.primitives
     meshes = primitives.meshes[points.owners]
     links = np.array([meshes, meshes[points.places]])
@@ -44,7 +51,10 @@ def round_vertices(
     if geometry.weights is not None:
         totals = _weight_totals(points, target, weight_steps)
         # Ties go by node, since the skins on the two sides of a seam may list their joints in different orders.
-        shares, weights = round_shares(geometry.weights, totals[points.chosen], _lane_nodes(model, points))
+        ties = _lane_nodes(model, points)
+        shares, weights = round_shares(geometry.weights, totals[points.chosen], ties)
+        if target.traits.stored_total:
+            _, weights = round_shares(weights, np.maximum(totals, target.traits.stored_total)[points.chosen], ties)
         geometry = replace(geometry, weights=weights)
     return RoundedVertices(geometry, cells, divisors, morph_cells, morph_divisors, shares, totals)
 
@@ -80,11 +90,13 @@ def _lane_nodes(model: Model, points: Points) -> Ints:
     return np.append(model.skins.joints, np.int32(0)).take(joints, mode="clip")
 
 
-def _weight_totals(points: Points, target: Target[Any], steps: Floats) -> Ints:
+def _weight_totals(points: Points, target: Target[Any], steps: WeightSteps) -> Ints:
     """For each set of joints. Sets that meet in one place, or mirror each other, get the same."""
     twins = target.twins
     sizes, chosen, paired = (points.sets < NO_JOINT).sum(axis=1), points.chosen, np.flatnonzero(twins >= 0)
-    wanted = np.clip(_LANE_ERRORS[sizes] / steps, _FEWEST_SHARES, _MOST_SHARES)
+    wanted = np.clip(_LANE_ERRORS[sizes] / steps.fair, _FEWEST_SHARES, _MOST_SHARES)
+    if cheap := target.traits.cheap_total:
+        wanted = np.where(_LANE_ERRORS[sizes] / steps.coarsest <= cheap, np.minimum(wanted, cheap), wanted)
     # Skins number their joints differently, so two sets that meet in one place may be the same.
     neighbours = first_equal_rows([points.places, sizes[chosen]])
     paired = paired[sizes[chosen[paired]] == sizes[chosen[twins[paired]]]]

@@ -80,9 +80,11 @@ class Buffers:
             return self.accessor(f"morph {kind}", rows, target=VERTICES, bounded=bounded)
         places = moved if moved.size else np.zeros(1, np.intp)  # A sparse accessor needs an element.
         indices, values = as_they_are(places.astype(np.min_scalar_type(len(deltas)))), as_they_are(deltas[places])
-        sparse = {"count": len(places), "indices": self._place("sparse rows", indices)}
-        sparse["indices"] |= {"componentType": _form(indices)["componentType"]}
-        sparse["values"] = self._place("sparse values", values)
+        sparse = {
+            "count": len(places),
+            "indices": self._place("sparse rows", indices) | {"componentType": _form(indices)["componentType"]},
+            "values": self._place("sparse values", values),
+        }
         return self._add([_form(values) | {"count": len(deltas), "sparse": sparse} | _bounds(bounded)])
 
     def image_view(self, data: bytes) -> int:
@@ -96,8 +98,8 @@ class Buffers:
         for view in self._views:
             data = b"".join(view.parts)
             entry: dict[str, Json] = {"buffer": 0, "byteOffset": len(binary), "byteLength": len(data)}
-            if self.style.meshopt and view.stride:
-                data, layout = _compress(data, view)
+            if compressed := _compressed(data, view, self.style):
+                data, layout = compressed
                 stored = entry | {"byteLength": len(data)} | layout
                 entry |= {"buffer": 1, "byteOffset": decoded_size, "extensions": {MESHOPT: stored}}
                 decoded_size += view.size + -view.size % 4
@@ -147,13 +149,17 @@ def _little_endian(values: Array) -> bytes:
     return values.astype(values.dtype.newbyteorder("<"), copy=False).tobytes()
 
 
-def _compress(data: bytes, view: _View) -> tuple[bytes, dict[str, Json]]:
-    """Every value decodes to the same bits. A triangle may start from another corner."""
-    import meshopt
+def _compressed(data: bytes, view: _View, style: Style) -> tuple[bytes, dict[str, Json]] | None:
+    """The codec's bytes and the extension's fields, if the view is to be compressed."""
+    if not (style.meshopt and view.stride):
+        return None
+    from . import compression
 
     if view.target == INDICES:
-        mode, encoded = "TRIANGLES", meshopt.encode_index_buffer(np.frombuffer(data, f"<u{view.stride}"))
+        mode, encoded = "TRIANGLES", compression.encode_triangles(data, view.stride)
     else:
         rows = np.frombuffer(data, np.uint8).reshape(-1, view.stride)
-        mode, encoded = "ATTRIBUTES", meshopt.encode_vertex_buffer_level(rows, 2, 0)  # The extension has version 0.
+        if style.compact and not view.filter and compression.packs_better_bare(rows):
+            return None
+        mode, encoded = "ATTRIBUTES", compression.encode_rows(rows)
     return encoded, present(byteStride=view.stride, mode=mode, filter=view.filter, count=view.size // view.stride)

@@ -34,9 +34,12 @@ def export_clips(model: Model, graph: NodeGraph, buffers: Buffers, bounds: Float
     owners = np.arange(len(clips)).repeat(np.diff(clips.track_offsets))
     durations = _durations(clips, owners)
     samplers = _samplers(model, owners, durations, buffers)
-    paths = clips.paths.tolist()
-    targets = [{"node": node, "path": _PATHS[path]} for node, path in zip(clips.nodes.tolist(), paths, strict=True)]
-    is_split = (clips.paths == TrackPath.WEIGHTS.value) & np.isin(clips.nodes, list(graph.parts))
+    first_holders = np.arange(len(model.nodes))
+    first_holders[list(graph.holders)] = [holders[0] for holders in graph.holders.values()]
+    is_morph = clips.paths == TrackPath.WEIGHTS.value
+    nodes, paths = np.where(is_morph, first_holders[clips.nodes], clips.nodes).tolist(), clips.paths.tolist()
+    targets = [{"node": node, "path": _PATHS[path]} for node, path in zip(nodes, paths, strict=True)]
+    is_split = is_morph & np.isin(clips.nodes, [node for node, holders in graph.holders.items() if holders[1:]])
     timer = graph.add_root("clip_timer") if durations.timed.any() else None
 
     animations, ways = [], root_paths(model)
@@ -45,7 +48,7 @@ def export_clips(model: Model, graph: NodeGraph, buffers: Buffers, bounds: Float
         listed = samplers[tracks]
         channels = [{"sampler": sampler, "target": target} for sampler, target in enumerate(targets[tracks])]
         for sampler in np.flatnonzero(is_split[tracks]).tolist():
-            parts = graph.parts[int(clips.nodes[tracks][sampler])]
+            parts = graph.holders[int(clips.nodes[tracks][sampler])][1:]
             channels += [{"sampler": sampler, "target": {"node": part, "path": "weights"}} for part in parts]
         if durations.timed[clip]:  # Moving a real node would disturb blends.
             channels.append({"sampler": len(listed), "target": {"node": timer, "path": "translation"}})

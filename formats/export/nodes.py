@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats
 from ..model import Model
 from ..records import Json
 from .buffers import Buffers
 from .fields import numbers, present
+from .levels import COVERAGE_KEY, LOD, level_mesh, screen_coverages
 from .primitives import export_primitive
-from .rows import as_floats
+from .rows import as_they_are
 from .units import Units
 
 
@@ -17,23 +19,24 @@ class NodeGraph(NamedTuple):
     nodes: list[dict[str, Json]]
     roots: list[int]
     meshes: list[dict[str, Json]]
-    parts: dict[int, list[int]]  # The children that were added to draw the rest of a node's mesh.
+    holders: dict[int, list[int]]  # For each node with a mesh, all that draw it: itself, or nodes that were added.
+
+    def add(self, node: dict[str, Json], parent: int | None = None) -> int:
+        if parent is not None:
+            self.nodes[parent].setdefault("children", []).append(len(self.nodes))
+        self.nodes.append(node)
+        return len(self.nodes) - 1
 
     def add_root(self, name: str) -> int:
-        self.roots.append(len(self.nodes))
-        self.nodes.append({"name": name})
+        self.roots.append(self.add({"name": name}))
         return self.roots[-1]
 
-    def add_child(self, parent: int, child: dict[str, Json]) -> dict[str, Json]:
-        self.nodes[parent].setdefault("children", []).append(len(self.nodes))
-        self.nodes.append(child)
-        return child
 
-
-def export_nodes(model: Model, units: Units, buffers: Buffers) -> NodeGraph:
+def export_nodes(model: Model, units: Units, drawn_sizes: Floats | None, buffers: Buffers) -> NodeGraph:
     """A glTF node has one skin, so a mesh split over several palettes gets a child node for each further one."""
     graph = NodeGraph(_plain_nodes(model), model.nodes.roots.tolist(), [{} for _ in model.meshes], {})
-    variants: dict[tuple[bool, tuple[int, ...]], int] = {}
+    levels = () if drawn_sizes is None else model.geometry.levels
+    variants: dict[tuple[bool, tuple[int, ...]], list[int]] = {}  # The mesh of each level, from the full one on.
     for node, by_skin in _draws_by_node(model).items():
         mesh = int(model.nodes.meshes[node])
         offsets, unit = model.morph_weight_offsets, float(units.meshes[mesh])
@@ -41,15 +44,29 @@ def export_nodes(model: Model, units: Units, buffers: Buffers) -> NodeGraph:
         for part, (skin, primitives) in enumerate(by_skin.items()):
             key = (skin >= 0, tuple(primitives))
             if key not in variants:
-                variants[key] = len(graph.meshes) if graph.meshes[mesh] else mesh
-                graph.meshes[variants[key] : variants[key] + 1] = [_mesh(model, mesh, *key, weights, unit, buffers)]
-            holder = _add_part(graph, node) if part else graph.nodes[node]
-            if skin < 0 and unit not in (0, 1):
-                holder = holder if part else graph.add_child(node, {})
-                holder["scale"] = [unit] * 3
-            holder |= present(mesh=variants[key], skin=skin if skin >= 0 else None)
-            if graph.meshes[variants[key]].get("weights", [0] * len(weights)) != weights:
-                holder["weights"] = weights
+                full = _mesh(model, mesh, *key, weights, unit, buffers)
+                reduced = [level_mesh(model, full, primitives, at + 1, buffers) for at in range(len(levels))]
+                variants[key] = [_place_mesh(graph, mesh, each) for each in (full, *reduced)]
+            first, *coarser = variants[key]
+            own_weights = graph.meshes[first].get("weights", [0] * len(weights)) != weights
+            scale = [unit] * 3 if skin < 0 and unit not in (0, 1) else None
+            drawing = present(skin=skin if skin >= 0 else None, weights=weights if own_weights else None, scale=scale)
+
+            # A level takes the place of a whole node, with its transform, its children and its extras.
+            is_plain = (
+                skin >= 0
+                and len(by_skin) == 1
+                and node not in model.skins.joints
+                and _is_replaceable(graph.nodes[node])
+            )
+            holder = _holder(graph, node, part, apart=bool(scale or (levels and not is_plain)))
+            graph.nodes[holder] |= {"mesh": first, **drawing}
+            stand_ins = [graph.add({"mesh": each, **drawing}) for each in coarser]
+            graph.holders.setdefault(node, []).extend([holder, *stand_ins])
+            if drawn_sizes is not None:
+                coverage = {COVERAGE_KEY: screen_coverages(levels, float(drawn_sizes[node]))}
+                extras = graph.nodes[holder].get("extras", {}) | coverage
+                graph.nodes[holder] |= {"extensions": {LOD: {"ids": stand_ins}}, "extras": extras}
     return graph
 
 
@@ -64,7 +81,7 @@ def export_skins(model: Model, units: Units, buffers: Buffers) -> list[dict[str,
             name=skin.name,
             joints=skins.joints[skins.span(index)].tolist(),
             skeleton=skin.skeleton,
-            inverseBindMatrices=buffers.accessor("binds", as_floats(binds[index], filtered=buffers.style.quantized)),
+            inverseBindMatrices=buffers.accessor("binds", as_they_are(binds[index])),
             extras=skin.extras,
         )
         for index, skin in enumerate(skins.records)
@@ -115,7 +132,19 @@ def _mesh(
     )
 
 
-def _add_part(graph: NodeGraph, node: int) -> dict[str, Json]:
-    parts = graph.parts.setdefault(node, [])
-    parts.append(len(graph.nodes))
-    return graph.add_child(node, {"name": f"{graph.nodes[node].get('name') or f'node{node}'}_part{len(parts)}"})
+def _place_mesh(graph: NodeGraph, index: int, mesh: dict[str, Json]) -> int:
+    """The first that is made of a model's mesh keeps its index."""
+    index = len(graph.meshes) if graph.meshes[index] else index
+    graph.meshes[index : index + 1] = [mesh]
+    return index
+
+
+def _is_replaceable(node: dict[str, Json]) -> bool:
+    extras = node.get("extras", {})
+    return "children" not in node and isinstance(extras, dict) and COVERAGE_KEY not in extras
+
+
+def _holder(graph: NodeGraph, node: int, part: int, *, apart: bool) -> int:
+    if part:
+        return graph.add({"name": f"{graph.nodes[node].get('name') or f'node{node}'}_part{part}"}, node)
+    return graph.add({}, node) if apart else node

@@ -1,5 +1,7 @@
 """One primitive as a glTF object."""
 
+from collections.abc import Collection
+
 import msgspec
 import numpy as np
 
@@ -21,6 +23,8 @@ def export_primitive(model: Model, primitive: int, unit: float, buffers: Buffers
     """`unit` is its mesh's: see units.py."""
     geometry, primitives, style = model.geometry, model.geometry.primitives, buffers.style
     arrays, vertices = _vertex_arrays(model, primitive, skinned), primitives.vertices(primitive)
+    if primitive in style.flat:
+        del arrays["NORMAL"]
     if unit:
         arrays["POSITION"] = (arrays["POSITION"] / np.float32(unit)).astype(np.int16)
     attributes = {}
@@ -32,7 +36,7 @@ def export_primitive(model: Model, primitive: int, unit: float, buffers: Buffers
         attributes=attributes,
         indices=store_indices(geometry.triangles[primitives.triangles(primitive)], len(arrays["POSITION"]), buffers),
         material=material if material >= 0 else None,
-        targets=_targets(model, primitive, "TANGENT" in arrays, unit or 1, buffers),
+        targets=_targets(model, primitive, arrays.keys(), unit or 1, buffers),
         extras=primitives.extras.get(primitive),
     )
 
@@ -88,16 +92,17 @@ def _sampled_uv_sets(model: Model, primitive: int) -> list[int]:
     return [number for slot in slots for number in (slot.tex_coord, slot.uv_set)]
 
 
-def _targets(model: Model, primitive: int, has_tangents: bool, unit: float, buffers: Buffers) -> list[dict[str, int]]:
+def _targets(
+    model: Model, primitive: int, attributes: Collection[str], unit: float, buffers: Buffers
+) -> list[dict[str, int]]:
     geometry, primitives = model.geometry, model.geometry.primitives
     targets: list[dict[str, int]] = [{} for _ in range(primitives.target_counts[primitive])]
-    tangents = geometry.morph_tangents if has_tangents else None
     for name, stored in {
         "POSITION": geometry.morph_positions,
         "NORMAL": geometry.morph_normals,
-        "TANGENT": tangents,
+        "TANGENT": geometry.morph_tangents,
     }.items():
-        if stored is None or not targets:
+        if stored is None or not targets or name not in attributes:
             continue
         deltas = stored[primitives.morphs(primitive)].reshape(len(targets), -1, 3)
         if name == "POSITION":

@@ -1,10 +1,11 @@
-"""Materials, textures and embedded images as glTF objects, and the extensions that they need."""
+"""Materials, textures and images as glTF objects, and the extensions that they need."""
 
 from collections.abc import Collection
 from copy import deepcopy
 from typing import NamedTuple
 
 from ..errors import ArtifactError
+from ..layout import IMAGE_FOLDER, IMAGE_SUFFIXES
 from ..materials import INDEXING_EXTENSIONS, drop_extensions, extensions_in, image_sources
 from ..model import Surfaces
 from ..records import Json
@@ -28,8 +29,11 @@ def export_surfaces(surfaces: Surfaces, buffers: Buffers, source_required: Colle
         if image.data is None:
             message = f"image {index} is stored outside the artifact: read it from its path, or name the image folder"
             raise ArtifactError("ARTIFACT_IMAGE", message)
-        view = buffers.image_view(image.data)
-        images.append(present(name=info.name, mimeType=info.mime_type, bufferView=view, extras=info.extras))
+        if buffers.style.external_images:
+            place: dict[str, Json] = {"uri": f"{IMAGE_FOLDER}/{info.sha256}{IMAGE_SUFFIXES[info.mime_type]}"}
+        else:
+            place = {"bufferView": buffers.image_view(image.data)}
+        images.append(present(name=info.name, mimeType=info.mime_type, **place, extras=info.extras))
     needs = [_EXTENSION_OF_TYPE.get(image.info.mime_type) for image in surfaces.images]
     textures = [_texture(texture, needs) for texture in surfaces.textures]
     materials = [with_valid_factors(material) for material in surfaces.materials]

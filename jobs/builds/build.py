@@ -112,7 +112,7 @@ def _carry_out(
 ) -> dict[FoundFile, Done]:
     entries = [*plan.others, *plan.settled.values()]
     hashes = folder.freshness.hashes
-    folder.begin(entries, {artifact_name(source.name) for source, _ in plan.tasks})
+    folder.begin(entries, {artifact_name(source.name) for source, _ in plan.tasks}, plan.inputs)
     done = {}
     try:
         for index, result in with_progress(results, len(plan.tasks), "Compiling"):
@@ -132,7 +132,7 @@ def _carry_out(
         for source, result in done.items()
         if not result.entry.artifact and all(each.code != "OUTPUT_OCCUPIED" for each in result.entry.findings)
     ]
-    folder.finish(entries, refused)
+    folder.finish(entries, refused, plan.inputs)
     return done
 
 

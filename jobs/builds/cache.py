@@ -1,7 +1,7 @@
 """--cache: results by job key, shared between checkouts. Needs no lock, and whatever is damaged is a miss.
 
 rigc-cache.1/results/ab/KEY   SHA-256 of the key and the rest, a line end, then the outcome as JSON
-rigc-cache.1/files/ab/HASH    an artifact or an image, named by its SHA-256
+rigc-cache.1/files/ab/HASH    an artifact, a GLB or an image, named by its SHA-256
 """
 
 import contextlib
@@ -35,15 +35,18 @@ class Cache:
             outcome = msgspec.json.decode(text, type=Outcome)
             artifact = None if outcome.sha256 is None else self._read_file(outcome.sha256)
             images = {name: self._read_file(name.partition(".")[0]) for name in outcome.images}
+            glb = None if outcome.glb is None else self._read_file(outcome.glb.sha256)
         except (OSError, ValueError, RecursionError):
             return None
-        return Product(outcome, artifact, images) if artifact is None or artifact.startswith(MAGIC) else None
+        return Product(outcome, artifact, images, glb) if artifact is None or artifact.startswith(MAGIC) else None
 
     def put(self, key: str, product: Product) -> None:
         """Raises OSError. The result is written last, so that it never names a file that is not there yet."""
         files = {name.partition(".")[0]: data for name, data in product.images.items()}
         if product.outcome.sha256 and product.artifact:
             files[product.outcome.sha256] = product.artifact
+        if product.outcome.glb and product.glb:
+            files[product.outcome.glb.sha256] = product.glb
         for sha256, data in files.items():
             with contextlib.suppress(OSError, ValueError):
                 if self._read("files", sha256) == data:

@@ -14,6 +14,7 @@ from ...formats.findings import Finding, warning
 from ...formats.manifest import MANIFEST_FAMILY, MANIFEST_FORMAT, MANIFEST_NAME, Entry, ManifestError
 from ...formats.names import composed, on_disk
 from ..files.atomic import write_atomically
+from ..files.glb_places import Inputs
 from ..files.hashes import WORK_FOLDER
 from . import journal
 from .lock import FolderLock
@@ -53,14 +54,15 @@ class OutputFolder:
         self.entries = self._recover(self._listed or [])
 
     def recorded_names(self) -> set[str]:
-        """Those, composed, under which a build has put an artifact. What is there now may be replaced."""
-        return {composed(entry.artifact) for entry in (*(self._listed or ()), *self._journalled) if entry.artifact}
+        """Those, composed, under which a build has put an artifact or a GLB. What is there now may be replaced."""
+        entries = (*(self._listed or ()), *self._journalled)
+        return {composed(name) for entry in entries for name in (entry.artifact, entry.glb_name) if name}
 
     def spelling(self, name: str) -> str:
         """The Unicode form in which the folder has this name."""
         return on_disk(f"{self.path}/{name}")[len(self.path) + 1 :]
 
-    def begin(self, kept: list[Entry], rebuilt: set[str]) -> None:
+    def begin(self, kept: list[Entry], rebuilt: set[str], inputs: Inputs) -> None:
         """Leave only `kept` in the manifest, and remove every other artifact but those about to be `rebuilt`."""
         names = {entry.artifact for entry in kept}
         leaving = [entry for entry in self._listed or [] if entry.artifact and entry.artifact not in names]
@@ -69,10 +71,13 @@ class OutputFolder:
         self.write_manifest(kept)
         gone = {entry.artifact for entry in self._journalled if entry.artifact} - names
         gone = {name for name in gone if self.spelling(name) not in rebuilt}
+        # The GLB goes first: without its artifact, it could be taken for a source.
+        self._remover.remove_glbs([entry for entry in self._journalled if entry.artifact in gone], kept, inputs)
         self._remover.remove_artifacts(gone, self._journalled, kept)
 
-    def finish(self, entries: list[Entry], refused: Iterable[str]) -> None:
+    def finish(self, entries: list[Entry], refused: Iterable[str], inputs: Inputs) -> None:
         self.write_manifest(entries)
+        self._remover.remove_glbs(self._journalled, entries, inputs)
         self._remover.remove_artifacts(set(refused), self._journalled, entries)
         self._remover.remove_images(self._journalled, entries)
         self.findings += self._remover.findings()

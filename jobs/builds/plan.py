@@ -3,7 +3,7 @@
 import functools
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -12,9 +12,10 @@ from ...compiler.option_table import FurtherFiles
 from ...compiler.options import CompileOptions, changed_options
 from ...formats.errors import OptionError
 from ...formats.findings import Finding, error
-from ...formats.manifest import Entry, Input, artifact_name, relative
+from ...formats.manifest import Entry, Input, artifact_name, glb_beside, relative, resolve
 from ...formats.names import composed, on_disk
 from ..files.discovery import Discovery, FoundFile, is_inside
+from ..files.glb_places import Inputs, over_a_source
 from ..files.hashes import signature
 from .hollow import HollowFolders
 from .output_folder import OutputFolder
@@ -33,6 +34,7 @@ class Plan(NamedTuple):
     tasks: list[tuple[FoundFile, Task]]  # Largest first, so that no worker is left with a long task at the end.
     others: list[Entry]  # From earlier builds of sources that this one does not cover.
     hollow: Counter[str]  # Folders that this build covers and finds empty, with the artifacts that are kept of each.
+    inputs: Inputs
 
 
 def make_plan(found: Discovery, recipe_for: Callable[[FoundFile], Recipe], folder: OutputFolder, site: Site) -> Plan:
@@ -45,7 +47,8 @@ def make_plan(found: Discovery, recipe_for: Callable[[FoundFile], Recipe], folde
     earlier = {} if site.force else {composed(entry.source): entry for entry in folder.entries if entry.content}
     asset_root = composed(require_text(site.asset_root.stored)) if site.asset_root else ""
 
-    plan = Plan({}, [], *_others(found, claims, folder, site.force))
+    others, hollow = _others(found, claims, folder, site.force)
+    plan = Plan({}, [], others, hollow, Inputs(_input_paths(found, recipe_for, others, site.output)))
     recorded = folder.recorded_names()
     candidates = []
     for rivals in claims.values():
@@ -61,10 +64,11 @@ def make_plan(found: Discovery, recipe_for: Callable[[FoundFile], Recipe], folde
                 named=source.root not in found.folders,
                 configured=recipe.configured,
                 recorded=artifact_name(name) in recorded,
+                recorded_glb=bool(recipe.options.glb) and glb_beside(artifact_name(name)) in recorded,
                 add_clips=tuple(map(further_place, recipe.further.add_clips)),
             )
             entry, options = earlier.get(name), stored_options(task.options)
-            if refusal := _refuse_name(source, rivals, task):
+            if refusal := _refuse_name(source, rivals, task) or _refuse_glb(task, plan.inputs):
                 plan.settled[source] = refusal
             elif (
                 entry
@@ -93,6 +97,24 @@ def make_plan(found: Discovery, recipe_for: Callable[[FoundFile], Recipe], folde
 
 def _same_paths(inputs: Sequence[Input], places: Sequence[Place]) -> bool:
     return [composed(model.path) for model in inputs] == [composed(place.stored) for place in places]
+
+
+def _input_paths(
+    found: Discovery, recipe_for: Callable[[FoundFile], Recipe], others: list[Entry], output: str
+) -> Iterator[str]:
+    for source in found.sources:
+        yield source.location
+        yield from (path for paths in recipe_for(source).further for path in paths)
+    for entry in others:
+        yield entry.source_path(output)
+        yield from (resolve(output, model.path) for model in entry.further_inputs)
+
+
+def _refuse_glb(task: Task, inputs: Inputs) -> Entry | None:
+    if task.options.glb is None:
+        return None
+    name = glb_beside(artifact_name(task.name))
+    return failed(task, over_a_source(name)).entry if os.path.join(task.site.output, name) in inputs else None
 
 
 def _stored_options(options: CompileOptions) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from ...formats.names import on_disk
 from ...formats.text import counted
 from ...reports.output.sizes import listing
 from ..files.discovery import is_inside
+from ..files.glb_places import Inputs
 from ..files.hashes import FileHashes, signature
 from .lock import FolderLock
 
@@ -31,6 +32,7 @@ class Remover:
     def __init__(self, output: str, lock: FolderLock) -> None:
         self._output, self._lock = output, lock
         self._removed: list[str] = []
+        self._removed_glbs: list[str] = []
         self._left: list[str] = []
 
     def remove_artifacts(self, names: Collection[str], earlier: Iterable[Entry], kept: Iterable[Entry]) -> None:
@@ -46,6 +48,18 @@ class Remover:
                 continue  # No file, or one that is kept under another spelling.
             (self._removed if self._remove(name, recorded.get(name, ())) else self._left).append(name)
 
+    def remove_glbs(self, earlier: Iterable[Entry], kept: Iterable[Entry], inputs: Inputs) -> None:
+        recorded: dict[str, list[str]] = {}
+        for entry in earlier:
+            if entry.glb and entry.glb_name:
+                recorded.setdefault(entry.glb_name, []).append(entry.glb.sha256)
+        twins = {folded(entry.glb_name): entry.glb_name for entry in kept if entry.glb_name} if recorded else {}
+        for name, hashes in recorded.items():
+            found, twin = signature(self._path(name)), twins.get(folded(name))
+            if found is None or (twin and found == signature(self._path(twin))) or self._path(name) in inputs:
+                continue
+            (self._removed_glbs if self._remove(name, hashes) else self._left).append(name)
+
     def remove_images(self, earlier: Iterable[Entry], kept: Iterable[Entry]) -> None:
         unused = {name for entry in earlier for name in entry.images}
         for name in unused.difference(*(entry.images for entry in kept if entry.images)):
@@ -56,7 +70,10 @@ class Remover:
         if names := sorted(self._removed):
             message = f"removed {counted(len(names), 'artifact')} of sources that are gone, moved, excluded or refused"
             found.append(info("ARTIFACT_REMOVED", "", f"{message}: {listing(names)}", "", count=len(names)))
-        if names := sorted(self._left):
+        if names := sorted(self._removed_glbs):
+            message = f"removed {counted(len(names), 'GLB')} that the build no longer gives: {listing(names)}"
+            found.append(info("ARTIFACT_REMOVED", "", message, "", count=len(names)))
+        if names := sorted(set(self._left)):
             message = f"left {counted(len(names), 'file')} that no source gives and rigc has no record of writing"
             hint = "Delete what you do not need. No build will update or remove it."
             found.append(warning("ARTIFACT_NOT_REMOVED", "", f"{message}: {listing(names)}", hint, count=len(names)))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ...compiler.files import FileProblem
 from ...formats.layout import IMAGE_FOLDER
-from ...formats.manifest import Content, Entry, StrPath, Unreadable, resolve
+from ...formats.manifest import Content, Entry, StrPath, Unreadable, glb_beside, resolve
 from ...formats.names import on_disk
 from ..files.hashes import FileHashes
 from ..files.inputs import locate_external, read_external
@@ -38,12 +38,16 @@ class Freshness:
         return change
 
     def artifact_change(self, entry: Entry) -> str | None:
-        """How the artifact or one of its external images differs from what was published, in words, or None."""
+        """How the artifact, its GLB or an external image differs from what was published, in words, or None."""
         if entry.artifact is None or entry.sha256 is None:
             return None
         path = _under(self.output, entry.artifact)
         if not self.hashes.matches(path, entry.sha256, entry.file_bytes):
             return _describe("the artifact", path)
+        if entry.glb:
+            path = _under(self.output, glb_beside(entry.artifact))
+            if not self.hashes.matches(path, entry.glb.sha256, entry.glb.file_bytes):
+                return _describe("its GLB", path)
         for name in entry.images:
             path = os.path.join(self.output, IMAGE_FOLDER, name)
             if not self.hashes.matches(path, name.partition(".")[0]):
@@ -58,6 +62,8 @@ class Freshness:
                 files.append((_under(root, entry.source), entry.content.size))
             if entry.artifact:
                 files.append((_under(self.output, entry.artifact), entry.file_bytes))
+            if entry.artifact and entry.glb:
+                files.append((_under(self.output, glb_beside(entry.artifact)), entry.glb.file_bytes))
         self.hashes.prefetch(files)
 
     def resolve(self, stored: str) -> str:

@@ -9,13 +9,15 @@ from ...compiler.files import FileProblem
 from ...compiler.options import CompileOptions, changed_options
 from ...formats.errors import SetupError
 from ...formats.findings import Finding, error
+from ...formats.glb_container import moved_down
 from ...formats.layout import IMAGE_FOLDER
-from ...formats.manifest import Content, Entry, artifact_name
+from ...formats.manifest import Content, Entry, artifact_name, glb_beside
 from ..files.atomic import FULL_OR_READ_ONLY, write_atomically
+from ..files.glb_places import occupied
 from ..files.hashes import WORK_FOLDER, Known, signature
 from ..files.inputs import InputReader
 from ..files.ownership import is_artifact, is_in_the_way
-from ..single.job import Blobs, Job, Product, as_input, run_job
+from ..single.job import Blobs, Job, Product, as_input, glb_file, run_job
 from . import journal
 from .cache import Cache
 from .removal import stays_inside
@@ -47,6 +49,7 @@ class Task(NamedTuple):
     named: bool
     configured: tuple[str, ...] = ()
     recorded: bool = False  # An earlier build has put an artifact under this one's name.
+    recorded_glb: bool = False
     add_clips: tuple[Place, ...] = ()
 
 
@@ -101,6 +104,7 @@ def publish(task: Task, prepared: Prepared, product: Product, *, cached: bool = 
             Cache(site.cache).put(prepared.job.key(site.build), product)
         except OSError as problem:
             cache_problem = problem.strerror
+    product = _with_glb_in_place(product, task.name)
     entry = Entry(
         source=task.name,
         artifact=None if product.artifact is None else artifact_name(task.name),
@@ -124,18 +128,35 @@ def publish(task: Task, prepared: Prepared, product: Product, *, cached: bool = 
         if unlisted and not is_artifact(path):
             message = f"the output folder has a file {entry.artifact} that rigc did not write, and it was left alone"
             return failed(task, error("OUTPUT_OCCUPIED", "", message, "Move it away, or pass --force to replace it."))
+        if entry.glb_name and not site.force:
+            place = os.path.join(site.output, entry.glb_name)
+            if taken := occupied(place, entry.glb_name, recorded=task.recorded_glb):
+                return failed(task, taken)
+        name = entry.artifact
         try:
             journal.append(os.path.join(site.output, WORK_FOLDER), site.token, [entry])
-            for name, image in product.images.items():
-                known |= _place(site, f"{IMAGE_FOLDER}/{name}", image, name.partition(".")[0])
+            for file, image in product.images.items():
+                known |= _place(site, f"{IMAGE_FOLDER}/{file}", image, file.partition(".")[0])
             known |= _place(site, entry.artifact, product.artifact, entry.sha256)
+            if entry.glb and product.glb:
+                name = glb_beside(entry.artifact)
+                known |= _place(site, name, product.glb, entry.glb.sha256)
         except OSError as problem:
             if problem.errno in FULL_OR_READ_ONLY:
                 raise SetupError(f"cannot write to {site.output}: {problem.strerror}") from None
             hint = "Clear what stands in the way in the output folder, and compile again."
-            message = f"{entry.artifact} cannot be written: {problem.strerror}"
+            message = f"{name} cannot be written: {problem.strerror}"
             return failed(task, error("WRITE_FAILED", "", message, hint))
     return Done(entry, known, cached, cache_problem, unlisted)
+
+
+def _with_glb_in_place(product: Product, source: str) -> Product:
+    """A job knows no path, so only here does a GLB learn how far up its external images are."""
+    if not (product.glb and product.outcome.glb and product.images and "/" in source):
+        return product
+    data = moved_down(product.glb, source.count("/"))
+    record = glb_file(data, product.outcome.glb.measured_error)
+    return product._replace(glb=data, outcome=msgspec.structs.replace(product.outcome, glb=record))
 
 
 def failed(task: Task, finding: Finding) -> Done:

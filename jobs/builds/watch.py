@@ -8,6 +8,7 @@ from ...formats.errors import OptionError, SetupError
 from ...formats.limits import SOURCE_SUFFIXES
 from ...formats.manifest import ManifestError, read_manifest, resolve
 from ..files.discovery import discover, is_inside
+from ..files.ownership import is_built_glb
 from .build import BuildRequest
 
 _QUIET_MS = 100  # An exporter writes several files, and each in several steps.
@@ -89,8 +90,10 @@ def _inputs(request: BuildRequest, extra: Sequence[str]) -> set[str]:
 
 
 def _matters(path: str, request: BuildRequest, inputs: set[str]) -> bool:
-    if path.lower().endswith(SOURCE_SUFFIXES) or path in inputs:
+    if path in inputs:
         return True
+    if path.lower().endswith(SOURCE_SUFFIXES):
+        return not (is_inside(path, os.path.realpath(request.output)) and is_built_glb(path))
     # A folder that is moved in or out is reported alone, without its files.
     if os.path.isfile(path) or f"{os.sep}." in os.sep + os.path.basename(path):
         return False

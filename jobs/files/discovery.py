@@ -8,8 +8,10 @@ from typing import NamedTuple
 from ...formats.errors import OptionError
 from ...formats.limits import SOURCE_SUFFIXES
 from ...formats.names import composed
+from .ownership import is_built_glb
 
 OTHER_MODEL_SUFFIXES = (".fbx", ".blend", ".obj", ".dae")
+_BESIDE_A_GLB = (".rig", ".gltf", ".vrm")
 
 
 class FoundFile(NamedTuple):
@@ -39,7 +41,8 @@ def discover(
 ) -> Discovery:
     """Search folders for files with one of the suffixes, in any letter case. A file that is named is always taken.
 
-    Names that start with a dot are passed over, as are the folders in `skip` and the files that `excluded` accepts.
+    Names that start with a dot are passed over, as are the folders in `skip`, the files that `excluded` accepts,
+    and the GLBs that a build has put beside its artifacts.
     """
     found = Discovery([], [], [], [], [])
     skipped = {os.path.realpath(folder) for folder in skip}
@@ -96,8 +99,9 @@ def _walk(
         except OSError as error:
             unreadable.append((prefix + name, error.strerror or str(error)))
             continue
+        outputs = _built_glbs(items)
         for item in items:
-            if item.name.startswith("."):
+            if item.name.startswith(".") or item.name in outputs:
                 continue
             if not _is_folder(item):
                 if item.name.lower().endswith(suffixes):
@@ -106,6 +110,13 @@ def _walk(
                 waiting.appendleft((f"{name}{item.name}/", target))
             elif not is_inside(root, target):  # A link upwards would take in the source folder's neighbours.
                 waiting.append((f"{name}{item.name}/", target))
+
+
+def _built_glbs(items: list[os.DirEntry[str]]) -> set[str]:
+    """Those of a folder's files that --glb wrote. Only one with an artifact or a source of its name is opened."""
+    stems = {item.name.rpartition(".")[0] for item in items if item.name.lower().endswith(_BESIDE_A_GLB)}
+    suspects = (item for item in items if item.name.endswith(".glb") and item.name[:-4] in stems) if stems else ()
+    return {item.name for item in suspects if is_built_glb(item.path)}
 
 
 def _is_folder(item: os.DirEntry[str]) -> bool:

@@ -6,6 +6,7 @@ import struct
 
 import msgspec
 
+from ...formats.glb_container import MARK_BYTES, has_build_mark
 from ...formats.layout import MAGIC
 from ...formats.limits import MAX_JSON_BYTES
 
@@ -28,6 +29,11 @@ def is_in_the_way(path: str) -> bool:
 
 def is_artifact(path: str) -> bool:
     return start_of(path, len(MAGIC)) == MAGIC
+
+
+def is_built_glb(path: str) -> bool:
+    """Whether --glb wrote it."""
+    return has_build_mark(start_of(path, MARK_BYTES))
 
 
 def is_export(path: str) -> bool:

@@ -10,8 +10,10 @@ from msgspec.structs import replace
 
 from ...formats.errors import ArtifactError
 from ...formats.findings import Finding, error, has_error
+from ...formats.manifest import glb_beside
 from ...formats.results import AssetResult
 from ..files.hashes import signature
+from ..files.ownership import is_built_glb
 from ..workers.cores import usable_cores
 from ..workers.pool import WorkerFailure, WorkerPool
 from ..workers.progress import with_progress
@@ -37,7 +39,9 @@ def load(target: Target) -> "tuple[AssetResult, Artifact | None]":
             return _compile(target)
         from ...formats.reader import read_artifact
 
-        return _passed(target, read_artifact(target.file.location))
+        result, artifact = _passed(target, read_artifact(target.file.location))
+        glb = glb_beside(target.file.location)
+        return replace(result, glb_bytes=os.path.getsize(glb) if is_built_glb(glb) else None), artifact
     except ArtifactError as problem:
         finding = error(problem.code, "", problem.message, "Compile its source again, or restore the file.")
         return failed(target, finding), None
@@ -115,9 +119,11 @@ def _compile(target: Target) -> "tuple[AssetResult, Artifact | None]":
         )
     except FileProblem as problem:
         return failed(target, problem.finding()), None
-    outcome, data, _ = run_job(Job(source=source, clips=clips, options=target.options, add_clips=added), reader.blobs)
+    outcome, data, *_ = run_job(Job(source=source, clips=clips, options=target.options, add_clips=added), reader.blobs)
     if data is None:
         result, artifact = failed(target, *outcome.findings, rescued_by=outcome.rescued_by), None
     else:
         result, artifact = _passed(target, read_artifact(data), outcome.findings)
-    return replace(result, source_sha256=source.sha256), artifact
+    return replace(
+        result, source_sha256=source.sha256, glb_bytes=outcome.glb.file_bytes if outcome.glb else None
+    ), artifact

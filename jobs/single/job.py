@@ -9,7 +9,7 @@ import msgspec
 from ...compiler.files import FileProblem
 from ...compiler.options import DEFAULT_OPTIONS, CompileOptions, changed_options
 from ...formats.limits import COMPILER_NAME
-from ...formats.manifest import Body, Content, Input, Outcome
+from ...formats.manifest import Body, Content, GlbFile, Input, Outcome
 from ...formats.results import AssetResult
 
 JOB_FORMAT = "asset-job.6"
@@ -55,6 +55,7 @@ class Product(NamedTuple):
     outcome: Outcome
     artifact: bytes | None
     images: dict[str, bytes]
+    glb: bytes | None = None  # Its URIs lead to an images folder beside it.
 
 
 def as_input(content: Content, path: str) -> Input:
@@ -81,8 +82,15 @@ def run_job(job: Job, blobs: Blobs) -> Product:
         images=tuple(sorted(result.images)),
         measured_error=result.accuracy.measured if result.accuracy else None,
         census=result.census,
+        glb=None
+        if result.glb is None
+        else glb_file(result.glb, result.glb_accuracy.measured if result.glb_accuracy else None),
     )
-    return Product(_as_stored(outcome), result.artifact, dict(result.images))
+    return Product(_as_stored(outcome), result.artifact, dict(result.images), result.glb)
+
+
+def glb_file(data: bytes, measured_error: float | None) -> GlbFile:
+    return GlbFile(hashlib.sha256(data).hexdigest(), len(data), measured_error)
 
 
 def asset_result(outcome: Outcome, source: str, artifact: str | None, path: str, *, cached: bool) -> AssetResult:
@@ -98,6 +106,7 @@ def asset_result(outcome: Outcome, source: str, artifact: str | None, path: str,
         measured_error=outcome.measured_error,
         rescued_by=outcome.rescued_by,
         path=path,
+        glb_bytes=outcome.glb.file_bytes if outcome.glb else None,
     )
 
 

@@ -14,16 +14,17 @@ from ...formats.errors import OptionError, RigcError
 from ...formats.findings import Finding, error
 from ...formats.layout import IMAGE_FOLDER
 from ...formats.limits import COMPILER_NAME, SOURCE_SUFFIXES
-from ...formats.manifest import Content, Input, Outcome, relative, resolve
+from ...formats.manifest import Content, Input, Outcome, glb_beside, relative, resolve
 from ...formats.names import on_disk
 from ...formats.results import AssetResult
 from ...schemas import DocumentError, check_document, read_document
 from ..files.atomic import write_atomically
+from ..files.glb_places import Inputs, occupied, over_a_source
 from ..files.inputs import InputReader, locate_external
 from ..files.line_ends import ONLY_LINE_ENDS, differs_in_line_ends, hint_for
-from ..files.ownership import is_artifact
+from ..files.ownership import is_artifact, is_built_glb
 from .depfile import Depfile, depfile_text
-from .job import JOB_FORMAT, Job, as_input, asset_result, run_job
+from .job import JOB_FORMAT, Job, Product, as_input, asset_result, run_job
 
 
 class JobError(RigcError):
@@ -84,24 +85,37 @@ def run_job_file(
 ) -> AssetResult:
     """Check the inputs against the job, compile and publish.
 
-    `source` replaces the job's own path. A refusal removes the artifact of an earlier run.
+    `source` replaces the job's own path. A refusal removes the artifact and the GLB of an earlier run.
     """
     job = read_job(job_file)
     inputs = job.inputs
     paths = [relative(os.curdir, resolve(_folder(job_file), model.path)) for model in inputs]
     paths[0] = source or paths[0]
-    _prepare_outputs(artifact, depfile, [job_file, *_dependencies(paths, inputs, asset_root)])
+    dependencies, glb = [job_file, *_dependencies(paths, inputs, asset_root)], glb_beside(artifact)
+    if job.options.glb:
+        _check_glb_place(glb, dependencies)
+    _prepare_outputs(artifact, depfile, dependencies)
     reader = InputReader(asset_root)
     changes = [change for path, model in zip(paths, inputs, strict=True) if (change := _check(reader, path, model))]
-    outcome, data, images = (Outcome(findings=tuple(changes)), None, {}) if changes else run_job(job, reader.blobs)
+    product = Product(Outcome(findings=tuple(changes)), None, {}) if changes else run_job(job, reader.blobs)
+    outcome, data, images, glb_data = product
     for name, image in images.items():
         write_atomically(os.path.join(_folder(artifact), IMAGE_FOLDER, name), image)
+    if glb_data is not None:  # Before the artifact, which is the target that a build system waits for.
+        write_atomically(glb, glb_data)
+    elif is_built_glb(glb) and is_artifact(artifact) and not os.path.islink(glb) and glb not in Inputs(dependencies):
+        os.unlink(glb)
     if data is not None:
         write_atomically(artifact, data)
     elif is_artifact(artifact) and not os.path.islink(artifact):
         os.unlink(artifact)
     result = asset_result(outcome, paths[0], artifact, paths[0], cached=False)
     return replace(result, source_sha256=job.source.sha256)
+
+
+def _check_glb_place(path: str, dependencies: Sequence[str]) -> None:
+    if taken := over_a_source(path) if path in Inputs(dependencies) else occupied(path, path, recorded=False):
+        raise OptionError(taken.message)
 
 
 def _prepare_outputs(target: str, depfile: Depfile | None, dependencies: Sequence[str]) -> None:

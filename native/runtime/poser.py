@@ -37,6 +37,7 @@ Skeleton = Struct(
     "size turn_count",
     "bool slerp",
     "u8 normalising",
+    private=("normalising",),
 )
 _Instants = Struct(
     "Instants",

@@ -21,6 +21,7 @@ _MAIN = ("vertices", "triangles", "skins", "joints", "palette_matrices", "draws"
 _SPECIAL = (
     number("palette_matrices", "palette"),
     number("file_bytes", "file bytes", format_size),
+    number("glb_bytes", "GLB bytes", format_size),
     number("gpu_bytes", "GPU bytes", format_size),
     number("texture_bytes", "texture bytes", format_size),
     number("measured_error", "error", format_distance),
@@ -46,7 +47,8 @@ _HOLDS = {tag: group for group, tags in _SECTION_GROUPS.items() for tag in tags.
 
 def shown_figures(assets: Sequence[AssetResult], wanted: Sequence[str] = ()) -> list[str]:
     lossy = any(asset.measured_error is not None for asset in assets)
-    keys = [*_MAIN, "file_bytes", "gpu_bytes", *(["measured_error"] if lossy else []), *wanted]
+    glb = ["glb_bytes"] if any(asset.glb_bytes for asset in assets) else []
+    keys = [*_MAIN, "file_bytes", *glb, "gpu_bytes", *(["measured_error"] if lossy else []), *wanted]
     return [key for key in dict.fromkeys(keys) if key in COLUMNS]
 
 
@@ -115,6 +117,7 @@ def _facts(asset: AssetResult, details: "Details") -> list[tuple[str, str]]:
         **{key.replace("_", " "): shown(key) for key in _MAIN[2:]},
         **{key.replace("_", " "): shown(key) for key in ("morph_targets", "collision_triangles") if figure(asset, key)},
         "file bytes": shown("file_bytes") + (", without its external images" if details.external_images else ""),
+        **({"GLB bytes": shown("glb_bytes")} if asset.glb_bytes else {}),
         "GPU bytes": f"{shown('gpu_bytes')}, of which textures {shown('texture_bytes')}",
         "measured error": accuracy_text(details),
         "repairs": ", ".join(repairs),

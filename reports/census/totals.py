@@ -14,7 +14,7 @@ from ..output.summary import shown_name
 if TYPE_CHECKING:
     from .details import Details
 
-FIGURES = (*Census.__struct_fields__, "file_bytes", "measured_error")
+FIGURES = (*Census.__struct_fields__, "file_bytes", "measured_error", "glb_bytes")
 _LARGEST = ("largest_skin", "influences", "largest_texture", "measured_error")  # A sum of these means nothing.
 _ALIASES = {"palette": "palette_matrices", "draw_calls": "draws", "error": "measured_error", "file": "name"}
 

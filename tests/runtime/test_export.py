@@ -105,7 +105,7 @@ def exports(tools, tmp_path_factory):
     for name, model in models.items():
         for meshopt in (False, True):
             paths[name, meshopt] = folder / f"{name}{meshopt}.glb"
-            paths[name, meshopt].write_bytes(write_glb(model, style=Style(meshopt)))
+            paths[name, meshopt].write_bytes(write_glb(model, Style(meshopt)))
     return paths
 
 

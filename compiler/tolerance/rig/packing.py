@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....formats import accuracy
-from ....formats.arrays import Array, Floats, Ints, run_indices
+from ....formats.arrays import Array, Floats, Ints
 from ....formats.layout import Codec
-from ....formats.materials import texture_slots
-from ....formats.model import Geometry, Level, Model
+from ....formats.model import Geometry, Model
 from ....formats.writer.codecs.exact import Encoded
 from ....formats.writer.codecs.grids import encode_grid, encode_morphs
 from ....formats.writer.codecs.influences import Influences, encode_influences
@@ -17,14 +16,15 @@ from ....formats.writer.codecs.normals import encode_normals
 from ....formats.writer.codecs.topology import Layout, encode_mesh
 from ....native.compiler.equal_rows import first_equal_rows
 from ...vectors import normalized
+from ..levels import renumbered_levels
 from ..points import Points, morph_names, targets_of
+from ..shading import came_from_bytes, uv_divisor
 from ..target import RoundedVertices
 from ..vertices import on_grid
 from .symmetry import Symmetry
 
 _SAME_NORMAL = 2**-12  # Normals of a point that agree this closely in each component become one.
 _TANGENT_DIVISOR = 64  # A cell of the octahedron spans up to 4.3 / 64 radians from corner to corner.
-_TEXEL_STEP = 0.5
 _LARGEST_CELL = 2**27
 
 
@@ -84,20 +84,7 @@ def pack_geometry(
         encoded["WGTS"] = Encoded(Codec.INFLUENCES, b"")
     primitives = replace(geometry.primitives, vertex_counts=layout.vertex_counts)
     packed = Geometry(primitives, layout.triangles, **arrays)
-    return replace(packed, levels=_renumbered_levels(geometry, packed, welded, order)), encoded
-
-
-def _renumbered_levels(old: Geometry, new: Geometry, welded: Ints, order: Ints) -> tuple[Level, ...]:
-    """`welded` is alike for old vertices that have become one, and `order` has an old vertex for each new one."""
-    if not old.levels:
-        return ()
-    places = np.zeros(len(welded), np.uint32)
-    places[welded[order]] = run_indices(np.zeros(len(new.primitives), np.int64), new.primitives.vertex_counts)
-    levels = []
-    for level in old.levels:
-        rows = level.triangles + old.primitives.vertex_offsets[:-1].repeat(level.triangle_counts)[:, None]
-        levels.append(replace(level, triangles=places[welded[rows]]))
-    return tuple(levels)
+    return replace(packed, levels=renumbered_levels(geometry, packed, welded, order)), encoded
 
 
 def _lists(geometry: Geometry, layout: Layout, deltas: Array) -> list[Array]:
@@ -114,10 +101,10 @@ def _joined(lists: list[Array]) -> Array:
 def _round_attributes(model: Model) -> tuple[dict[str, _Attribute], dict[str, Floats]]:
     """By their names in Geometry: those that are rounded, and those whose values are too large for a grid."""
     geometry, rounded, unrounded = model.geometry, {}, {}
-    uv_divisor, morph_divisor = _uv_divisor(model), 0.5 / accuracy.MORPH_DIRECTION_ERROR
+    for_uvs, morph_divisor = uv_divisor(model), 0.5 / accuracy.MORPH_DIRECTION_ERROR
     for name, tag, divisor in (
-        ("uv0", "UV_0", uv_divisor),
-        ("uv1", "UV_1", uv_divisor),
+        ("uv0", "UV_0", for_uvs),
+        ("uv1", "UV_1", for_uvs),
         ("colors", "COLR", _color_divisor(geometry.colors)),
         ("morph_normals", "MNRM", morph_divisor),
         ("morph_tangents", "MTAN", morph_divisor),
@@ -134,27 +121,9 @@ def _round_attributes(model: Model) -> tuple[dict[str, _Attribute], dict[str, Fl
     return rounded, unrounded
 
 
-def _uv_divisor(model: Model) -> float:
-    """A power of two, so that the edges of tiles and texels stay where they are."""
-    surfaces, stretch = model.surfaces, 1.0
-    for material in surfaces.materials:
-        for _, slot in texture_slots(material):
-            scale = _member(_member(_member(slot, "extensions"), "KHR_texture_transform"), "scale")
-            if isinstance(scale, list):
-                stretch = max([stretch, *(min(abs(each), 1e12) for each in scale if isinstance(each, int | float))])
-    texels = max((max(image.info.width, image.info.height) for image in surfaces.images), default=0)
-    wanted = max(0.5 / accuracy.UV_ERROR, texels / _TEXEL_STEP) * stretch
-    return float(1 << (int(wanted) - 1).bit_length())
-
-
-def _member(holder: object, key: str) -> object:
-    return holder.get(key) if isinstance(holder, dict) else None
-
-
 def _color_divisor(colors: Floats | None) -> float:
     """Colours that came from bytes go back to bytes."""
-    from_bytes = colors is not None and bool((np.abs(colors * 255.0 - np.rint(colors * 255.0)) < 1e-2).all())
-    return 255.0 if from_bytes else round(0.5 / accuracy.COLOR_ERROR)
+    return 255.0 if colors is not None and came_from_bytes(colors) else round(0.5 / accuracy.COLOR_ERROR)
 
 
 def _round_tangents(tangents: Floats) -> _Attribute:
