@@ -1,0 +1,111 @@
+"""One image, from its source's file to the one that is stored, through the store of earlier results."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cached_property
+
+import msgspec
+import numpy as np
+
+from ...formats.arrays import Ints
+from ...formats.image_quality import DEFAULT_QUALITY, LOSSLESS
+from ...formats.model import Image
+from ...formats.records import ImageEncoding
+from ..options import CompileOptions
+from . import webp
+from .averaging import Role, averaged, fitted_size
+from .files import bytes_of, decoded, require_decodable
+from .judge import Judge, Verdict
+from .search import Attempt
+from .store import image_store
+from .uses import Texels, Use, sampled_texels
+
+_SWATCH_BITS, _SWATCH_BYTES = 1.5, 4_096  # A file this small, for each texel or in all, is likely an atlas of swatches.
+_LONG_WORK = 1_024 * 1_024  # Texels.
+
+
+class Encoded(msgspec.Struct, frozen=True):
+    data: bytes
+    record: ImageEncoding
+    is_models_own: bool = False  # It was to be shared, but the shared file falls short where this model samples it.
+
+
+class ImageEncoder:
+    """Raises LeftAsItIs."""
+
+    def __init__(self, image: Image, use: Use, role: Role, options: CompileOptions, subject: str) -> None:
+        require_decodable(image)
+        self._image, self._reads, self._role, self._options, self._subject = image, use.reads, role, options, subject
+        self._source_size = image.info.width, image.info.height
+        self._quality = options.texture_quality
+        self.is_downsized = fitted_size(*self._source_size, options.max_texture) != self._source_size
+        self._size = webp.stored_size(fitted_size(*self._source_size, options.max_texture))
+        self._everywhere = sampled_texels(use._replace(samplings=None), self._size)
+        self._texels = self._everywhere if self._quality == LOSSLESS else sampled_texels(use, self._size)
+
+    def encoded(self) -> Encoded:
+        if self._quality == LOSSLESS:
+            return self._kept("finest", self._everywhere, self._finest)
+        if self._options.external_images:
+            return self._kept("shared if it passes", self._texels, self._shared_if_it_passes)
+        return self._own()
+
+    def _own(self) -> Encoded:
+        return self._kept("own", self._texels, lambda: self._fewest_bytes(self._judge(self._texels)))
+
+    def _shared_if_it_passes(self) -> Encoded:
+        """The shared file knows nothing of any one model, so that all of them arrive at the same."""
+        shared = self._kept("shared", self._everywhere, self._shared)
+        judge = self._judge(self._texels)
+        is_source = shared.record.codec == "source"
+        verdict = judge.exact() if is_source else judge(webp.shown(shared.data))
+        if verdict.passes:
+            return self._described(Attempt(shared.data, shared.record.codec, verdict))
+        return msgspec.structs.replace(self._own(), is_models_own=True)
+
+    def _shared(self) -> Encoded:
+        info = self._image.info
+        small = max(_SWATCH_BYTES, info.width * info.height * _SWATCH_BITS / 8)
+        if info.mime_type != "image/jpeg" and info.byte_count <= small:
+            return self._finest()
+        return self._fewest_bytes(self._judge(self._everywhere, tiled=True))
+
+    def _finest(self) -> Encoded:
+        judge = self._judge(self._everywhere)
+        return self._no_larger(webp.finest(judge), judge.exact())
+
+    def _fewest_bytes(self, judge: Judge) -> Encoded:
+        return self._no_larger(webp.fewest_bytes(judge, self._image.info.byte_count), judge.exact())
+
+    def _no_larger(self, attempt: Attempt, exact: Verdict) -> Encoded:
+        source = self._image.data or b""
+        return self._described(attempt if len(attempt.data) < len(source) else Attempt(source, "source", exact))
+
+    def _described(self, attempt: Attempt) -> Encoded:
+        _, score, degrees, levels = attempt.verdict
+        quality = None if isinstance(self._quality, str) else self._quality
+        record = ImageEncoding(attempt.codec, self._image.info.byte_count, quality, score, degrees, levels)
+        return Encoded(attempt.data, record)
+
+    def _judge(self, texels: Texels, *, tiled: bool = False) -> Judge:
+        quality = DEFAULT_QUALITY if isinstance(self._quality, str) else self._quality
+        return Judge(self._pixels, self._reads, texels, quality, tiled=tiled)
+
+    @cached_property
+    def _pixels(self) -> Ints:
+        """What the stored image should show."""
+        width, height = self._size
+        if width * height >= _LONG_WORK:
+            image_store().announce(f"Encoding {self._subject}, {width:,} x {height:,}, as {self._options.textures}")
+        picture = decoded(self._image)
+        if self._size == self._source_size:
+            return bytes_of(picture)
+        pixels = averaged(picture, self._size, self._role)
+        return pixels if pixels.shape[2] == 4 else np.dstack([pixels, np.full((height, width), 255, np.uint8)])
+
+    def _kept(self, aim: str, texels: Texels, work: Callable[[], Encoded]) -> Encoded:
+        terms = aim, webp.version(), self._image.info.sha256, self._size, self._role.name, self._quality, self._reads
+        digest = hashlib.sha256(msgspec.json.encode(terms))
+        digest.update(np.packbits(texels.sampled).tobytes() + texels.swatches.astype("<i8").tobytes())
+        stored = image_store().result(digest.hexdigest(), lambda: msgspec.msgpack.encode(work()))
+        return msgspec.msgpack.decode(stored, type=Encoded)
