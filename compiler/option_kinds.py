@@ -103,6 +103,27 @@ class Count(Kind):
         return value
 
 
+class Score(Kind):
+    """A whole number, or a word for the best there is."""
+
+    def __init__(self, least: int, most: int, word: str) -> None:
+        self.metavar, self._range, self._word = f"N|{word}", range(least, most + 1), word
+        self._expected = f'a whole number from {least} to {most}, or "{word}"'
+        self.in_job = {"anyOf": [{"type": "integer", "minimum": least, "maximum": most}, {"const": word}]}
+        self.in_config = {"anyOf": [*self.in_job["anyOf"], {"const": NONE}], "x-expected": self._expected}
+
+    def from_flag(self, typed: str) -> int | str:
+        return int(typed) if typed.isdecimal() else typed
+
+    def from_config(self, value: float | str) -> int | str:
+        return value if isinstance(value, str) else int(value)
+
+    def checked(self, value: int | str, subject: str) -> int | str:
+        if value != self._word and value not in self._range:
+            raise OptionError(f"{subject} must be {self._expected}, not {value!r}")
+        return value if isinstance(value, str) else int(value)
+
+
 class IndexOrName(Kind):
     metavar, liftable = "INDEX|NAME", False
 

@@ -84,6 +84,20 @@ OPTIONS = (
         "external_images", kinds.Switch(), "external images", "true", "Store each image once, beside the artifacts."
     ),
     Option(
+        "textures",
+        kinds.Choice("keep", "webp"),
+        "the texture format",
+        '"webp"',
+        "Encode images in the fewest bytes that reach the texture quality. The default keeps their files.",
+    ),
+    Option(
+        "texture_quality",
+        kinds.Score(1, 99, "lossless"),
+        "the texture quality",
+        "85",
+        "The SSIMULACRA 2 score that encoded images must reach: 75 by default, or lossless.",
+    ),
+    Option(
         "joint_map",
         kinds.Names(),
         "the joint map",

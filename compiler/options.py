@@ -23,6 +23,8 @@ class CompileOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
     max_repair_error: str | None = None  # A distance.
     max_texture: int | None = None  # Pixels along the longest side.
     external_images: bool = False
+    textures: str = "keep"
+    texture_quality: int | str = 75  # A SSIMULACRA 2 score, or "lossless".
     joint_map: tuple[tuple[str, str], ...] | dict[str, str] = ()  # A joint, and the one that it follows.
     cut_clips: tuple[Any, ...] = ()  # Each is given as a dict of name, start, end and take, and kept as a Cut.
     rename_clips: tuple[tuple[str, str], ...] | dict[str, str] = ()  # Old names and new; kept as pairs.

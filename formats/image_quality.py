@@ -7,6 +7,7 @@ LOSSLESS = "lossless"
 
 LEAST_MARGIN = 4  # Texels around those that a triangle touches, which filtering and the first mips blend in.
 MARGIN_SHARE = 256  # A large image has this part of its longest side instead.
+NUDGE = 1e-4  # Texels, right and down, so that rounding does not decide about a corner that lies on a texel's edge.
 SWATCH_SHARE = 1 / 20_000  # Of a primitive's surface. A texel that colours so much, in whole faces, is a swatch.
 OUTLIERS = 1_000  # One texel in so many may pass the wider of a pair of bounds.
 BACKGROUNDS = (0.1, 0.9)  # Blended colour is scored over each of these sRGB greys.

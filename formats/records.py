@@ -43,6 +43,17 @@ class Clip(Record, frozen=True):
     rest_tracks: tuple[tuple[Count, ...], ...] = ()  # For each TrackPath, the nodes whose track --prune left out.
 
 
+class ImageEncoding(Record, frozen=True):
+    """What --textures chose for an image, and what it measured where the meshes sample it."""
+
+    codec: str  # "webp", "webp-lossless", "etc1s", "uastc", or "source" for the source's own file.
+    source_bytes: Count
+    quality: Count | None = None  # What was asked for; None is lossless.
+    score: float | None = None  # SSIMULACRA 2, of colour.
+    degrees: float | None = None  # The mean error of normals.
+    levels: float | None = None  # The mean error, of 255, of the worst channel of data or alpha.
+
+
 class ImageInfo(Record, frozen=True):
     mime_type: str
     width: Count
@@ -52,6 +63,7 @@ class ImageInfo(Record, frozen=True):
     resized: bool = False  # Made smaller than the source's.
     name: str | None = None
     extras: Json = None
+    encoding: ImageEncoding | None = None
 
 
 class Repair(Record, frozen=True):

@@ -86,6 +86,7 @@ def _damaged_images(source: Source, model: Model) -> Iterator[Finding]:
 def _details(numeric: NumericComparison) -> dict[str, Any]:
     draws = numeric.subject.source.draws
     influences = [draw.primitive.influences for draw in draws if draw.primitive.influences is not None]
+    images = [{"image": pair[0], **each.figures} for pair, each in sorted(numeric.materials.measured.items())]
     return {
         "poses": sum(trial.count for trial in numeric.trials),
         "vertices": sum(len(draw.primitive.positions) for draw in draws),
@@ -97,7 +98,7 @@ def _details(numeric: NumericComparison) -> dict[str, Any]:
         "other_repair": _other_repair(numeric.subject.model),
         "worst_node": _located(numeric.nodes.worst),
         "worst_normal_degrees": numeric.surfaces.worst_degrees,
-    }
+    } | ({"encoded_images": images} if images else {})
 
 
 def _caveats(numeric: NumericComparison, details: dict[str, Any]) -> Iterator[Finding]:

@@ -21,7 +21,9 @@ class Attempt(NamedTuple):
 
 def smallest(*attempts: Attempt | None) -> Attempt | None:
     """Of those that pass. The earlier wins a tie."""
-    return min((each for each in attempts if each and each.verdict.passes), key=lambda each: len(each.data), default=None)
+    return min(
+        (each for each in attempts if each and each.verdict.passes), key=lambda each: len(each.data), default=None
+    )
 
 
 def lowest_passing(

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from ...formats.arrays import Bools, Floats, Ints
-from ...formats.image_quality import LEAST_MARGIN, MARGIN_SHARE, SWATCH_SHARE
+from ...formats.image_quality import LEAST_MARGIN, MARGIN_SHARE, NUDGE, SWATCH_SHARE
 from ...formats.materials import Sampler, TextureSlot, image_sources, texture_slots
 from ...formats.model import Model
 from ...formats.records import Json
@@ -149,7 +149,7 @@ def sampled_texels(use: Use, size: tuple[int, int]) -> Texels:
         touched = np.zeros_like(sampled)
         for each in use.samplings:
             if each.wraps == wraps:
-                cover_texels(touched, each.uvs * size, each.triangles, wraps)
+                cover_texels(touched, each.uvs * size + NUDGE, each.triangles, wraps)
         sampled |= with_margin(touched, wraps)
     swatches = [_swatches(each, size) for each in use.samplings]
     return Texels(sampled, np.unique(np.concatenate([np.zeros(0, np.int64), *swatches])))
@@ -180,7 +180,7 @@ def _swatches(sampling: Sampling, size: tuple[int, int]) -> Ints:
     first, second, third = (sampling.uvs[corner] * size for corner in sampling.triangles.T)
     extents = np.maximum(np.maximum(first, second), third) - np.minimum(np.minimum(first, second), third)
     small = (extents[:, 0] <= 1) & (extents[:, 1] <= 1)
-    centres = np.floor((first + second + third)[small] / 3).clip(-(2**40), 2**40).astype(np.int64)
+    centres = np.floor((first + second + third)[small] / 3 + NUDGE).clip(-(2**40), 2**40).astype(np.int64)
     columns, rows = (_wrapped(centres[:, axis], size[axis], sampling.wraps[axis]) for axis in (0, 1))
     texels, owners = np.unique(rows * size[0] + columns, return_inverse=True)
     a, b, c = (sampling.positions[corner].astype(np.float64) for corner in sampling.triangles.T)

@@ -1,6 +1,7 @@
 """One source of a folder build, from reading it to publishing its artifact. This is what a local worker runs."""
 
 import os
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 import msgspec
@@ -72,7 +73,19 @@ def build_source(task: Task) -> Done:
     prepared = prepare(task)
     if isinstance(prepared, Done):
         return prepared
-    return publish(task, prepared, run_job(prepared.job, prepared.blobs))
+    with _keeping_images(task):
+        product = run_job(prepared.job, prepared.blobs)
+    return publish(task, prepared, product)
+
+
+def _keeping_images(task: Task) -> AbstractContextManager[None]:
+    if task.options.textures == "keep":
+        return nullcontext()
+    from ...compiler.images.store import lending
+    from .image_cache import ImageCache
+
+    site = task.site
+    return lending(ImageCache(task.name, site.output, site.staging, site.build, site.cache, force=site.force))
 
 
 def prepare(task: Task) -> Prepared | Done:

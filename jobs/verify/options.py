@@ -11,6 +11,7 @@ from ...formats.records import Accuracy
 from ...formats.units import format_distance, parse_distance
 from ...runtime.size import working_size
 from ...verifier.compare.allowance import GROWTH
+from .image_options import images_as_asked
 
 
 def _accuracy(model: Model, tolerance: str | None) -> Accuracy | None:
@@ -52,15 +53,8 @@ def as_asked(model: Model, options: CompileOptions, *, adds_clips: bool = False)
         repairs=declared.repairs if options.fit else (),
         edits=edits,
     )
-    images = model.surfaces.images
-    if options.max_texture is None:
-        images = [replace(image, info=msgspec.structs.replace(image.info, resized=False)) for image in images]
-    elif sides := {max(each.info.width, each.info.height) for each in images if each.info.resized} - {
-        options.max_texture
-    }:
-        problems.append(
-            f"has an image resized to {min(sides):,} pixels, but the build asked for {options.max_texture:,}"
-        )
+    images, image_problems = images_as_asked(model.surfaces.images, options)
+    problems += image_problems
     findings = [
         error("VERIFY_OPTIONS", "", f"the artifact {problem}", "Run `rigc compile` again.") for problem in problems
     ]

@@ -6,7 +6,7 @@ import numpy as np
 from ...formats.limits import INFLUENCES
 from ...formats.materials import image_sources, texture_slots
 from ...formats.model import Artifact, Model
-from ...formats.records import Accuracy, Edit, Json, Repair
+from ...formats.records import Accuracy, Edit, ImageEncoding, Json, Repair
 from ...formats.writer.census import image_gpu_bytes as texture_bytes
 from ...runtime.skinning import DrawnVertices
 from ..skeleton import joint_nodes, node_labels
@@ -45,7 +45,7 @@ class MaterialRow(msgspec.Struct):
     extensions: list[str]
 
 
-class TextureRow(msgspec.Struct):
+class TextureRow(msgspec.Struct, omit_defaults=True):
     name: str | None
     mime_type: str
     width: int
@@ -53,6 +53,7 @@ class TextureRow(msgspec.Struct):
     file_bytes: int
     gpu_bytes: int
     sha256: str
+    encoding: ImageEncoding | None = None
 
 
 class SectionRow(msgspec.Struct):
@@ -101,7 +102,16 @@ def details_of(artifact: Artifact, *, bounds: bool) -> Details:
         _clip_rows(model, bounds),
         _material_rows(model),
         [
-            TextureRow(i.name, i.mime_type, i.width, i.height, i.byte_count, texture_bytes(i.width, i.height), i.sha256)
+            TextureRow(
+                i.name,
+                i.mime_type,
+                i.width,
+                i.height,
+                i.byte_count,
+                texture_bytes(i.width, i.height),
+                i.sha256,
+                i.encoding,
+            )
             for i in images
         ],
         [SectionRow(s.tag, s.codec, s.stored_bytes, s.decoded_bytes) for s in artifact.sections],

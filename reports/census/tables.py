@@ -12,6 +12,7 @@ from ..output.tables import Column, Row, Table, number, words
 from .totals import FIGURES, Item, Repeat, figure, repeated_clips, repeated_textures, totals
 
 if TYPE_CHECKING:
+    from ...formats.records import ImageEncoding
     from .details import Box, Details, JointRow
 
 _DEEPEST_INDENT = 32
@@ -188,7 +189,21 @@ def _textures(details: "Details") -> Table:
         [index, t.name, t.mime_type.removeprefix("image/"), t.width, t.height, t.file_bytes, t.gpu_bytes]
         for index, t in enumerate(details.textures)
     ]
-    return Table("textures", "Textures", [*columns, COLUMNS["file_bytes"], COLUMNS["gpu_bytes"]], rows)
+    columns += [COLUMNS["file_bytes"], COLUMNS["gpu_bytes"]]
+    if any(t.encoding for t in details.textures):
+        columns += [number("source_bytes", show=format_size), words("codec"), words("measured")]
+        for row, t in zip(rows, details.textures, strict=True):
+            row += (
+                [t.encoding.source_bytes, t.encoding.codec, _measured(t.encoding)]
+                if t.encoding
+                else [t.file_bytes, "", ""]
+            )
+    return Table("textures", "Textures", columns, rows)
+
+
+def _measured(encoding: "ImageEncoding") -> str:
+    figures = {"score {:.1f}": encoding.score, "{:.2f}°": encoding.degrees, "{:.2f} levels": encoding.levels}
+    return ", ".join(form.format(figure) for form, figure in figures.items() if figure is not None)
 
 
 def _sections(asset: AssetResult, details: "Details") -> Table:

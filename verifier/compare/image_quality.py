@@ -32,7 +32,7 @@ def measure_image(original: bytes, image: Image, use: ImageUse) -> Measured:
         return Measured([f"is {after.shape[1]:,} x {after.shape[0]:,}, which is not the source's size or shape"], {})
     is_resampled = before.shape != after.shape and not is_flat
     if is_resampled:
-        before = averaged_as(before, (after.shape[1], after.shape[0]), use)
+        before = averaged_as(before, (after.shape[1], after.shape[0]), use.averagings)
     elif is_flat:
         after = np.broadcast_to(after[0, 0], before.shape)
     return _Comparison(before, after, use, is_resampled).measured(image.info.encoding.quality)

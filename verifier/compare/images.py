@@ -3,11 +3,12 @@
 import io
 import warnings
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from PIL import Image
 
-from ...formats.arrays import Floats
+from ...formats.arrays import Array, Floats
 
 _BLUR = 4  # Pixels of the smaller image, over which the noise of a lossy format averages out.
 # The mean difference after that blur, and the largest, of full range.
@@ -15,6 +16,7 @@ _SLACK = {"PNG": (0.005, 0.02), "JPEG": (0.025, 0.08), "WEBP": (0.04, 0.12)}
 _WEBP_HUE_SLACK = (0.15, 0.4)  # Lossy WebP keeps brightness at full resolution, and colour at half.
 _BRIGHTNESS = np.array([[0.299, 0.587, 0.114, 0], [0, 0, 0, 1]])  # With alpha beside it.
 _CANCELLED = 0.02  # Normals that average to less than this have no direction.
+_FAINT = 1e-6  # The weight of a clear pixel, by which a clear area keeps its colour.
 
 _PLAIN = (np.arange(256) / 255).astype(np.float32)
 _LINEAR = np.where(_PLAIN <= 0.04045, _PLAIN / 12.92, ((_PLAIN + 0.055) / 1.055) ** 2.4)
@@ -28,7 +30,7 @@ def _decoded(data: bytes) -> tuple[Image.Image, str]:
         if not picture.mode.startswith("I"):
             return picture.convert("RGBA"), kind
         deep = np.asarray(picture.convert("I")).clip(0, 65_535)  # Pillow would clip 16-bit grey, not scale it.
-        grey, alpha = deep >> 8, np.where(deep == picture.info.get("transparency", -1), 0, 255)
+        grey, alpha = (deep + 128) // 257, np.where(deep == picture.info.get("transparency", -1), 0, 255)
         return Image.fromarray(np.dstack([grey, alpha]).astype(np.uint8)).convert("RGBA"), kind
 
 
@@ -37,6 +39,11 @@ def _pixels(data: bytes) -> Image.Image | None:
         return _decoded(data)[0]
     except Exception:  # Pillow's many decoders share no narrower class of error.
         return None
+
+
+def pixels_of(data: bytes) -> Array | None:
+    """(height, width, 4) bytes, or None if the file does not decode."""
+    return None if (picture := _pixels(data)) is None else np.asarray(picture)
 
 
 def is_decodable(data: bytes) -> bool:
@@ -68,11 +75,23 @@ def _resizings(
     light = (_resized(_LINEAR[band], size) for band in colours)
     yield [*(np.interp(plane, _LINEAR, _PLAIN) for plane in light), alpha], 1
     if covering:
-        light = (_resized(_LINEAR[band] * _PLAIN[alphas], size) / alpha.clip(1e-6) for band in colours)
+        weights = _PLAIN[alphas] + np.float32(_FAINT)
+        light = (_resized(_LINEAR[band] * weights, size) / _resized(weights, size) for band in colours)
         yield [*(np.interp(plane, _LINEAR, _PLAIN) for plane in light), alpha], alpha
     directions = np.array(plain) * 2 - 1
     lengths = np.linalg.norm(directions, axis=0)
     yield [*(directions / lengths.clip(_CANCELLED) / 2 + 0.5), alpha], (lengths > _CANCELLED).astype(np.float32)
+
+
+def averaged_as(pixels: Array, size: tuple[int, int], kinds: set[str]) -> Array:
+    """RGBA bytes at another size, averaged in the plainest of these ways: "numbers", "light", "covering", "normals"."""
+    ways = ("numbers", "light", "covering", "normals")
+    kind = next(iter(kinds)) if len(kinds) == 1 else "light" if kinds == {"light", "covering"} else "numbers"
+    planes, shown = next(islice(_resizings(Image.fromarray(pixels), size, True), ways.index(kind), None))
+    averages = np.dstack(planes)
+    if kind == "normals":
+        averages[shown == 0, :3] = 0.5, 0.5, 1
+    return np.asarray(np.rint(averages.clip(0, 1) * 255), np.uint8)
 
 
 def _within(gaps: Floats, slack: tuple[float, float]) -> bool:

@@ -1,7 +1,7 @@
 """Compares materials by what they say, with each texture followed to its sampler and its image."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...formats.findings import Finding, error
 from ...formats.image_headers import image_header, is_damaged
@@ -12,6 +12,9 @@ from ..reference.source import Source
 from ..reference.surfaces import image_holders, is_texture_slot
 from .hints import REPORT
 from .labels import difference
+
+if TYPE_CHECKING:
+    from .image_quality import Measured
 
 _WRAP_DEFAULTS = {"wrapS": 10497, "wrapT": 10497}
 
@@ -37,6 +40,8 @@ class MaterialComparison:
     def __init__(self, source: Source, model: Model) -> None:
         self._source, self._artifact = source.surfaces, model.surfaces
         self._image_labels = source.labels["images"]
+        self._whole = source
+        self.measured: dict[tuple[int, int], Measured] = {}  # Encoded images, by their index in each file.
         self._images: dict[tuple[int, int, bool], bool] = {}
 
     def findings(self, original: int | None, compiled: int, pointer: str) -> Iterator[Finding]:
@@ -98,14 +103,16 @@ class MaterialComparison:
             if before.get(name) in self._source.unread and name in after:
                 continue  # That the source lacks it has been said.
             if name not in before or name not in after or not self._image(before[name], after[name], covering):
-                yield f"the texture does not show the source's image{f' {before[name]}' if name in before else ''}"
+                measured = self.measured.get((before.get(name, -1), after.get(name, -1)))
+                why = f": it {', and '.join(measured.problems)}" if measured else ""
+                yield f"the texture does not show the source's image{f' {before[name]}' if name in before else ''}{why}"
             else:
                 info = self._artifact.images[after[name]].info
                 labels = self._image_labels[before[name]], Label(info.name, info.extras)
                 yield from _label_differences("image", *(label._asdict() for label in labels))
 
     def shown_images(self) -> list[bytes | None]:
-        """The source's images, with the artifact's in place of those that it was found to have resized or converted."""
+        """The source's images, with the artifact's in place of those that it was found to have rightly changed."""
         images = list(self._source.images)
         for (original, compiled, _), same in self._images.items():
             if same:
@@ -114,5 +121,18 @@ class MaterialComparison:
 
     def _image(self, original: int, compiled: int, covering: bool) -> bool:
         if (key := (original, compiled, covering)) not in self._images:
-            self._images[key] = _same_image(self._source.images[original], self._artifact.images[compiled], covering)
+            data, image = self._source.images[original], self._artifact.images[compiled]
+            if image.info.encoding and data and image.data and data != image.data:
+                self._images[key] = not self._measured(original, compiled, data).problems
+            else:
+                self._images[key] = _same_image(data, image, covering)
         return self._images[key]
+
+    def _measured(self, original: int, compiled: int, data: bytes) -> "Measured":
+        from ..reference.image_uses import use_of
+        from .image_quality import measure_image
+
+        if (original, compiled) not in self.measured:
+            use = use_of(self._whole, original)
+            self.measured[original, compiled] = measure_image(data, self._artifact.images[compiled], use)
+        return self.measured[original, compiled]

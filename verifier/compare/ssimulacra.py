@@ -32,7 +32,10 @@ def ssimulacra2(original: Array, copy: Array, mask: Bools, background: float | N
             for channel, planes in enumerate(zip(_xyb(first), _xyb(second), strict=True)):
                 for number, errors in enumerate(_error_maps(*planes)):
                     squares = errors[own] ** 2
-                    sums[channel, scale, :, number] += (errors[own] * shares[own]).sum(), (squares**2 * shares[own]).sum()
+                    sums[channel, scale, :, number] += (
+                        (errors[own] * shares[own]).sum(),
+                        (squares**2 * shares[own]).sum(),
+                    )
             first, second, shares = _halved(first), _halved(second), _halved(shares)
     norms = (sums / totals.clip(1e-30)[:, None, None]) ** np.array([[1], [0.25]])
     error = SCORE_SCALE * float(norms.ravel() @ np.ravel(SCORE_WEIGHTS)[: norms.size])

@@ -40,6 +40,7 @@ class Patch(NamedTuple):
 @dataclass
 class ImageUse:
     meanings: set[str] = field(default_factory=set)  # Those of _MEANINGS but "c", and "OPAQUE", "MASK" and "BLEND".
+    averagings: set[str] = field(default_factory=set)  # What --max-texture takes each of its slots for.
     cutoffs: set[float] = field(default_factory=set)  # As alphas of the image, from 0 to 1.
     patches: list[Patch] = field(default_factory=list)
     anywhere: bool = False
@@ -71,8 +72,12 @@ def _add_meanings(use: ImageUse, name: str, holder: Object, material: Object) ->
     meanings = {meaning for meaning, names in _MEANINGS.items() if name in names.split()}
     use.anywhere |= not meanings
     use.meanings |= (meanings or set("0123")) - {"c"}
+    mode = material.get("alphaMode", "OPAQUE") if name in ("baseColor", "diffuse") else "OPAQUE"
+    if "c" in meanings or name.endswith("Color"):
+        use.averagings.add("light" if mode == "OPAQUE" else "covering")
+    else:
+        use.averagings.add("normals" if name.lower().endswith("normal") else "numbers")
     if "c" in meanings:
-        mode = material.get("alphaMode", "OPAQUE") if name in ("baseColor", "diffuse") else "OPAQUE"
         use.meanings |= {mode} if mode == "OPAQUE" else {mode, "3"}
         factor = holder.get(f"{name}Factor", [1] * 4)
         if mode == "MASK" and len(factor) == 4 and factor[3] > 0:
@@ -87,7 +92,9 @@ def _patches(source: Source, material: int, slot: Object, wraps: tuple[int, int]
         uvs = primitive.uv_sets.get(uv_set(slot), np.zeros((len(primitive.positions), 2))).astype(np.float32)
         uvs = (uvs * np.array(transform.get("scale", (1, 1)), float)) @ turn + transform.get("offset", (0, 0))
         corners, points = uvs[primitive.triangles], primitive.positions[primitive.triangles]
-        areas = np.nan_to_num(np.linalg.norm(np.cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0]), axis=1))
+        areas = np.nan_to_num(
+            np.linalg.norm(np.cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0]), axis=1)
+        )
         finite = np.isfinite(corners).all(axis=(1, 2))
         yield Patch(corners[finite], areas[finite] / (areas.sum() or 1), wraps)
 
@@ -134,7 +141,9 @@ def _touched(corners: Floats, size: tuple[int, int], wraps: tuple[int, int]) -> 
     batches = np.cumsum(counts) // _ROWS_AT_ONCE
     for batch in np.split(np.arange(len(corners)), np.flatnonzero(np.diff(batches)) + 1):
         owners = np.repeat(batch, counts[batch])
-        rows = tops[owners] + np.arange(len(owners)) - np.repeat(np.cumsum(counts[batch]) - counts[batch], counts[batch])
+        rows = (
+            tops[owners] + np.arange(len(owners)) - np.repeat(np.cumsum(counts[batch]) - counts[batch], counts[batch])
+        )
         first, last = _runs(corners[owners], rows)
         if wraps[0] == _CLAMP:
             first, last = first.clip(0, width - 1), last.clip(0, width - 1)

@@ -57,6 +57,14 @@ const clip = is.record({
   ...labels,
 });
 const sha256 = is.shape<string>("64 hex digits", (value) => typeof value === "string" && /^[0-9a-f]{64}$/.test(value));
+const encoding = is.record({
+  codec: is.text,
+  source_bytes: is.count,
+  quality: is.nullable(is.count),
+  score: is.nullable(is.number),
+  degrees: is.nullable(is.number),
+  levels: is.nullable(is.number),
+});
 const image = is.record({
   mime_type: is.text,
   width: is.count,
@@ -64,6 +72,7 @@ const image = is.record({
   byte_count: is.count,
   sha256,
   resized: is.optional(is.flag, false),
+  encoding: is.nullable(encoding),
   ...labels,
 });
 const accuracy = is.record({
