@@ -91,7 +91,7 @@ class Judge:
     def _crossed_share(self, copy: Ints) -> float:
         before, after, mask = self.pixels[..., ALPHA], copy[..., ALPHA], self.texels.sampled
         counts = [np.count_nonzero(((before >= cutoff) != (after >= cutoff)) & mask) for cutoff in self.reads.cutoffs]
-        return float(max(counts) / max(np.count_nonzero(mask), 1)) if counts else 0.0
+        return max(map(int, counts)) / max(int(np.count_nonzero(mask)), 1) if counts else 0.0
 
 
 def _mean_and_outlying(counts: Ints) -> tuple[float, float]:

@@ -19,8 +19,14 @@ ALPHA = 3
 CLAMP, MIRROR = 33071, 33648
 
 _COVERING = ("baseColorTexture", "diffuseTexture")
-_COLOURS = (*_COVERING, "emissiveTexture", "specularGlossinessTexture", "sheenColorTexture", "specularColorTexture")
-_COLOURS += ("diffuseTransmissionColorTexture",)
+_COLOURS = (
+    *_COVERING,
+    "emissiveTexture",
+    "specularGlossinessTexture",
+    "sheenColorTexture",
+    "specularColorTexture",
+    "diffuseTransmissionColorTexture",
+)
 _NORMALS = ("normalTexture", "clearcoatNormalTexture")
 _CHANNELS = {
     "metallicRoughnessTexture": "gb",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import ndimage
@@ -14,7 +14,11 @@ from .source import Source
 from .surfaces import image_holders, slots_of, transform_of, uv_set
 
 _CLAMP, _MIRROR, _REPEAT = 33071, 33648, 10497
-_FILTER_MODES = {_CLAMP: "nearest", _MIRROR: "reflect", _REPEAT: "wrap"}
+_FILTER_MODES: dict[int, Literal["nearest", "reflect", "wrap"]] = {
+    _CLAMP: "nearest",
+    _MIRROR: "reflect",
+    _REPEAT: "wrap",
+}
 _FAR = 64  # Images away. A triangle out there may show any texel.
 _ROWS_AT_ONCE = 1 << 18
 
@@ -107,7 +111,7 @@ def sampled_mask(use: ImageUse, size: tuple[int, int]) -> Bools:
     for wraps in {patch.wraps for patch in use.patches}:
         corners = np.concatenate([patch.corners for patch in use.patches if patch.wraps == wraps]) * size + NUDGE
         modes = [_FILTER_MODES[wrap] for wrap in reversed(wraps)]
-        mask |= ndimage.maximum_filter(_touched(corners, size, wraps), 2 * margin + 1, mode=modes)  # type: ignore[call-overload]
+        mask |= ndimage.maximum_filter(_touched(corners, size, wraps), 2 * margin + 1, mode=modes)
     return mask
 
 
