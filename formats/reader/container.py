@@ -56,6 +56,8 @@ def _check_magic(data: bytes) -> None:
         reason = "this is a Git LFS pointer, not the artifact: run `git lfs pull`"
     elif data.startswith(b"glTF"):
         reason = "this is a GLB file, not an artifact: compile it first"
+    elif data[:64].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{"):
+        reason = "this is JSON, not an artifact: if it is a .gltf file, compile it first"
     else:
         reason = "the file does not start as an artifact does"
     raise ArtifactError("ARTIFACT_MAGIC", reason)

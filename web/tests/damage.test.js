@@ -44,6 +44,7 @@ test("what is loaded by mistake is named", async () => {
   const starts = {
     "version https://git-lfs.github.com": /git lfs pull/,
     glTF: /compile it/,
+    '\ufeff {"asset": {}}': /\.gltf file, compile it/,
     "<!DOCTYPE": /HTML/,
     "": /empty/,
   };

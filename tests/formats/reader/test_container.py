@@ -78,6 +78,7 @@ def test_trailing_bytes_are_refused(data, tail):
     [
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (b"glTF\2\0\0\0", "compile it"),
+        (b'\xef\xbb\xbf {"asset": {}}', ".gltf file, compile it"),
         (b"", "empty"),
     ],
 )

@@ -15,6 +15,7 @@ const REQUIRED = 1;
 const STRANGERS: [RegExp, string][] = [
   [/^version https:\/\/git-lfs/, "this is a Git LFS pointer; run `git lfs pull`"],
   [/^glTF/, "this is a GLB file; compile it with `rigc compile`"],
+  [/^(\xef\xbb\xbf)?\s*\{/, "this is JSON; if it is a .gltf file, compile it with `rigc compile`"],
   [/^\s*<(!doctype|html)/i, "this is an HTML page, as a server sends for a file that it does not have"],
 ];
 
