@@ -43,7 +43,7 @@ _SECTION_GROUPS = {
     "collision": "CVTX CIDX",
     "images": "IMGS",
 }
-_HOLDS = {tag: group for group, tags in _SECTION_GROUPS.items() for tag in tags.split()}
+HOLDS = {tag: group for group, tags in _SECTION_GROUPS.items() for tag in tags.split()}
 
 
 def shown_figures(assets: Sequence[AssetResult], wanted: Sequence[str] = ()) -> list[str]:
@@ -184,12 +184,15 @@ def _materials(details: "Details") -> Table:
 
 
 def _textures(details: "Details") -> Table:
+    def slots(image: int) -> str:
+        return ", ".join(sorted({slot for m in details.materials for slot in m.textures if m.textures[slot] == image}))
+
     columns = [number("index", "#", str), words("texture"), words("type"), number("width"), number("height")]
     rows = [
-        [index, t.name, t.mime_type.removeprefix("image/"), t.width, t.height, t.file_bytes, t.gpu_bytes]
+        [index, t.name, t.mime_type.removeprefix("image/"), t.width, t.height, t.file_bytes, t.gpu_bytes, slots(index)]
         for index, t in enumerate(details.textures)
     ]
-    columns += [COLUMNS["file_bytes"], COLUMNS["gpu_bytes"]]
+    columns += [COLUMNS["file_bytes"], COLUMNS["gpu_bytes"], words("slots")]
     if any(t.encoding for t in details.textures):
         columns += [number("source_bytes", show=format_size), words("codec"), words("measured")]
         for row, t in zip(rows, details.textures, strict=True):
@@ -209,7 +212,7 @@ def _measured(encoding: "ImageEncoding") -> str:
 def _sections(asset: AssetResult, details: "Details") -> Table:
     whole = asset.file_bytes or 1
     sections = sorted(details.sections, key=lambda section: -section.stored_bytes)
-    rows = [[s.tag, _HOLDS.get(s.tag), s.stored_bytes, s.stored_bytes / whole, s.decoded_bytes] for s in sections]
+    rows = [[s.tag, HOLDS.get(s.tag), s.stored_bytes, s.stored_bytes / whole, s.decoded_bytes] for s in sections]
     rest = whole - sum(section.stored_bytes for section in sections)
     columns = [words("section"), words("holds"), number("stored_bytes", "stored", format_size)]
     columns += [number("share", show="{:.1%}".format), number("decoded_bytes", "decoded", format_size)]
