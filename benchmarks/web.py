@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 import rigc
-from tests.support.browser import open_browser
+from tests.support.browser import open_chromium
 from tests.support.outside import TOOLS
 
 from .processes import ROOT
@@ -52,7 +52,7 @@ def build_page(folder):
 
 def time_loads(page, kind, data):
     """Milliseconds for the first load, the main thread's CPU time in it, and milliseconds for a later load."""
-    with open_browser() as browser:
+    with open_chromium() as browser:
 
         def thread_time():
             metrics = browser.call("Performance.getMetrics")["metrics"]

@@ -1,4 +1,4 @@
-"""Headless Chromium, driven over the DevTools pipe, so that no port is opened."""
+"""Headless Chromium, driven over the DevTools pipe, so that no port is opened. RIGC_BROWSER=firefox takes Firefox."""
 
 import base64
 import contextlib
@@ -10,16 +10,37 @@ import subprocess
 import tempfile
 
 from . import outside
+from .tab import PATIENCE_SECONDS, Tab, element
 
 _FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
     " --disable-component-update --disable-sync --remote-debugging-pipe --window-size=1400,900"
 )
-_PATIENCE_SECONDS = 60
+_KEY_CODES = {
+    "Tab": 9,
+    "Enter": 13,
+    " ": 32,
+    "End": 35,
+    "Home": 36,
+    "ArrowLeft": 37,
+    "ArrowUp": 38,
+    "ArrowRight": 39,
+    "ArrowDown": 40,
+}
+_SHIFT = 8
+IN_FIREFOX = os.environ.get("RIGC_BROWSER") == "firefox"
+
+
+def open_browser():
+    if IN_FIREFOX:
+        from .firefox import open_firefox
+
+        return open_firefox()
+    return open_chromium()
 
 
 @contextlib.contextmanager
-def open_browser():
+def open_chromium():
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if program is None or os.name != "posix":
         outside.unavailable("Chromium is not on PATH")
@@ -30,12 +51,12 @@ def open_browser():
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
         with subprocess.Popen([*command, *as_root, f"--user-data-dir={profile}", "about:blank"], **streams) as process:
             try:
-                yield Browser(process)
+                yield Chromium(process)
             finally:
                 process.terminate()
 
 
-class Browser:
+class Chromium(Tab):
     """One tab. `events` holds what the browser has said since the page was opened."""
 
     def __init__(self, process):
@@ -45,10 +66,18 @@ class Browser:
         for domain in ("Page", "Runtime", "Log", "Network"):
             self.call(f"{domain}.enable")
 
-    def open(self, path):
+    def open(self, path, fragment=""):
         self.events.clear()
-        self.call("Page.navigate", url=path.resolve().as_uri())
+        if "loaderId" not in self.call("Page.navigate", url=path.resolve().as_uri() + fragment):
+            self.call("Page.reload")  # Only the fragment differed.
         while not self.heard("Page.loadEventFired"):
+            self.events.append(self._receive())
+
+    def back(self):
+        """To a page that another has since replaced."""
+        self.events.clear()
+        self.evaluate("history.back()")
+        while not self.heard("Page.frameStoppedLoading"):
             self.events.append(self._receive())
 
     def evaluate(self, script):
@@ -58,6 +87,42 @@ class Browser:
 
     def screenshot(self):
         return base64.b64decode(self.call("Page.captureScreenshot")["data"])
+
+    def resize(self, width, height):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+
+    def prefer(self, scheme):
+        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+
+    def drag(self, *places):
+        """With one place, it is a click."""
+        steps = [("mousePressed", places[0]), *(("mouseMoved", to) for to in places[1:]), ("mouseReleased", places[-1])]
+        for step, (x, y) in steps:
+            self.call("Input.dispatchMouseEvent", type=step, x=x, y=y, button="left", clickCount=1)
+
+    def press(self, *keys, shift=False):
+        for key in keys:
+            which = {"key": key, "windowsVirtualKeyCode": _KEY_CODES.get(key, 0), "modifiers": _SHIFT * shift}
+            text = "\r" if key == "Enter" else key if len(key) == 1 else ""
+            self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **which)
+            self.call("Input.dispatchKeyEvent", type="keyUp", **which)
+
+    def pick(self, selector, *paths):
+        node = self.call("Runtime.evaluate", expression=element(selector))["result"]["objectId"]
+        self.call("DOM.setFileInputFiles", objectId=node, files=list(map(str, paths)))
+
+    def drop(self, *paths):
+        dragged = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+        for step in ("dragEnter", "dragOver", "drop"):
+            self.call("Input.dispatchDragEvent", type=step, x=300, y=200, data=dragged)
+
+    def problems(self):
+        """Exceptions, console messages, and the browser's own errors, such as a blocked script."""
+        logged = [event for event in self.heard("Log.entryAdded") if event["entry"]["level"] == "error"]
+        return logged + self.heard("Runtime.exceptionThrown", "Runtime.consoleAPICalled")
+
+    def requests(self):
+        return [event["request"]["url"] for event in self.heard("Network.requestWillBeSent")]
 
     def heard(self, *methods):
         return [event["params"] for event in self.events if event.get("method") in methods]
@@ -73,7 +138,7 @@ class Browser:
 
     def _receive(self):
         while b"\0" not in self.unread:
-            assert select.select([self.process.stdout], [], [], _PATIENCE_SECONDS)[0], "Chromium does not answer"
+            assert select.select([self.process.stdout], [], [], PATIENCE_SECONDS)[0], "Chromium does not answer"
             data = self.process.stdout.read(1 << 20)
             assert data, "Chromium has ended"
             self.unread += data
