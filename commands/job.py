@@ -55,6 +55,13 @@ def command() -> None:
 @click.option("-o", "--output", type=_FILE, required=True, help="The job file to write.")
 @compile_flags
 @file_flags
+@click.option(
+    "--body",
+    "bodies",
+    multiple=True,
+    type=_EXISTING_FILE,
+    help="Round SOURCE's clips for this model too, which names SOURCE with --clips. May be repeated.",
+)
 @asset_root_option
 @_depfile_options
 def write(
@@ -62,6 +69,7 @@ def write(
     output: str,
     flags: dict[str, Any],
     files: dict[str, tuple[str, ...]],
+    bodies: tuple[str, ...],
     asset_root: str | None,
     depfile: "Depfile | None",
 ) -> None:
@@ -74,7 +82,7 @@ def write(
     from ..compiler.options import CompileOptions
     from ..jobs.single.job_file import write_job
 
-    write_job(source, output, CompileOptions(**flags), FurtherFiles(**files), asset_root, depfile)
+    write_job(source, output, CompileOptions(**flags), FurtherFiles(**files), asset_root, depfile, bodies)
 
 
 @command.command()

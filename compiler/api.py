@@ -18,12 +18,13 @@ from ..formats.layout import IMAGE_SUFFIXES
 from ..formats.model import Model
 from ..formats.reader import read_artifact
 from ..formats.records import Accuracy
+from .bodies import Body
 from .context import Context
 from .draft import Draft
 from .errors import EXPORT_AGAIN, Refusal, Stop
 from .files import FileProblem, Files, FolderFiles, no_files, read_source
 from .options import CompileOptions
-from .pipeline import CHECK_DATA, build_artifact, run_stages
+from .pipeline import CHECK_DATA, CHECK_RIG, build_artifact, run_stages
 from .rescue import rescuing_flags, with_rescue_hints
 
 if TYPE_CHECKING:
@@ -58,11 +59,14 @@ def compile_model(
     asset_root: str | os.PathLike[str] | None = None,
     clips: Sequence[GltfInput] = (),
     add_clips: Sequence[GltfInput] = (),
+    bodies: Sequence[GltfInput] = (),
 ) -> CompileResult:
     """Compile a glTF file, given as a path, as bytes or as a pygltflib GLTF2. Bad input gives findings, not exceptions.
 
     External files must lie under the source's folder or under `asset_root`. For bytes they are named from
-    `asset_root`. `clips` are more sources, on whose clips repairs and tolerances are measured too.
+    `asset_root`. `clips` are more sources, on whose clips repairs and tolerances are measured too. `bodies` are
+    sources that will play this one's clips, compiled with the same options and with this one among their `clips`: the
+    tolerance then holds for each pair.
     """
     try:
         chosen = (
@@ -72,10 +76,10 @@ def compile_model(
         raise OptionError(f"the options are not valid: {problem}") from None
     try:
         data, files = _open(source, asset_root)
-        measured, added = ([_open(each, asset_root) for each in group] for group in (clips, add_clips))
+        measured, added, players = ([_open(each, asset_root) for each in group] for group in (clips, add_clips, bodies))
     except FileProblem as problem:
         return CompileResult(None, (problem.finding(),))
-    return compile_bytes(data, chosen, files, measured, add_clips=added)
+    return compile_bytes(data, chosen, files, measured, add_clips=added, bodies=[(*each, chosen) for each in players])
 
 
 def compile_bytes(
@@ -85,6 +89,7 @@ def compile_bytes(
     clips: Sequence[tuple[bytes, Files]] = (),
     *,
     add_clips: Sequence[tuple[bytes, Files]] = (),
+    bodies: Sequence[tuple[bytes, Files, CompileOptions]] = (),
 ) -> CompileResult:
     findings: list[Finding] = []
     clip_models: list[Model] = []
@@ -92,7 +97,8 @@ def compile_bytes(
         try:
             clip_models = [read_donor("--clips", number, *each, options).model for number, each in enumerate(clips)]
             added = [read_donor("--add-clips", number, *each, options) for number, each in enumerate(add_clips)]
-            context = Context(options, clip_models, findings, added_clips=added)
+            players = [body for each in bodies if options.tolerance and (body := _read_body(*each))]
+            context = Context(options, clip_models, findings, added_clips=added, bodies=players)
             artifact, images, glb = build_artifact(data, files, context)
             checked = read_artifact(artifact)
         except Refusal as refusal:
@@ -160,6 +166,18 @@ def read_donor(flag: str, number: int, data: bytes, files: Files, options: Compi
         pass
     first = _ordered(findings)[0]
     raise Refusal("CLIPS_UNREADABLE", "", f"file {number + 1} of {flag} cannot be read: {first.message}", first.hint)
+
+
+def _read_body(data: bytes, files: Files, options: CompileOptions) -> Body | None:
+    """None if it draws nothing, or is refused: its own compile says why, and leaves no artifact to play the clips."""
+    from .passes.only_clips import as_body
+
+    context = Context(options, (), [])
+    try:
+        draft = run_stages(data, files, context, last=CHECK_RIG)
+    except (Refusal, Stop):
+        return None
+    return Body(as_body(draft, context), options.tolerance) if len(draft.model.draws) else None
 
 
 def _open(source: GltfInput, asset_root: str | os.PathLike[str] | None) -> tuple[bytes, Files]:

@@ -6,6 +6,7 @@ from ..formats.arrays import Floats
 from ..formats.findings import Finding
 from ..formats.model import Model, Nodes
 from ..runtime.transforms import rest_worlds
+from .bodies import Body
 from .draft import Draft
 from .options import CompileOptions
 
@@ -18,12 +19,20 @@ class Context:
         findings: list[Finding],
         *,
         added_clips: Sequence[Draft] = (),
+        bodies: Sequence[Body] = (),
     ) -> None:
         self.options = options
         self.clips = clips  # The files of --clips, on whose clips losses are measured too.
         self.added_clips = added_clips  # The files of --add-clips.
+        self.bodies = bodies  # Those that play this model's clips.
+        self.lent_clips: Sequence[Model] = ()  # Clips that an edit has left to a library.
         self.findings = findings  # Passes add to it.
         self._posed: tuple[Nodes, Floats] | None = None
+
+    @property
+    def played_clips(self) -> list[Model]:
+        """All that the model will play besides its own, for which rounding must leave room."""
+        return [*self.clips, *self.lent_clips]
 
     def rest_worlds(self, nodes: Nodes) -> Floats:
         """Worked out once for as long as no pass changes the nodes."""

@@ -43,7 +43,11 @@ class FurtherFiles(NamedTuple):
 
 
 FILE_OPTIONS = (
-    FileOption("clips", '"models/moves.glb"', "Measure errors on this file's clips too."),
+    FileOption(
+        "clips",
+        '"models/moves.glb"',
+        "Measure errors on this file's clips too. If it is a source, it is rounded for this one.",
+    ),
     FileOption("add_clips", '"moves/dance.glb"', "Append this file's clips, retargeted to the model."),
 )
 
@@ -151,6 +155,14 @@ OPTIONS = (
         "the clips to keep from turning",
         '"Turn*"',
         "As --in-place, and take out the turn too.",
+        is_edit=True,
+    ),
+    Option(
+        "only_clips",
+        kinds.Switch(),
+        "keeping only clips",
+        "true",
+        "Make a library: leave out the meshes and images, on which the tolerance is still measured.",
         is_edit=True,
     ),
     Option(

@@ -32,6 +32,7 @@ class CompileOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
     drop_clips: tuple[str, ...] = ()
     in_place: tuple[str, ...] = ()
     in_place_turn: tuple[str, ...] = ()
+    only_clips: bool = False
     keep_nodes: tuple[str, ...] = ()  # Globs of node names.
     prune: bool = False
     merge_draws: bool = False

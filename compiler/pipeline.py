@@ -77,6 +77,7 @@ EDIT = Stage(
         _given("drop_clips", "clip_choice", "drop_clips"),
         _given("in_place", "in_place", "take_out_travel"),
         _given("in_place_turn", "in_place", "take_out_turn"),
+        _given("only_clips", "only_clips", "keep_only_clips"),
         _given("textures", "image_encoding", "encode_images"),
         _given("max_texture", "textures", "downsize_images"),
     )

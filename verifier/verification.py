@@ -11,6 +11,7 @@ from ..formats.units import format_distance
 from ..runtime.errors import PoseError
 from ..runtime.scene.presentation import PresentationError
 from .compare.hints import REPORT
+from .compare.left_meshes import check_left_meshes
 from .compare.motion import Worst
 from .compare.numeric import NumericComparison, furthest
 from .compare.pixels import MOST_PIXELS, failure_images
@@ -170,6 +171,7 @@ def verify_model(
 ) -> Verdict:
     """Without a renderer no frames are compared. `clips` are further test poses."""
     source, findings = with_root_motion(source, model)
+    findings += check_left_meshes(source, model)
     source, trimming = follow_trimming(source, model)
     findings += trimming
     numeric = NumericComparison(source, model, clips)

@@ -49,6 +49,8 @@ def keep_clips(draft: Draft, context: Context) -> Draft:
 
 def drop_clips(draft: Draft, context: Context) -> Draft:
     dropped = matching_clips(draft.model, "--drop-clips", context.options.drop_clips, context.findings)
+    if dropped and len(dropped) == len(draft.model.clips):  # That makes a body, for a library of the same source.
+        context.lent_clips = [draft.model]
     return _without(draft, np.array(dropped, np.intp), "--drop-clips", context)
 
 

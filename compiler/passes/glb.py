@@ -37,7 +37,9 @@ def add_glb(draft: Draft, context: Context) -> Draft:
         from ..tolerance.glb import GlbTarget
 
         target = partial(GlbTarget, meshopt=meshopt, flat=flat)
-        model, inputs = compress_for(target, "the GLB", model, options.tolerance, context.clips, context.findings)
+        model, inputs = compress_for(
+            target, "the GLB", model, options.tolerance, context.played_clips, context.findings, context.bodies
+        )
     style = Style(meshopt, True, inputs, frozenset(np.flatnonzero(flat).tolist()), options.external_images)
     try:
         data = write_glb(model, style, drawn_sizes=drawn_sizes(model))

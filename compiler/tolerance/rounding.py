@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Generic, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from ...formats.model import Model
 from ...formats.records import Accuracy
 from ...native.tolerance.meter import Wanted
 from ...runtime.rest import with_rest_data
+from .bodies import BodyTrials, Pairing
 from .clips import clips_of
 from .panels import MARGIN
 from .points import NO_JOINT, find_points, with_sorted_lanes
@@ -40,10 +42,15 @@ class _Shares(NamedTuple):
 
 
 def round_model(
-    model: Model, tolerance: float, size: float, donors: Sequence[Model], target_for: TargetFor[Part]
+    model: Model,
+    tolerance: float,
+    size: float,
+    donors: Sequence[Model],
+    target_for: TargetFor[Part],
+    bodies: Sequence[Pairing] = (),
 ) -> tuple[Model, dict[str, Part], Accuracy] | None:
     """None if no rounding keeps the promise. `size` is the model's, above 0. Raises TooFastError."""
-    rounding, tightness = _Rounding(model, tolerance, size, donors, target_for), 1.0
+    rounding, tightness = _Rounding(model, tolerance, size, donors, target_for, bodies), 1.0
     for _ in range(_ATTEMPTS):
         outcome = rounding.attempt(tightness)
         if not isinstance(outcome, float):
@@ -54,7 +61,13 @@ def round_model(
 
 class _Rounding(Generic[Part]):
     def __init__(
-        self, model: Model, tolerance: float, size: float, donors: Sequence[Model], target_for: TargetFor[Part]
+        self,
+        model: Model,
+        tolerance: float,
+        size: float,
+        donors: Sequence[Model],
+        target_for: TargetFor[Part],
+        bodies: Sequence[Pairing],
     ) -> None:
         exact = replace(model, geometry=with_sorted_lanes(model.geometry))
         self._exact, self._tolerance, self._limit = exact, tolerance, tolerance * (1 - MARGIN)
@@ -62,14 +75,18 @@ class _Rounding(Generic[Part]):
         self._target = target_for(exact, points)
         self._trials = Trials(exact, points, donors, size, self._target.traits.loose_rotations)
         self._reach = self._trials.reach
-        self._tracks = Tracks(self._trials.own.sampler, self._reach, self._target, self._limit / 16)
+        self._bodies = [BodyTrials(exact, body, self._limit, self._target.traits.loose_rotations) for body in bodies]
+        track_reach = reduce(lambda reach, body: body.raised(reach), self._bodies, self._reach)
+        # What stands in for a pruned library's missing tracks is its rest pose, which no search can tighten.
+        self._skeleton_share = 0 if bodies and any(clip.rest_tracks for clip in exact.clips.records) else _SKELETON
+        self._tracks = Tracks(self._trials.own.sampler, track_reach, self._target, self._limit / 16)
         self._shares = self._share_out()
 
     def attempt(self, tightness: float) -> tuple[Model, dict[str, Part], Accuracy] | float:
         """The finished model, or the factor by which to tighten vertices and skeleton for the next attempt."""
         exact, limit, trials = self._exact, self._limit, self._trials
         depth = int(trials.own.sampler.tree.depths().max()) + 1
-        steps = skeleton_steps(exact, self._reach, _SKELETON * limit * tightness / math.sqrt(depth))
+        steps = skeleton_steps(exact, self._reach, self._skeleton_share * limit * tightness / math.sqrt(depth))
         rounded, encoded = self._target.store_skeleton(steps)
         vertices = self._round_vertices(tightness)
         if vertices is not None:
@@ -85,7 +102,8 @@ class _Rounding(Generic[Part]):
 
         clip, seconds = None, 0.0
         if len(exact.clips):
-            found = TrackSearch(side, rounded.nodes, self._tracks, trials.own, limit).run(self._shares.tracks)
+            search = TrackSearch(side, rounded.nodes, self._tracks, trials.own, limit, self._bodies)
+            found = search.run(self._shares.tracks)
             if found is None:
                 return 1 / 2
             rounded = replace(rounded, clips=clips_of(exact, found.stored.curves))

@@ -1,5 +1,6 @@
 """Finds each track's allowance: the largest for which its clip keeps the promise."""
 
+from collections.abc import Sequence
 from typing import Generic, NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ...formats.arrays import Bools, Floats
 from ...formats.model import Nodes
 from ...native.tolerance.meter import Side, Wanted
+from .bodies import BodyTrials
 from .meter import Worst
 from .target import Part, StoredCurves
 from .tracks import Tracks
@@ -27,8 +29,17 @@ class Found(NamedTuple, Generic[Part]):
 
 
 class TrackSearch(Generic[Part]):
-    def __init__(self, rounded: Side, nodes: Nodes, tracks: Tracks[Part], trials: ClipTrials, limit: float) -> None:
-        """`rounded` has its final vertices and skeleton, and `nodes` is that skeleton."""
+    def __init__(
+        self,
+        rounded: Side,
+        nodes: Nodes,
+        tracks: Tracks[Part],
+        trials: ClipTrials,
+        limit: float,
+        bodies: Sequence[BodyTrials] = (),
+    ) -> None:
+        """`rounded` has its final vertices and skeleton, and `nodes` is that skeleton. Each body must pass too."""
+        self._bodies = bodies
         self._side, self._nodes, self._tracks, self._trials, self._limit = rounded, nodes, tracks, trials, limit
         clips = trials.sampler.model.clips
         self._owners = np.arange(len(clips)).repeat(np.diff(clips.track_offsets))
@@ -60,6 +71,8 @@ class TrackSearch(Generic[Part]):
             curves = self._stored(first, allowances, astray).curves
             side, floor = self._side._replace(curves=curves), aim / growth
             errors = self._trials.meter.errors(side, keys[astray[keys.clips]], Wanted.WORST_BELOW_NODES, floor).by_node
+            for body in self._bodies:
+                errors = np.maximum(errors, body.at_keys(curves, astray, floor))
             ratios = np.where(astray[self._owners], aim / np.maximum(errors[self._places], floor), 1)
             allowances, worst = np.minimum(allowances * ratios, limit), errors[:-1].max(axis=1)
             moving = np.bincount(curves.owners, curves.key_counts > 1, self._clip_count) > 0
@@ -78,6 +91,8 @@ class TrackSearch(Generic[Part]):
             stored = self._stored(first, allowances, failing)
             side, (instants, middles) = self._side._replace(curves=stored.curves), self._trials.panels.of_clips(failing)
             errors, bounds[failing[every.clips]] = meter.errors(side, instants, Wanted.EVERY_INSTANT, floor, middles)
+            for body in self._bodies:
+                errors = np.maximum(errors, body.throughout(stored.curves, failing, limit))
             if errors.max() <= limit:
                 stored = stored if failing.all() else self._stored(first, allowances)
                 return Found(stored, meter.worst_instant(side._replace(curves=stored.curves), every, bounds, floor))

@@ -18,6 +18,7 @@ from .reach import measure_reach, weight_levers
 from .tiling import Tiling
 
 NEAR_LIMIT = 0.92  # The share of the limit above which the worst error most often lies, so a check notes every instant.
+BODY_SHARE = 0.5  # Of the limit, on the clips of another file. The rest is left for that file's own rounding.
 
 
 class ClipTrials(NamedTuple):
@@ -60,14 +61,14 @@ class Trials:
 
     def error_without_own_clips(self, rounded: Side, limit: float) -> tuple[float, float]:
         """Over the rest pose, the probes and the borrowed clips: a bound, where that is near the limit or above it;
-        and the worst error that was met.
+        and the worst error that was met. On borrowed clips, the bound is scaled up by the share that they leave.
         """
         still = self.own.meter.errors(rounded, self._still, Wanted.WORST_OF_ALL, 0)
-        bound, worst, floor = still.worst, float(still.by_instant.max()), NEAR_LIMIT * limit
+        bound, worst, floor = still.worst, float(still.by_instant.max()), NEAR_LIMIT * BODY_SHARE * limit
         for sampler, meter, _, (instants, middles) in self._borrowed:
-            if len(instants):
+            if len(sampler.curves):
                 borrowing = rounded._replace(curves=sampler.curves)
                 errors = meter.errors(borrowing, instants, Wanted.EVERY_INSTANT, floor, middles)
-                bound = max(bound, errors.worst)
+                bound = max(bound, errors.worst / BODY_SHARE)
                 worst = max(worst, meter.worst_instant(borrowing, instants, errors.by_instant, floor).metres)
         return bound, worst

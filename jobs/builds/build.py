@@ -64,6 +64,7 @@ def build(request: BuildRequest, pool: WorkerPool) -> Report:
         with contextlib.closing(_run(tasks, request.scheduler, pool, findings)) as results:
             done = _carry_out(plan, folder, results)
         findings += [*folder.findings, *_hollow_folders(plan), *_takeovers(folder, done), *_cache_findings(done)]
+        findings += map(_stale_library, plan.stale_libraries)
     assets = (
         _result(source, done[source].entry, done[source].cached)
         if source in done
@@ -167,6 +168,11 @@ def _hollow_folders(plan: Plan) -> Iterator[Finding]:
         shown = as_text(relative(os.curdir, folder))
         message = f"{shown} holds no source, and gave {counted(count, 'artifact')} before"
         yield error("NO_FILES_FOUND", "", message, f"Mount it, or check out its submodule. {_KEPT_HINT}")
+
+
+def _stale_library(entry: Entry) -> Finding:
+    message = f"{entry.artifact} is no longer rounded for the bodies that play it, and this build did not cover it"
+    return warning("LIBRARY_STALE", "", message, f"Compile {entry.source} too, or the whole folder.", name=entry.source)
 
 
 def _takeovers(folder: OutputFolder, done: dict[FoundFile, Done]) -> Iterator[Finding]:

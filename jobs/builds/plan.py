@@ -17,6 +17,7 @@ from ...formats.names import composed, on_disk
 from ..files.discovery import Discovery, FoundFile, is_inside
 from ..files.glb_places import Inputs, over_a_source
 from ..files.hashes import signature
+from ..files.libraries import BodyFile, Libraries, body_options
 from .hollow import HollowFolders
 from .output_folder import OutputFolder
 from .removal import folded
@@ -35,6 +36,7 @@ class Plan(NamedTuple):
     others: list[Entry]  # From earlier builds of sources that this one does not cover.
     hollow: Counter[str]  # Folders that this build covers and finds empty, with the artifacts that are kept of each.
     inputs: Inputs
+    stale_libraries: list[Entry]  # Those of `others` that were rounded for other bodies than they now have.
 
 
 def make_plan(found: Discovery, recipe_for: Callable[[FoundFile], Recipe], folder: OutputFolder, site: Site) -> Plan:
@@ -48,12 +50,14 @@ def make_plan(found: Discovery, recipe_for: Callable[[FoundFile], Recipe], folde
     asset_root = composed(require_text(site.asset_root.stored)) if site.asset_root else ""
 
     others, hollow = _others(found, claims, folder, site.force)
-    plan = Plan({}, [], others, hollow, Inputs(_input_paths(found, recipe_for, others, site.output)))
+    plan = Plan({}, [], others, hollow, Inputs(_input_paths(found, recipe_for, others, site.output)), [])
     recorded = folder.recorded_names()
+    recipes = {source: recipe_for(source) for source in found.sources}
+    libraries = _libraries(recipes, plan.others, site)
     candidates = []
     for rivals in claims.values():
         for source in rivals:
-            recipe = recipe_for(source)
+            recipe = recipes[source]
             name = composed(source.name)
             task = Task(
                 site,
@@ -66,6 +70,7 @@ def make_plan(found: Discovery, recipe_for: Callable[[FoundFile], Recipe], folde
                 recorded=artifact_name(name) in recorded,
                 recorded_glb=bool(recipe.options.glb) and glb_beside(artifact_name(name)) in recorded,
                 add_clips=tuple(map(further_place, recipe.further.add_clips)),
+                bodies=libraries.bodies_of(source.location) if recipe.options.tolerance else (),
             )
             entry, options = earlier.get(name), stored_options(task.options)
             if refusal := _refuse_name(source, rivals, task) or _refuse_glb(task, plan.inputs):
@@ -75,6 +80,7 @@ def make_plan(found: Discovery, recipe_for: Callable[[FoundFile], Recipe], folde
                 and (entry.build, entry.options) == (site.build, options)
                 and _same_paths(entry.clips, task.clips)
                 and _same_paths(entry.add_clips, task.add_clips)
+                and _same_bodies(entry, task.bodies, site)
                 and composed(entry.asset_root or "") == asset_root
             ):
                 candidates.append((source, task, entry))
@@ -91,8 +97,35 @@ def make_plan(found: Discovery, recipe_for: Callable[[FoundFile], Recipe], folde
             plan.tasks.append((source, task))
         else:
             plan.settled[source] = entry
+    for entry in plan.others:
+        bodies = libraries.bodies_of(entry.source_path(site.output)) if "tolerance" in entry.options else ()
+        if (
+            bodies
+            and entry.artifact
+            and (not _same_bodies(entry, bodies, site) or folder.freshness.source_change(entry))
+        ):
+            plan.stale_libraries.append(entry)
     plan.tasks.sort(key=lambda pair: -(signature(pair[0].location) or (0,))[0])
     return plan
+
+
+def _libraries(recipes: dict[FoundFile, Recipe], others: list[Entry], site: Site) -> Libraries:
+    """A body that an earlier build left in the folder still plays its libraries."""
+    libraries = Libraries()
+    for source, recipe in recipes.items():
+        if recipe.further.clips and as_text(source.location) == source.location:
+            body = BodyFile(source.location, source.root, body_options(changed_options(recipe.options)))
+            libraries.note(body, recipe.further.clips)
+    for entry in others:
+        if entry.clips and os.path.exists(path := entry.source_path(site.output)):
+            body = BodyFile(path, entry.source_root(site.output), body_options(entry.options))
+            libraries.note(body, [resolve(site.output, clips.path) for clips in entry.clips])
+    return libraries
+
+
+def _same_bodies(entry: Entry, bodies: Sequence[BodyFile], site: Site) -> bool:
+    wanted = [(composed(relative(site.output, body.path)), body.options) for body in bodies]
+    return [(composed(body.path), body.options) for body in entry.bodies] == wanted
 
 
 def _same_paths(inputs: Sequence[Input], places: Sequence[Place]) -> bool:

@@ -12,11 +12,12 @@ from ...formats.errors import SetupError
 from ...formats.findings import Finding, error
 from ...formats.glb_container import moved_down
 from ...formats.layout import IMAGE_FOLDER
-from ...formats.manifest import Content, Entry, artifact_name, glb_beside
+from ...formats.manifest import Content, Entry, artifact_name, glb_beside, relative
 from ..files.atomic import FULL_OR_READ_ONLY, write_atomically
 from ..files.glb_places import occupied
 from ..files.hashes import WORK_FOLDER, Known, signature
 from ..files.inputs import InputReader
+from ..files.libraries import BodyFile, read_bodies
 from ..files.ownership import is_artifact, is_in_the_way
 from ..single.job import Blobs, Job, Product, as_input, glb_file, run_job
 from . import journal
@@ -52,6 +53,7 @@ class Task(NamedTuple):
     recorded: bool = False  # An earlier build has put an artifact under this one's name.
     recorded_glb: bool = False
     add_clips: tuple[Place, ...] = ()
+    bodies: tuple[BodyFile, ...] = ()
 
 
 class Prepared(NamedTuple):
@@ -100,7 +102,8 @@ def prepare(task: Task) -> Prepared | Done:
         )
     except FileProblem as problem:
         return failed(task, problem.finding())
-    job = Job(source=as_input(content, task.name), clips=clips, options=task.options, add_clips=added)
+    bodies = read_bodies(task.bodies, reader, lambda path: relative(site.output, path))
+    job = Job(source=as_input(content, task.name), clips=clips, options=task.options, add_clips=added, bodies=bodies)
     prepared = Prepared(job, content, reader.blobs, reader.known)
     product = Cache(site.cache).get(job.key(site.build)) if site.cache and not site.force else None
     return publish(task, prepared, product, cached=True) if product else prepared

@@ -108,6 +108,7 @@ def _compile(target: Target) -> "tuple[AssetResult, Artifact | None]":
     from ...compiler.files import FileProblem
     from ...formats.reader import read_artifact
     from ..files.inputs import InputReader
+    from ..files.libraries import read_bodies
     from ..single.job import Job, as_input, run_job
 
     reader = InputReader(target.asset_root)
@@ -119,7 +120,9 @@ def _compile(target: Target) -> "tuple[AssetResult, Artifact | None]":
         )
     except FileProblem as problem:
         return failed(target, problem.finding()), None
-    outcome, data, *_ = run_job(Job(source=source, clips=clips, options=target.options, add_clips=added), reader.blobs)
+    bodies = read_bodies(target.bodies, reader, str)
+    job = Job(source=source, clips=clips, options=target.options, add_clips=added, bodies=bodies)
+    outcome, data, *_ = run_job(job, reader.blobs)
     if data is None:
         result, artifact = failed(target, *outcome.findings, rescued_by=outcome.rescued_by), None
     else:

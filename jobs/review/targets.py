@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from ...compiler.option_table import FurtherFiles
-from ...compiler.options import CompileOptions
+from ...compiler.options import CompileOptions, changed_options
 from ...formats import manifest
 from ...formats.errors import OptionError
 from ...formats.findings import Finding, error
@@ -22,6 +22,7 @@ from ...formats.names import on_disk
 from ..builds.build import nothing_found, unreadable_folders
 from ..files.discovery import FoundFile, discover, is_inside
 from ..files.hashes import WORK_FOLDER
+from ..files.libraries import BodyFile, Libraries, body_options
 from ..files.ownership import is_artifact, start_of
 from ..project.config import Config, ModelRules
 
@@ -47,6 +48,7 @@ class Target(NamedTuple):
     asset_root: str | None = None
     further: FurtherFiles = FurtherFiles()
     rules: ModelRules | None = None
+    bodies: tuple[BodyFile, ...] = ()  # For a lossy source that others name with --clips.
 
 
 class Output(NamedTuple):
@@ -142,13 +144,29 @@ def survey(
             rules = config.settings_for(*place).model_rules
             targets.append(Target(Kind.ARTIFACT, file, entry.source if entry else None, file.name, rules=rules))
     root = os.path.abspath(folder) if (folder := asset_root or config.asset_root) else None
+    libraries = cache(lambda: _libraries(list(search.loose.values()), config, flags, files))
     for target in map(_loose_target, search.loose.values()):
         if target.source is not None:
             options = config.options_for(target.source, flags, target.file.location).options
             further = config.files_for(target.source, files, target.file.location).further
-            target = target._replace(options=options, asset_root=root, further=further)
+            bodies = libraries().bodies_of(target.file.location) if options.tolerance else ()
+            target = target._replace(options=options, asset_root=root, further=further, bodies=bodies)
         targets.append(target._replace(rules=config.settings_for(target.file.name, target.file.location).model_rules))
     return Survey(targets, outputs, search.findings, search.excluded, paths, search.unconverted)
+
+
+def _libraries(
+    named: list[FoundFile], config: Config, flags: Mapping[str, Any], files: Mapping[str, tuple[str, ...]]
+) -> Libraries:
+    """A library that is checked alone still has the bodies that the project gives it."""
+    libraries, folders = Libraries(), [str(path) for path in config.sources if config.further_files() and path.exists()]
+    project = discover(folders, excluded=lambda file: config.excludes(file.name, file.path)).sources if folders else []
+    for file in (*named, *project):
+        clips = config.files_for(file.name, files, file.location).further.clips
+        if clips and kind_of(file.location) is Kind.SOURCE:
+            options = changed_options(config.options_for(file.name, flags, file.location).options)
+            libraries.note(BodyFile(file.location, file.root, body_options(options)), clips)
+    return libraries
 
 
 class _Search:

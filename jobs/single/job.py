@@ -36,8 +36,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     def key(self, build: str) -> str:
         """Names the result. Paths are left out, so a renamed model or another checkout has the same key."""
         inputs = [(model.sha256, model.files, model.unreadable) for model in self.inputs]
-        # A library's findings call a body by its file's name.
-        roles = [len(self.clips), [(body.name, body.options) for body in self.bodies]]
+        roles = [len(self.clips), [body.options for body in self.bodies]]
         parts = [self.format, self.compiler, build, inputs, roles, self._options()]
         return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()
 
@@ -71,7 +70,8 @@ def run_job(job: Job, blobs: Blobs) -> Product:
 
     data, files = opened(job.source)
     clips, added = [*map(opened, job.clips)], [*map(opened, job.add_clips)]
-    result = compile_bytes(data, job.options, files, clips, add_clips=added)
+    bodies = [(*opened(body), msgspec.convert(body.options, CompileOptions)) for body in job.bodies]
+    result = compile_bytes(data, job.options, files, clips, add_clips=added, bodies=bodies)
     if result.artifact is None:
         return Product(_as_stored(Outcome(findings=result.findings, rescued_by=result.rescued_by)), None, {})
     outcome = Outcome(

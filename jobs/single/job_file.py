@@ -5,22 +5,23 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from ...compiler.files import FileProblem
 from ...compiler.option_table import FurtherFiles
-from ...compiler.options import CompileOptions
+from ...compiler.options import CompileOptions, changed_options
 from ...formats.errors import OptionError, RigcError
 from ...formats.findings import Finding, error
 from ...formats.layout import IMAGE_FOLDER
 from ...formats.limits import COMPILER_NAME, SOURCE_SUFFIXES
-from ...formats.manifest import Content, Input, Outcome, glb_beside, relative, resolve
+from ...formats.manifest import Body, Content, Input, Outcome, glb_beside, relative, resolve
 from ...formats.names import on_disk
 from ...formats.results import AssetResult
 from ...schemas import DocumentError, check_document, read_document
 from ..files.atomic import write_atomically
 from ..files.glb_places import Inputs, occupied, over_a_source
 from ..files.inputs import InputReader, locate_external
+from ..files.libraries import body_options
 from ..files.line_ends import ONLY_LINE_ENDS, differs_in_line_ends, hint_for
 from ..files.ownership import is_artifact, is_built_glb
 from .depfile import Depfile, depfile_text
@@ -38,7 +39,9 @@ def write_job(
     further: FurtherFiles = FurtherFiles(),  # noqa: B008
     asset_root: str | None = None,
     depfile: Depfile | None = None,
+    bodies: Sequence[str] = (),
 ) -> None:
+    """Each of the `bodies` is taken to be compiled with the same options."""
     reader = InputReader(asset_root)
 
     def read(path: str) -> Input:
@@ -52,12 +55,13 @@ def write_job(
         clips=tuple(map(read, further.clips)),
         options=options,
         add_clips=tuple(map(read, further.add_clips)),
+        bodies=tuple(Body(**asdict(read(path)), options=body_options(changed_options(options))) for path in bodies),
     )
     try:
         text = job.text()
     except UnicodeError:
         raise JobError(f"{source}: a job cannot hold a path that is not valid Unicode") from None
-    paths = [source, *further.clips, *further.add_clips]
+    paths = [source, *further.clips, *further.add_clips, *bodies]
     _prepare_outputs(job_file, depfile, _dependencies(paths, job.inputs, asset_root))
     write_atomically(job_file, text)
 
@@ -69,7 +73,10 @@ def read_job(job_file: str) -> Job:
             if isinstance(document, dict) and document.get(key, ours) != ours:
                 raise JobError(f"{job_file}: its {key} is {document[key]!r}, and this rigc runs only {ours}")
         check_document(document, "job", job_file)
-        return msgspec.convert(document, Job, strict=False)
+        job = msgspec.convert(document, Job, strict=False)
+        for body in job.bodies:
+            msgspec.convert(body.options, CompileOptions)
+        return job
     except DocumentError as problem:
         raise JobError(str(problem)) from None
     except (msgspec.ValidationError, OptionError) as problem:

@@ -12,10 +12,11 @@ from msgspec.structs import replace
 from ...compiler.options import CompileOptions
 from ...formats.errors import OptionError
 from ...formats.findings import Finding, error, warning
-from ...formats.manifest import Entry, artifact_name
+from ...formats.manifest import Entry, artifact_name, read_manifest
 from ...formats.names import composed, on_disk
 from ..builds.stale import Freshness
 from ..files.discovery import FoundFile, discover
+from ..files.libraries import identity
 from ..files.line_ends import hint_for
 from ..review.targets import Kind, Output, Survey, shown_path
 from .task import Task
@@ -46,6 +47,7 @@ class Item(NamedTuple):
     findings: tuple[Finding, ...] = ()
     task: Task | None = None  # None if there is nothing to compare.
     entry: Entry | None = None  # Only if the manifest describes both files as they are, so that a pass may be kept.
+    libraries: tuple[Entry, ...] = ()  # Those that it is played with, on which a pass depends too.
 
 
 def _followed(path: str, old_root: str, root: str) -> str:
@@ -101,11 +103,12 @@ class Planner:
     def _listed(self, output: Output) -> Iterator[Item]:
         freshness = Freshness(output.path)
         files = {file.name: file for file in output.files}
+        lossy = self._lossy_items(output, freshness)
         for entry in output.entries:
             if entry.artifact is None:
                 continue
             if file := files.pop(entry.artifact, None):
-                yield self._compiled(file, entry, freshness)
+                yield self._paired(self._compiled(file, entry, freshness), lossy)
             else:
                 missing = error(
                     "OUTPUT_MISSING", "", f"{entry.artifact} is in the manifest, but not there", _COMPILE_AGAIN
@@ -113,6 +116,30 @@ class Planner:
                 path = shown_path(entry.source_path(output.path))
                 yield Item(freshness.output, entry.artifact, entry.source, path, (missing,))
         yield from map(self._unlisted, files.values())
+
+    def _lossy_items(self, output: Output, freshness: Freshness) -> dict[str, Item]:
+        """By the identity of their sources: the lossy artifacts that are libraries of any entry, also if not named."""
+        wanted = {identity(freshness.resolve(clips.path)) for entry in output.entries for clips in entry.clips}
+        items = {}
+        for entry in read_manifest(output.path).assets if wanted and not self._one_source else ():
+            if entry.artifact and "tolerance" in entry.options and identity(entry.source_path(output.path)) in wanted:
+                file = FoundFile(freshness.output, entry.artifact, os.path.join(output.path, entry.artifact))
+                # A library whose other bodies have changed can still be played with this one.
+                item = self._compiled(file, replace(entry, bodies=()), freshness)
+                items[identity(item.path)] = item
+        return items
+
+    def _paired(self, item: Item, lossy: dict[str, Item]) -> Item:
+        if (task := item.task) is None or not lossy:
+            return item
+        names = dict.fromkeys(map(identity, task.clips))
+        libraries = [lossy[name] for name in names if name in lossy and name != identity(task.source)]
+        for library in (library for library in libraries if library.task is None):
+            message = f"it was not played with the clips of {library.artifact}: {library.findings[0].message}"
+            item = item._replace(findings=(*item.findings, error("VERIFY_PAIR", "", message, _COMPILE_AGAIN)))
+        entries = tuple(library.entry for library in libraries if library.entry)
+        task = task._replace(libraries=tuple(library.task for library in libraries if library.task))
+        return item._replace(task=task, entry=item.entry if len(entries) == len(libraries) else None, libraries=entries)
 
     def _compiled(self, file: FoundFile, entry: Entry, freshness: Freshness) -> Item:
         given = self._request.source

@@ -110,7 +110,7 @@ def verify(paths: Sequence[str], request: Request = Request()) -> Report:  # noq
     for number, item in enumerate(items):
         known = None
         if item.entry and clips is not None:
-            keys[number] = pass_key(item.entry, clips, adapter)
+            keys[number] = pass_key(item.entry, [*clips, *item.libraries], adapter)
             known = None if request.force else cache_of(item.folder).get(item.artifact, keys[number])
         if known and item.entry:
             results[number] = _result(
@@ -157,7 +157,8 @@ def measurement(asset: AssetResult) -> str:
     if not (details := asset.details).get("poses"):
         return "no pose was compared"
     metres, repair = _repair(details)
-    return _worst(details) + (f"; {repair}" if metres else "")
+    pairs = (f"; {format_distance(pair['distance'])} with {pair['library']}" for pair in details.get("pairs", ()))
+    return _worst(details) + (f"; {repair}" if metres else "") + "".join(pairs)
 
 
 def closing_note(report: Report) -> str:

@@ -1,5 +1,6 @@
 """Verifies one artifact, in a worker process or in the caller's."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -9,6 +10,8 @@ from ...formats.errors import ArtifactError
 from ...formats.findings import Finding, error
 
 if TYPE_CHECKING:
+    from ...formats.model import Model
+    from ...verifier.reference.source import Source
     from ...verifier.renderer import Renderer
 
 _SOURCE_HINT = "Check that this is the source of the artifact, and what `rigc validate` says about it."
@@ -24,6 +27,7 @@ class Task(NamedTuple):
     render: bool
     options: CompileOptions | None = None  # Those of the build, if the artifact is to answer for them.
     add_clips: tuple[str, ...] = ()  # The build's files of --add-clips.
+    libraries: tuple["Task", ...] = ()  # For those of `clips` that the build has made lossy artifacts of.
 
 
 class Outcome(NamedTuple):
@@ -41,13 +45,65 @@ def _renderer() -> "Renderer":
     return verifying_renderer()
 
 
+class _Loaded(NamedTuple):
+    """An artifact as its build asked for it, and its reference with the same edits."""
+
+    source: "Source"
+    model: "Model"
+    outcome: Outcome  # So far.
+
+
 def run_task(task: Task) -> Outcome:
-    from ...formats.reader import read_artifact
     from ...verifier.reference.donor import read_donor
+    from ...verifier.reference.errors import SourceError
+    from ...verifier.verification import verify_model
+
+    loaded = _load(task)
+    if isinstance(loaded, Outcome):
+        return loaded
+    source, model, (departures, content_id, details, _) = loaded
+    clips = []
+    for path in map(Path, task.clips):
+        try:
+            clips.append(read_donor(path, roots=[path.parent, *_wider_roots(task)]))
+        except SourceError as fault:
+            message = f"the clips file {path.name} cannot be used: {fault}"
+            return Outcome((error(fault.code, "", message, "Check the files given to --clips."),), content_id)
+    verdict = verify_model(source, model, renderer=_renderer() if task.render else None, clips=clips)
+    pairs = _verify_pairs(source, model, task.libraries) if verdict.passed else Outcome(())
+    findings = (*departures, *verdict.findings, *pairs.findings)
+    return Outcome(findings, content_id, verdict.details | details | pairs.details, verdict.images)
+
+
+def _verify_pairs(source: "Source", model: "Model", libraries: Sequence[Task]) -> Outcome:
+    from ...verifier.libraries import verify_pair
+    from ...verifier.reference.donor import Donor
+
+    findings: list[Finding] = []
+    pairs = []
+    for task in libraries:
+        name, library = Path(task.artifact).name, _load(task)
+        if isinstance(library, Outcome):
+            message = f"it was not played with the clips of {name}: {library.findings[-1].message}"
+            findings.append(error("VERIFY_PAIR", "", message, "Run `rigc compile` again.", name=name))
+            continue
+        donor = Donor(name, library.source.hierarchy, library.source.clips)
+        faults, metres = verify_pair(source, model, donor, library.model)
+        findings += faults
+        if metres is not None:
+            pairs.append({"library": name, "distance": metres})
+    return Outcome(tuple(findings), details={"pairs": pairs} if pairs else {})
+
+
+def _wider_roots(task: Task) -> list[Path]:
+    return [Path(task.asset_root)] if task.asset_root else []
+
+
+def _load(task: Task) -> _Loaded | Outcome:
+    from ...formats.reader import read_artifact
     from ...verifier.reference.edits import apply_edits
     from ...verifier.reference.errors import SourceError
     from ...verifier.reference.source import read_reference
-    from ...verifier.verification import verify_model
     from .options import as_asked
 
     try:
@@ -58,9 +114,9 @@ def run_task(task: Task) -> Outcome:
     if task.options:
         model, departures = as_asked(model, task.options, adds_clips=bool(task.add_clips))
     details: dict[str, Any] = {}
-    provenance, wider = model.provenance, [Path(task.asset_root)] if task.asset_root else []
+    provenance = model.provenance
     try:
-        roots = [Path(task.root), *wider]
+        roots = [Path(task.root), *_wider_roots(task)]
         source = read_reference(
             Path(task.source), roots=roots, scene=provenance.scene, unit_scale=provenance.unit_scale
         )
@@ -76,12 +132,4 @@ def run_task(task: Task) -> Outcome:
         source = apply_edits(source, [edit for edit in provenance.edits if edit.option not in _RETARGETING])
     except SourceError as fault:
         return Outcome((error(fault.code, fault.pointer, fault.message, _SOURCE_HINT),), artifact.content_id)
-    clips = []
-    for path in map(Path, task.clips):
-        try:
-            clips.append(read_donor(path, roots=[path.parent, *wider]))
-        except SourceError as fault:
-            message = f"the clips file {path.name} cannot be used: {fault}"
-            return Outcome((error(fault.code, "", message, "Check the files given to --clips."),), artifact.content_id)
-    verdict = verify_model(source, model, renderer=_renderer() if task.render else None, clips=clips)
-    return Outcome((*departures, *verdict.findings), artifact.content_id, verdict.details | details, verdict.images)
+    return _Loaded(source, model, Outcome(tuple(departures), artifact.content_id, details))

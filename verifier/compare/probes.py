@@ -1,6 +1,7 @@
 """Test poses that neither file holds: probe poses, and the clips of other files. Both sides get the same values."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from ...formats.limits import WIDE
 from ...runtime.animator import Locals
 from ...runtime.borrowing import match_nodes
 from ...runtime.trial_poses import PROBE_DEGREES
-from ..reference.clips import Clip
+from ..reference.clips import Clip, Tracks
 from ..reference.donor import Donor
 from ..reference.posing import Poses, clip_poses, rest_weights
 from ..reference.source import Source
@@ -121,7 +122,17 @@ class BorrowedTrial(Trial):
 
 
 def borrowed_trials(subject: Subject, donor: Donor) -> list[Trial]:
-    """The donor's clips that move this model. Tracks find their nodes by name, as they do in the player."""
+    """The donor's clips that move this model."""
+    source, clips = lent_clips(subject, donor)
+    return [
+        BorrowedTrial(subject, source, clip, f"{named('clip', clip.index, clip.name)} of {donor.name}")
+        for clip in clips
+        if clip.tracks
+    ]
+
+
+def lent_clips(subject: Subject, donor: Donor) -> tuple[Source, list[Clip]]:
+    """A source to play them on, and each of the donor's clips. Tracks find their nodes by name, as in the player."""
     source, nodes, theirs = _split_like_artifact(subject), subject.model.nodes, donor.hierarchy
     partners = match_nodes(
         nodes, replace(nodes, names=theirs.names, parents=theirs.parents, meshes=theirs.has_mesh - 1)
@@ -130,19 +141,30 @@ def borrowed_trials(subject: Subject, donor: Donor) -> list[Trial]:
     # The artifact keeps a shear in an added parent, so the same local values would not mean the same there.
     plain = np.abs(rotations @ rotations.swapaxes(1, 2) - np.eye(3)).max(axis=(1, 2)) < 1e-4
     partners = np.where(np.isin(partners, np.flatnonzero(plain)), partners, -1)
-    trials: list[Trial] = []
-    for index, clip in enumerate(donor.clips):
-        lent = []
+    clips = []
+    for clip in donor.clips:
+        lent: list[Tracks] = []
         for tracks in clip.tracks:
             targets = partners[tracks.nodes]
-            kept = targets >= 0
             if tracks.path == "weights":
-                counts = subject.model.target_counts[targets]
-                kept &= counts == tracks.values.shape[-1] if tracks.morph is None else counts > tracks.morph
-                kept &= counts == [len(source.morph_weights.get(node, ())) for node in targets.tolist()]
-            if kept.any():
+                lent += _lent_weights(subject, tracks, targets)
+            elif (kept := targets >= 0).any():
                 lent.append(replace(tracks, nodes=targets[kept], values=tracks.values[..., kept, :]))
-        if lent:
-            title = f"{named('clip', index, clip.name)} of {donor.name}"
-            trials.append(BorrowedTrial(subject, source, replace(clip, tracks=tuple(lent)), title))
-    return trials
+        clips.append(replace(clip, tracks=tuple(lent)))
+    return source, clips
+
+
+def _lent_weights(subject: Subject, tracks: Tracks, partners: Ints) -> Iterator[Tracks]:
+    """To each partner that had as many morph targets in its source, for those that pruning has left it."""
+    model = subject.model
+    for column, node in enumerate(partners.tolist()):
+        count = len(subject.source.morph_weights.get(node, ()))
+        if not count or count != model.target_counts[node]:
+            continue
+        dropped = model.meshes[model.nodes.meshes[node]].dropped_targets
+        kept = [target for target in range(count + len(dropped)) if target not in dropped]
+        alone = replace(tracks, nodes=np.array([node]), values=tracks.values[..., [column], :])
+        if tracks.morph in kept:
+            yield replace(alone, morph=kept.index(tracks.morph))
+        elif tracks.morph is None and tracks.values.shape[-1] == count + len(dropped):
+            yield replace(alone, values=alone.values[..., kept])

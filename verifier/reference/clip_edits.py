@@ -71,3 +71,12 @@ def in_place(source: Source, globs: list[str]) -> Source:
 
 def in_place_turn(source: Source, globs: list[str]) -> Source:
     return _held(source, globs, turn=True)
+
+
+def only_clips(source: Source, _: bool) -> Source:
+    clips = [
+        replace(clip, tracks=tuple(each for each in clip.tracks if each.path != "weights")) for clip in source.clips
+    ]
+    return replace(
+        source, draws=[], left_draws=source.draws, clips=clips, morph_weights={}, morph_names={}, omissions=[]
+    )

@@ -26,6 +26,7 @@ _EDITS: dict[str, Callable[[Source, Any], Source]] = {  # By option.
     "drop_clips": clip_edits.drop_clips,
     "in_place": clip_edits.in_place,
     "in_place_turn": clip_edits.in_place_turn,
+    "only_clips": clip_edits.only_clips,
     "keep_nodes": _keep_nodes,
     **{option: _allow(option) for option in ("prune", "merge_draws", "prune_nodes")},
 }

@@ -28,7 +28,7 @@ def moved_nodes(source: Source, clip: Clip, *paths: str) -> Bools:
 def seen_nodes(source: Source) -> tuple[Bools, Bools]:
     """The joints that have weight, and the nodes that draw a mesh rigidly."""
     joints, holders = np.zeros((2, len(source.hierarchy)), bool)
-    for draw in source.draws:
+    for draw in source.draws or source.left_draws:
         if draw.skin is None or (influences := draw.primitive.influences) is None:
             holders[draw.node] = True
         else:

@@ -57,6 +57,7 @@ class Source:
     dropped_clips: Sequence[Clip] = ()  # By an edit. They still say which nodes the file animates.
     trims: frozenset[str] = frozenset()  # The options that let the artifact have less: see `verifier.trimming`.
     kept_nodes: Sequence[int] = ()  # Those that --keep-nodes names.
+    left_draws: Sequence[Draw] = ()  # Those that --only-clips has left out.
 
     def mesh_name(self, draw: Draw) -> str:
         return str(self.labels["meshes"][draw.mesh].name or "")
