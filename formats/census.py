@@ -3,7 +3,7 @@
 import msgspec
 
 
-class Census(msgspec.Struct, frozen=True):
+class Census(msgspec.Struct, frozen=True, omit_defaults=True):
     nodes: int
     meshes: int
     primitives: int
@@ -27,3 +27,5 @@ class Census(msgspec.Struct, frozen=True):
     texture_bytes: int  # On the GPU: RGBA8 with mips.
     collision_triangles: int
     gpu_bytes: int
+    # What RigLoader uploads. The reader counts it, and no artifact stores it. None in an earlier release's manifest.
+    engine_bytes: int | None = None

@@ -82,6 +82,13 @@ MEASURES = {
     "gpu_bytes": Measure(
         "GPU bytes", "BUDGET_GPU_BYTES", "census.gpu_bytes", "Use smaller textures (--max-texture).", format_size
     ),
+    "engine_bytes": Measure(
+        "engine bytes",
+        "BUDGET_ENGINE_BYTES",
+        "census.engine_bytes",
+        "Compile with --tolerance and --prune for smaller buffers, or with --max-texture.",
+        format_size,
+    ),
     "measured_error": Measure(
         "measured error",
         "BUDGET_MEASURED_ERROR",

@@ -3,9 +3,11 @@
 import os
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from ..background import in_background
+from ..engine_bytes import engine_bytes
 from ..errors import ArtifactError
 from ..layout import IMAGE_FOLDER
 from ..limits import MAX_SOURCE_BYTES
@@ -96,7 +98,7 @@ def _read(data: bytes, image_folders: list[Path]) -> Artifact:
         format=container.format,
         content_id=container.content_id.hex(),
         model=model,
-        census=meta.census,
+        census=msgspec.structs.replace(meta.census, engine_bytes=engine_bytes(model)),
         file_bytes=len(data),
         sections=tuple(SectionInfo(tag, entry.codec, len(entry.payload), entry.decoded_bytes) for tag, entry in listed),
         external_images=bool(meta.images) and "IMGS" not in sections,

@@ -81,7 +81,7 @@ def _metadata(model: Model, census: Census) -> bytes:
     surfaces = model.surfaces
     metadata = Metadata(
         provenance=model.provenance,
-        census=census,
+        census=msgspec.structs.replace(census, engine_bytes=None),
         node_names=model.nodes.names,
         node_extras=model.nodes.extras,
         meshes=model.meshes,

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import msgspec
-
 from ...compiler.option_kinds import NONE
 from ...compiler.option_table import FILE_OPTIONS, OPTIONS, FurtherFiles
 from ...compiler.options import DEFAULT_OPTIONS, CompileOptions
@@ -43,6 +41,13 @@ class Settings(NamedTuple):
     severity: Mapping[str, str]
     model_rules: ModelRules | None
     files: Mapping[str, tuple[str, ...]]  # Fields of FurtherFiles.
+
+    def kept_nodes(self, options: Table) -> tuple[str, ...]:
+        """Where nodes might go, required joints join --keep-nodes, and so reach the job and its cache key."""
+        named = CompileOptions(keep_nodes=options.get("keep_nodes", ())).keep_nodes
+        if not self.model_rules or not (options.get("prune_nodes") or options.get("merge_draws")):
+            return named
+        return (*named, *(name for name in self.model_rules.required_joints if name not in named))
 
 
 class ChosenOptions(NamedTuple):
@@ -101,9 +106,11 @@ class Config:
         matches = self.overrides_for(source, path)
         key = (matches, *flags.items())
         if key not in self._options:
-            given, rules = self._merged(matches).options, self._merged(matches).model_rules
+            settings = self._merged(matches)
+            given = settings.options
             configured = sorted(name for name in given if name not in flags and given[name] != DEFAULT_OPTIONS[name])
-            options = _keeping(CompileOptions(**{**given, **flags}), rules.required_joints if rules else ())
+            chosen = {**given, **flags}
+            options = CompileOptions(**chosen | {"keep_nodes": settings.kept_nodes(chosen)})
             self._options[key] = ChosenOptions(options, tuple(configured))
         return self._options[key]
 
@@ -164,13 +171,6 @@ class Config:
 
     def _optional_path(self, key: str) -> Path | None:
         return _locate(self.path, self._document[key]) if key in self._document else None
-
-
-def _keeping(options: CompileOptions, required: tuple[str, ...]) -> CompileOptions:
-    """Required joints join --keep-nodes, and so reach the job and its cache key, where nodes might otherwise go."""
-    if not (required and (options.prune_nodes or options.merge_draws)):
-        return options
-    return msgspec.structs.replace(options, keep_nodes=tuple(dict.fromkeys((*options.keep_nodes, *required))))
 
 
 def _locate(config: Path | None, written: str) -> Path:

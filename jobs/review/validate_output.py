@@ -104,6 +104,8 @@ class OutputCheck:
         in_file = {name: DEFAULT_OPTIONS[name] for name in entry.configured if name in DEFAULT_OPTIONS}
         in_file |= self.config.settings_for(entry.source, path).options
         asked = {**(in_file if self.takes_options else {}), **self.flags}
+        if "keep_nodes" in asked:
+            asked["keep_nodes"] = self.config.settings_for(entry.source, path).kept_nodes({**entry.options, **asked})
         built = {name: entry.options.get(name, DEFAULT_OPTIONS[name]) for name in asked}
         if differing := [name for name in asked if as_stored(asked[name]) != as_stored(built[name])]:
             was, now = (", ".join(f"{name} = {_toml(side[name])}" for name in differing) for side in (built, asked))

@@ -24,6 +24,7 @@ _SPECIAL = (
     number("file_bytes", "file bytes", format_size),
     number("glb_bytes", "GLB bytes", format_size),
     number("gpu_bytes", "GPU bytes", format_size),
+    number("engine_bytes", "engine bytes", format_size),
     number("texture_bytes", "texture bytes", format_size),
     number("measured_error", "error", format_distance),
 )
@@ -120,6 +121,7 @@ def _facts(asset: AssetResult, details: "Details") -> list[tuple[str, str]]:
         "file bytes": shown("file_bytes") + (", without its external images" if details.external_images else ""),
         **({"GLB bytes": shown("glb_bytes")} if asset.glb_bytes else {}),
         "GPU bytes": f"{shown('gpu_bytes')}, of which textures {shown('texture_bytes')}",
+        "engine bytes": f"{shown('engine_bytes')}, uploaded by RigLoader",
         "measured error": accuracy_text(details),
         "repairs": ", ".join(repairs),
         "edits": "; ".join(map(str, details.edits)),

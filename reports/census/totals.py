@@ -14,7 +14,8 @@ from ..output.summary import shown_name
 if TYPE_CHECKING:
     from .details import Details
 
-FIGURES = (*Census.__struct_fields__, "file_bytes", "measured_error", "glb_bytes")
+_STORED = [key for key in Census.__struct_fields__ if key != "engine_bytes"]
+FIGURES = (*_STORED, "file_bytes", "measured_error", "glb_bytes", "engine_bytes")  # The order of the columns of CSV.
 _LARGEST = ("largest_skin", "influences", "largest_texture", "measured_error")  # A sum of these means nothing.
 _ALIASES = {"palette": "palette_matrices", "draw_calls": "draws", "error": "measured_error", "file": "name"}
 

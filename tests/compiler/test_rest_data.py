@@ -120,6 +120,7 @@ def test_census():
         "clips": 2, "tracks": 5, "keys": 11,
         "materials": 2, "textures": 2, "largest_texture": 16, "texture_bytes": texture_bytes,
         "gpu_bytes": geometry_bytes + texture_bytes + 3 * 112 + 3 * 256 + 262_144,
+        "engine_bytes": 66 * 32 + 72 * 6 + 42 * (16 + 8 + 16 + 20 + 32) + 16 * 4 * 4 + texture_bytes,
     }  # fmt: skip
 
 

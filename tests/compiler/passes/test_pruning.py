@@ -1,7 +1,6 @@
 """--prune, --prune-nodes and --keep-nodes: what goes, what stays, and that `verify` would see anything else."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -201,12 +200,12 @@ def test_a_glob_that_matches_nothing_is_a_warning():
 
 def test_required_joints_stay_through_a_build(here):
     walker().save("models/a.glb")
-    config = 'sources = "models"\noutput = "out"\n[options]\nprune_nodes = true\n[budget]\nrequired_joints = [{}]\n'
+    config = '[options]\nprune_nodes = true\nkeep_nodes = "limb"\n[budget]\nrequired_joints = [{}]\n'
     for required in ("socket", "end"):
-        Path("rigc.toml").write_text(config.format(f'"{required}"'))
+        here.configure(config.format(f'"{required}"'))
         here.run("compile")
         assert rigc.read_artifact("out/a.rig").model.nodes.names[3:] == [required]
-    assert graded(here.json("verify", "out", "--no-render")) == set()
+    assert graded(here.json("validate", "out")) == graded(here.json("verify", "out", "--no-render")) == set()
 
 
 @pytest.mark.parametrize(

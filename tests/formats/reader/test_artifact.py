@@ -155,7 +155,7 @@ def test_metadata_that_is_not_the_record(puppet, text):
     assert refused_as(puppet) == MALFORMED
 
 
-@pytest.mark.parametrize("field", Census.__struct_fields__)
+@pytest.mark.parametrize("field", [field for field in Census.__struct_fields__ if field != "engine_bytes"])
 @pytest.mark.parametrize("change", [-1, 1])
 def test_false_census(puppet, field, change):
     puppet.meta["census"][field] += change

@@ -2,6 +2,7 @@ import { type AnimationClip, FileLoader, type Group, Loader, LoaderUtils, type M
 import type { Artifact } from "../model.js";
 import { openArtifact } from "../reader/artifact.js";
 import { inBackground } from "../scheduling.js";
+import { packingOf } from "./attributes.js";
 import { buildClips } from "./clips.js";
 import { imageFinder } from "./external-images.js";
 import { userDataOf } from "./labels.js";
@@ -26,10 +27,17 @@ export interface Rig {
 /** Loads `.rig` files, and is used as GLTFLoader is. */
 export class RigLoader extends Loader<Rig> {
   ktx2Loader: KTX2Parser | null = null;
+  compactAttributes = true;
 
   /** Needed only for KTX2 textures. Call its `detectSupport` first. */
   setKTX2Loader(ktx2Loader: KTX2Parser | null): this {
     this.ktx2Loader = ktx2Loader;
+    return this;
+  }
+
+  /** With `false`, every attribute is a view of the artifact's own array, and takes more GPU memory. */
+  setCompactAttributes(compact: boolean): this {
+    this.compactAttributes = compact;
     return this;
   }
 
@@ -69,7 +77,8 @@ export class RigLoader extends Loader<Rig> {
     const { meta, images, imagesReady, read } = await openArtifact(data, { loadImage });
     const textures = inBackground(imagesReady.then(() => loadTextures(meta, images, this.ktx2Loader)));
     const artifact = await read();
-    const { scene, nodes, meshes } = buildScene(artifact, new Materials(meta, await textures));
+    const packing = packingOf(artifact, this.compactAttributes);
+    const { scene, nodes, meshes } = buildScene(artifact, new Materials(meta, await textures), packing);
     const { copyright, asset_extras, extras } = meta.provenance;
     return {
       scene,

@@ -5,17 +5,18 @@ import type { Artifact, Draw, Skin } from "../model.js";
 import type { MeshRecord } from "../reader/meta.js";
 import { isObject } from "../reader/shapes.js";
 import { findAnchors } from "./anchors.js";
+import type { Packing } from "./attributes.js";
 import { type Reach, RigMorphMesh, RigSkinnedMesh, reachOf } from "./culling.js";
 import { buildGeometry } from "./geometry.js";
 import { Names, userDataOf } from "./labels.js";
 import type { Materials } from "./materials.js";
 
 /** `nodes` has an object for each node, or null for those outside the scene; `meshes` has one for each draw. */
-export function buildScene(artifact: Artifact, materials: Materials) {
+export function buildScene(artifact: Artifact, materials: Materials, packing: Packing) {
   const { meta, draws } = artifact;
   const hierarchy = new Hierarchy(artifact.nodes, artifact.roots);
   const anchors = draws.map(findAnchors(artifact, hierarchy));
-  const meshes = buildMeshes(artifact, materials);
+  const meshes = buildMeshes(artifact, materials, packing);
   const drawsOf = artifact.nodes.map((): number[] => []);
   for (const [index, { node }] of draws.entries()) drawsOf[node].push(index);
 
@@ -55,8 +56,12 @@ export function buildScene(artifact: Artifact, materials: Materials) {
   return { scene, nodes: nodes.map((object, id) => (hierarchy.inScene(id) ? object : null)), meshes };
 }
 
-function buildMeshes({ meta, nodes, primitives, draws, skins }: Artifact, materials: Materials): Mesh[] {
-  const geometries = primitives.map(buildGeometry);
+function buildMeshes(
+  { meta, nodes, primitives, draws, skins }: Artifact,
+  materials: Materials,
+  packing: Packing,
+): Mesh[] {
+  const geometries = primitives.map((primitive) => buildGeometry(primitive, packing));
   for (const [index, extras] of Object.entries(meta.primitive_extras)) {
     geometries[Number(index)].userData = userDataOf(extras);
   }

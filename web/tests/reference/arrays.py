@@ -62,7 +62,7 @@ def describe(path):
     model, surfaces = artifact.model, artifact.model.surfaces
     meta = {
         "provenance": model.provenance,
-        "census": artifact.census,
+        "census": {key: count for key, count in in_full(artifact.census).items() if key != "engine_bytes"},
         "node_names": model.nodes.names,
         "node_extras": model.nodes.extras,
         "primitive_extras": model.geometry.primitives.extras,
