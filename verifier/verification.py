@@ -167,14 +167,22 @@ def _telling(shots: Sequence["Shot"], counts: Sequence[int]) -> "Shot":
 
 
 def verify_model(
-    source: Source, model: Model, *, renderer: "Renderer | None" = None, clips: Sequence[Donor] = ()
+    source: Source,
+    model: Model,
+    *,
+    renderer: "Renderer | None" = None,
+    clips: Sequence[Donor] = (),
+    loosely: bool = False,
 ) -> Verdict:
-    """Without a renderer no frames are compared. `clips` are further test poses."""
+    """Without a renderer no frames are compared. `clips` are further test poses.
+
+    With `loosely`, the clips are also played as by loaders that do not normalise rotations.
+    """
     source, findings = with_root_motion(source, model)
     findings += check_left_meshes(source, model)
     source, trimming = follow_trimming(source, model)
     findings += trimming
-    numeric = NumericComparison(source, model, clips)
+    numeric = NumericComparison(source, model, clips, loosely=loosely)
     findings += [with_source_pointer(finding, source, model) for finding in numeric.findings]
     details = _details(numeric)
     findings += [*_caveats(numeric, details), *_omissions(source, model), *_damaged_images(source, model)]

@@ -58,7 +58,8 @@ def _without_normals(draft: Draft) -> Bools:
     """The primitives that had no normals, and that a loader still shades as the artifact does if they get none."""
     geometry, table = draft.model.geometry, draft.model.geometry.primitives
     flat = np.array([place in draft.flat_shaded for place in _source_places(draft.model)], np.bool_)
-    flat &= (table.attributes & Attribute.TANGENTS.value == 0) & (not geometry.levels)
+    is_edited = bool(geometry.levels or draft.model.provenance.simplified or draft.model.provenance.merged_draws)
+    flat &= (table.attributes & Attribute.TANGENTS.value == 0) & (not is_edited)
     for primitive in np.flatnonzero(flat).tolist():
         corners = geometry.triangles[table.triangles(primitive)] + table.vertex_offsets[primitive]
         first, second, third = geometry.positions[corners.T].astype(np.float64)

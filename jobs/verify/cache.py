@@ -51,6 +51,7 @@ def pass_key(entry: Entry, clips: list[object], adapter: str | None) -> str:
     parts = (
         entry.content_id,
         entry.sha256,
+        entry.glb,
         entry.content,
         entry.options,
         entry.further_inputs,

@@ -19,6 +19,7 @@ from ..files.discovery import FoundFile, discover
 from ..files.libraries import identity
 from ..files.line_ends import hint_for
 from ..review.targets import Kind, Output, Survey, shown_path
+from .glb import glb_of
 from .task import Task
 
 _COMPILE_AGAIN = "Run `rigc compile` again."
@@ -151,9 +152,10 @@ class Planner:
             asset_root = _followed(freshness.resolve(entry.asset_root), old_root, root)
         moved = _with_inputs_at(entry, lambda stored: _followed(freshness.resolve(stored), old_root, root))
         clips, added = (tuple(model.path for model in models) for models in (moved.clips, moved.add_clips))
+        glb = glb_of(file.location, freshness.output, entry)
         if given is not None and self._one_source:  # Whatever it is, it is what the user wants compared.
             path = os.path.abspath(given)
-            task = self._task(file, path, os.path.dirname(path), asset_root, clips)._replace(add_clips=added)
+            task = self._task(file, path, os.path.dirname(path), asset_root, clips)._replace(add_clips=added, glb=glb)
             return Item(file.root, file.name, os.path.basename(path), given, task=task)
 
         path = on_disk(os.path.join(root, entry.source))
@@ -166,7 +168,7 @@ class Planner:
             hint = hint_for(change, _COMPILE_AGAIN)
             return item._replace(findings=(error("VERIFY_SOURCE_CHANGED", "", message, hint),))
         task = self._task(file, path, root, asset_root, clips)
-        item = item._replace(task=task._replace(options=_options(entry), add_clips=added))
+        item = item._replace(task=task._replace(options=_options(entry), add_clips=added, glb=glb))
         if change := freshness.artifact_change(entry):
             message = f"{change} since it was compiled; it was compared as it is now"
             return item._replace(findings=(warning("VERIFY_ARTIFACT_CHANGED", "", message, _COMPILE_AGAIN),))
@@ -184,13 +186,9 @@ class Planner:
         sources = next(iter(by_artifact.values())) if self._one_source else by_artifact.get(composed(file.name), [])
         if len(sources) == 1:
             source = sources[0]
-            return Item(
-                file.root,
-                file.name,
-                source.name,
-                source.path,
-                task=self._task(file, source.location, source.root, None, ()),
-            )
+            task = self._task(file, source.location, source.root, None, ())
+            glb = glb_of(file.location, file.root, None)
+            return Item(file.root, file.name, source.name, source.path, task=task._replace(glb=glb))
         if self._request.source is None:
             message = "no manifest lists this artifact, so its source is not known"
         else:

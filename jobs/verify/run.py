@@ -158,7 +158,8 @@ def measurement(asset: AssetResult) -> str:
         return "no pose was compared"
     metres, repair = _repair(details)
     pairs = (f"; {format_distance(pair['distance'])} with {pair['library']}" for pair in details.get("pairs", ()))
-    return _worst(details) + (f"; {repair}" if metres else "") + "".join(pairs)
+    glb = f"; in the GLB, {_worst(details['glb'])}" if details.get("glb", {}).get("poses") else ""
+    return _worst(details) + (f"; {repair}" if metres else "") + "".join(pairs) + glb
 
 
 def closing_note(report: Report) -> str:
@@ -178,4 +179,8 @@ def closing_note(report: Report) -> str:
     worst = max(posed, key=lambda asset: asset.details["worst_vertex"]["distance"])
     repaired = max(posed, key=lambda asset: _repair(asset.details)[0])
     metres, repair = _repair(repaired.details)
-    return f"{note}; {_worst(worst.details)}{of(worst)}" + (f"; {repair}{of(repaired)}" if metres else "")
+    note = f"{note}; {_worst(worst.details)}{of(worst)}" + (f"; {repair}{of(repaired)}" if metres else "")
+    if glbs := [asset for asset in posed if asset.details.get("glb", {}).get("poses")]:
+        worst = max(glbs, key=lambda asset: asset.details["glb"]["worst_vertex"]["distance"])
+        note += f"; in {counted(len(glbs), 'GLB')}, {_worst(worst.details['glb'])}{of(worst)}"
+    return note

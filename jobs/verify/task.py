@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ...compiler.options import CompileOptions
 from ...formats.errors import ArtifactError
 from ...formats.findings import Finding, error
+from .glb import Glb, with_glb_verdict
 
 if TYPE_CHECKING:
     from ...formats.model import Model
@@ -28,6 +29,7 @@ class Task(NamedTuple):
     options: CompileOptions | None = None  # Those of the build, if the artifact is to answer for them.
     add_clips: tuple[str, ...] = ()  # The build's files of --add-clips.
     libraries: tuple["Task", ...] = ()  # For those of `clips` that the build has made lossy artifacts of.
+    glb: Glb | None = None
 
 
 class Outcome(NamedTuple):
@@ -69,7 +71,10 @@ def run_task(task: Task) -> Outcome:
         except SourceError as fault:
             message = f"the clips file {path.name} cannot be used: {fault}"
             return Outcome((error(fault.code, "", message, "Check the files given to --clips."),), content_id)
-    verdict = verify_model(source, model, renderer=_renderer() if task.render else None, clips=clips)
+    renderer = _renderer() if task.render else None
+    verdict = verify_model(source, model, renderer=renderer, clips=clips)
+    if task.glb:
+        verdict = with_glb_verdict(verdict, task.glb, source, model, renderer, clips)
     pairs = _verify_pairs(source, model, task.libraries) if verdict.passed else Outcome(())
     findings = (*departures, *verdict.findings, *pairs.findings)
     return Outcome(findings, content_id, verdict.details | details | pairs.details, verdict.images)

@@ -19,6 +19,7 @@ from .attributes import check_attributes
 from .concessions import conceded
 from .hints import REPORT
 from .labels import check_labels
+from .loose import loose_trials
 from .materials import MaterialComparison
 from .motion import Motion, MotionMeter, Worst
 from .nodes import NodeMeter
@@ -47,7 +48,7 @@ def _spread(count: int, most: int) -> list[int]:
 class NumericComparison:
     """`donors` are the files of `--clips`. Making one does the work."""
 
-    def __init__(self, source: Source, model: Model, donors: Sequence[Donor] = ()) -> None:
+    def __init__(self, source: Source, model: Model, donors: Sequence[Donor] = (), *, loosely: bool = False) -> None:
         self.findings = list(check_counts(source, model))
         comparable = not self.findings
         if comparable:
@@ -75,7 +76,7 @@ class NumericComparison:
         clips = [ClipTrial(subject, index) for index in range(len(source.clips))]
         self._clips = [*clips, *(trial for donor in donors for trial in borrowed_trials(subject, donor))]
         self._probes = [JointProbes(subject), MorphProbes(subject)]
-        self.trials = [self.rest.trial, *self._clips, *self._probes]
+        self.trials = [self.rest.trial, *self._clips, *self._probes, *(loose_trials(subject) if loosely else ())]
 
         guessed = match_draws(source, model, draws, self.allowance)
         self.motions = self._measure(guessed, self.nodes)

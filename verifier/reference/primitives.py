@@ -47,6 +47,7 @@ class Primitive:
     material: int | None
     later_uvs: dict[int, Floats]  # Those sets from the third on that its material samples.
     extras: Any
+    is_flat: bool = False  # The file has no normals for it.
 
     @property
     def uv_sets(self) -> dict[int, Floats]:
@@ -220,4 +221,5 @@ def read_primitive(document: Document, primitive: Object, target_count: int, *, 
         document.index("materials", primitive["material"]) if "material" in primitive else None,
         uvs,
         primitive.get("extras"),
+        flat,
     )

@@ -138,7 +138,10 @@ def read_reference(
     path: Path, *, roots: Sequence[Path] = (), scene: int | None = None, unit_scale: float = 1
 ) -> Source:
     """Raises SourceError. URIs must stay inside `roots`; `scene` None is the file's own choice."""
-    document = Document(path, roots)
+    return reference_of(Document(path, roots), scene, unit_scale)
+
+
+def reference_of(document: Document, scene: int | None = None, unit_scale: float = 1) -> Source:
     chosen = read_scene(document, scene)
     draws, morph_weights = _draws(document, np.flatnonzero(chosen.shown).tolist())
     target_counts = {node: len(weights) for node, weights in morph_weights.items()}
