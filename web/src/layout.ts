@@ -60,8 +60,9 @@ export const PATHS = ["translation", "rotation", "scale", "weights"] as const;
 export const KEY_TAGS = ["KTRA", "KROT", "KSCL", "KWGT"] as const;
 export const INTERPOLATIONS = ["LINEAR", "STEP", "CUBICSPLINE"] as const;
 
-/** The optional section of the levels of detail. */
+/** The optional sections. */
 export const LEVELS_TAG = "LODS";
+export const ROOT_MOTION_TAG = "RMOT";
 
 export const LIMITS = {
   levels: 8,

@@ -71,7 +71,16 @@ export interface Track {
   values: Float32Array;
 }
 
+/** Where a clip of `--in-place` has carried the model at each key: turned about +Y, and then moved. */
+export interface RootPath<Keys = Float32Array> {
+  times: Keys;
+  x: Keys;
+  z: Keys;
+  turns: Keys;
+}
+
 export interface Clip extends ClipRecord {
+  rootMotion: RootPath | null;
   /** Made when first read. */
   tracks: Track[];
 }

@@ -14,6 +14,7 @@ import { completeImage, type LoadImage, readImages } from "./images.js";
 import { readLevels } from "./levels.js";
 import { readMeta } from "./meta.js";
 import { readNodes } from "./nodes.js";
+import { readRootMotion } from "./root-motion.js";
 import { SectionReader } from "./sections.js";
 import { checkSkinLimits, readSkins } from "./skins.js";
 import { checkSurfaces } from "./surfaces.js";
@@ -30,8 +31,8 @@ export async function readArtifact(data: ArrayBuffer | ArrayBufferView, options:
 
 /** Reads as far as the images, so that the caller can have them decoded while `read` does the rest. */
 export async function openArtifact(data: ArrayBuffer | ArrayBufferView, { loadImage }: ReadOptions) {
-  const { format, contentId, entries, levelsEntry } = await openContainer(bytesOf(data));
-  const reader = await SectionReader.open(entries, levelsEntry);
+  const { format, contentId, entries, optional } = await openContainer(bytesOf(data));
+  const reader = await SectionReader.open(entries, optional);
   const meta = readMeta(reader.readUpTo("META", LIMITS.metaBytes));
   checkSkinLimits(meta, format);
   checkSurfaces(meta);
@@ -45,7 +46,7 @@ export async function openArtifact(data: ArrayBuffer | ArrayBufferView, { loadIm
     const levels = await readLevels(meta, primitives, reader);
     const skins = readSkins(meta, hierarchy, reader);
     await letOthersRun();
-    const clips = readClips(meta, nodes, reader);
+    const clips = readClips(meta, nodes, reader, await readRootMotion(meta, reader));
     const bounds = reader.read("BNDS", 2);
     const drawn = draws.map((draw) => primitives[draw.primitive]);
     const collision = readCollision(drawn, reader);

@@ -3,7 +3,7 @@ import { areUnit, checkFinite, ROTATION_SLACK } from "../checks/numbers.js";
 import { checkIndex, checkLimit, malformed, refuse } from "../errors.js";
 import { INTERPOLATIONS, KEY_TAGS, LIMITS, PATHS, ROWS } from "../layout.js";
 import { defineLazily } from "../lazy.js";
-import type { Clip, Node, Track } from "../model.js";
+import type { Clip, Node, RootPath, Track } from "../model.js";
 import type { Meta } from "./meta.js";
 import type { SectionReader } from "./sections.js";
 
@@ -11,7 +11,7 @@ const ROTATION = PATHS.indexOf("rotation");
 const WEIGHTS = PATHS.indexOf("weights");
 const CUBIC = INTERPOLATIONS.indexOf("CUBICSPLINE");
 
-export function readClips(meta: Meta, nodes: Node[], reader: SectionReader): Clip[] {
+export function readClips(meta: Meta, nodes: Node[], reader: SectionReader, paths: (RootPath | null)[]): Clip[] {
   const trackCount = sum(meta.clips, (clip) => clip.track_count);
   checkLimit("tracks", trackCount, LIMITS.keys);
   const table = reader.read("TRAK", trackCount);
@@ -43,7 +43,7 @@ export function readClips(meta: Meta, nodes: Node[], reader: SectionReader): Cli
     next += record.track_count;
     checkClip(table.subarray(first * 4, next * 4), clip, record.duration, ends, lastDrivers);
     // A character may have thousands of tracks, in clips that a page never plays.
-    return defineLazily({ ...record }, "tracks", () =>
+    return defineLazily({ ...record, rootMotion: paths[clip] }, "tracks", () =>
       Array.from({ length: record.track_count }, (_, at) => trackAt(first + at)),
     );
   });

@@ -1,7 +1,7 @@
 // The header and the section table.
 
 import { checkLimit, malformed, refuse } from "../errors.js";
-import { FORMATS, LEVELS_TAG, LIMITS, ROWS, TAGS, type Tag } from "../layout.js";
+import { FORMATS, LEVELS_TAG, LIMITS, ROOT_MOTION_TAG, ROWS, TAGS, type Tag } from "../layout.js";
 import type { Format, Sections } from "../model.js";
 import { hex, sha256 } from "./sha256.js";
 
@@ -30,7 +30,8 @@ export interface Container {
   format: Format;
   contentId: string;
   entries: Map<Tag, Entry>;
-  levelsEntry?: Entry<string>;
+  /** Those that this reader knows. */
+  optional: Entry<string>[];
 }
 
 export function textAt(bytes: Uint8Array, start: number, length: number): string {
@@ -69,7 +70,7 @@ function checkExtent(bytes: Uint8Array): void {
   if (bytes.length > size) malformed(`${bytes.length - size} bytes were appended to the file`);
 }
 
-function readTable(bytes: Uint8Array): Pick<Container, "entries" | "levelsEntry"> {
+function readTable(bytes: Uint8Array): Pick<Container, "entries" | "optional"> {
   const view = viewOf(bytes);
   const count = view.getUint32(60, true);
   const tableEnd = HEADER_BYTES + count * ENTRY_BYTES;
@@ -78,7 +79,7 @@ function readTable(bytes: Uint8Array): Pick<Container, "entries" | "levelsEntry"
   checkLimit("decoded bytes", unclaimed, LIMITS.decodedBytes);
 
   const entries = new Map<Tag, Entry>();
-  let levelsEntry: Entry<string> | undefined;
+  const optional: Entry<string>[] = [];
   const seen = new Set<string>();
   let next = tableEnd;
   for (let at = HEADER_BYTES; at < tableEnd; at += ENTRY_BYTES) {
@@ -94,14 +95,14 @@ function readTable(bytes: Uint8Array): Pick<Container, "entries" | "levelsEntry"
     const content = { codec, payload: bytes.subarray(offset, offset + stored), decodedBytes };
     if (isTag(tag)) entries.set(tag, { tag, ...content });
     else if (flags === REQUIRED) refuse("ARTIFACT_SECTION_UNKNOWN", `the required ${label} is not known`);
-    else if (tag === LEVELS_TAG) levelsEntry = { tag, ...content };
+    else if (tag === LEVELS_TAG || tag === ROOT_MOTION_TAG) optional.push({ tag, ...content });
     seen.add(tag);
     unclaimed -= decodedBytes;
     next = end;
   }
   if (next < bytes.length) malformed("there are bytes after the last section");
   if (unclaimed !== 0) malformed("the header's decoded size is not the sum of the sections'");
-  return { entries, levelsEntry };
+  return { entries, optional };
 }
 
 function isTag(tag: string): tag is Tag {

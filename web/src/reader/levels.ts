@@ -6,16 +6,11 @@ import { LEVELS_TAG, LIMITS } from "../layout.js";
 import type { Level, Primitive } from "../model.js";
 import type { Meta } from "./meta.js";
 import type { SectionReader } from "./sections.js";
-import { sha256 } from "./sha256.js";
 
 export async function readLevels(meta: Meta, primitives: Primitive[], reader: SectionReader): Promise<Level[]> {
-  const hash = meta.optional_sections[LEVELS_TAG];
   const corners = sum(primitives, (primitive) => primitive.indices.length);
-  const words = hash ? reader.readLevelWords(1 + LIMITS.levels * (1 + primitives.length + corners)) : null;
+  const words = await reader.readOptional(LEVELS_TAG, meta, 1 + LIMITS.levels * (1 + primitives.length + corners));
   if (!words) return [];
-  if ((await sha256(new Uint8Array(words.buffer))) !== hash) {
-    refuse("ARTIFACT_CONTENT_ID", "LODS does not have the hash that META gives it");
-  }
 
   const next = cutter(words);
   const [count] = next(1);

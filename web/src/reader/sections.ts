@@ -3,9 +3,11 @@
 import type { CompactDecoder } from "../codecs/compact.js";
 import type { Inflate } from "../codecs/zstd.js";
 import { malformed, refuse } from "../errors.js";
-import { ROWS, TAGS, type Tag } from "../layout.js";
+import { LEVELS_TAG, ROWS, TAGS, type Tag } from "../layout.js";
 import type { Sections } from "../model.js";
 import type { Entry } from "./container.js";
+import type { Meta } from "./meta.js";
+import { sha256 } from "./sha256.js";
 
 const RAW = 0;
 const ZSTD = 1;
@@ -16,7 +18,7 @@ export class SectionReader {
   /** What has been read so far. */
   readonly decoded = Object.fromEntries(TAGS.map((tag) => [tag, new ROWS[tag][0](0)])) as Sections;
   readonly #unread: Map<Tag, Entry>;
-  #levelsEntry?: Entry<string>;
+  #optional: Entry<string>[] = [];
   #inflate?: Inflate;
   #compact?: CompactDecoder;
 
@@ -25,13 +27,10 @@ export class SectionReader {
   }
 
   /** Loads the decoders that these sections need, and no others. */
-  static async open(entries: Map<Tag, Entry>, levelsEntry?: Entry<string>): Promise<SectionReader> {
+  static async open(entries: Map<Tag, Entry>, optional: Entry<string>[] = []): Promise<SectionReader> {
     const reader = new SectionReader(entries);
-    if (levelsEntry && levelsEntry.codec <= PLANES) reader.#levelsEntry = levelsEntry;
-    const highest = Math.max(
-      reader.#levelsEntry?.codec ?? RAW,
-      ...Array.from(entries.values(), (entry) => entry.codec),
-    );
+    reader.#optional = optional.filter(({ tag, codec }) => codec <= (tag === LEVELS_TAG ? PLANES : ZSTD));
+    const highest = Math.max(RAW, ...[...entries.values(), ...reader.#optional].map((entry) => entry.codec));
     const [inflate, compact] = await Promise.all([
       highest > RAW ? import("../codecs/zstd.js").then((zstd) => zstd.startZstd()) : undefined,
       highest > PLANES ? import("../codecs/compact.js") : undefined,
@@ -62,13 +61,17 @@ export class SectionReader {
     return this.read(tag, rows);
   }
 
-  /** Null if the levels are absent, or in a later codec. */
-  readLevelWords(most: number): Uint32Array | null {
-    const entry = this.#levelsEntry;
-    if (!entry) return null;
+  /** An optional section of at most `most` words. Null if it is absent, unlisted or in a later codec. */
+  async readOptional(tag: string, meta: Meta, most: number): Promise<Uint32Array | null> {
+    const [entry, hash] = [this.#optional.find((each) => each.tag === tag), meta.optional_sections[tag]];
+    if (!entry || !hash) return null;
     const size = entry.decodedBytes;
-    if (!size || size % 4 || size > 4 * most) malformed(`${entry.tag} cannot have ${size} bytes`);
-    return new Uint32Array(this.#decodePlain(entry, 4));
+    if (!size || size % 4 || size > 4 * most) malformed(`${tag} cannot have ${size} bytes`);
+    const bytes = this.#decodePlain(entry, 4);
+    if ((await sha256(new Uint8Array(bytes))) !== hash) {
+      refuse("ARTIFACT_CONTENT_ID", `${tag} does not have the hash that META gives it`);
+    }
+    return new Uint32Array(bytes);
   }
 
   finish(): void {

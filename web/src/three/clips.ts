@@ -40,6 +40,11 @@ export function buildClips(artifact: Artifact, nodes: (Object3D | null)[], meshe
   return artifact.clips.map((source, index) => {
     const clip = new AnimationClip(source.name || `animation_${source.source_index ?? index}`, source.duration, []);
     clip.userData = userDataOf(source.extras);
+    if (source.rootMotion) {
+      // Plain arrays, since a clone copies its userData through JSON.
+      const columns = Object.entries(source.rootMotion).map(([name, keys]) => [name, Array.from(keys)]);
+      clip.userData.rootMotion = Object.fromEntries(columns);
+    }
     return defineLazily(clip, "tracks", () =>
       [...source.tracks, ...restTracks(artifact, index)].flatMap((track) =>
         trackNames[track.node][track.path].map((name) => buildTrack(name, track)),
