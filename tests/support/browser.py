@@ -66,9 +66,9 @@ class Chromium(Tab):
         for domain in ("Page", "Runtime", "Log", "Network"):
             self.call(f"{domain}.enable")
 
-    def open(self, path, fragment=""):
+    def visit(self, url):
         self.events.clear()
-        if "loaderId" not in self.call("Page.navigate", url=path.resolve().as_uri() + fragment):
+        if "loaderId" not in self.call("Page.navigate", url=url):
             self.call("Page.reload")  # Only the fragment differed.
         while not self.heard("Page.loadEventFired"):
             self.events.append(self._receive())

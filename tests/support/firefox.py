@@ -67,10 +67,10 @@ class Firefox(Tab):
         self.tab = self.call("browsingContext.create", type="tab")["context"]
         self.call("session.subscribe", events=["log.entryAdded", "network.beforeRequestSent"], contexts=[self.tab])
 
-    def open(self, path, fragment=""):
+    def visit(self, url):
         self.call("browsingContext.navigate", context=self.tab, url="about:blank", wait="complete")
         self.events.clear()
-        self.call("browsingContext.navigate", context=self.tab, url=path.resolve().as_uri() + fragment, wait="complete")
+        self.call("browsingContext.navigate", context=self.tab, url=url, wait="complete")
 
     def back(self):
         self.call("browsingContext.traverseHistory", context=self.tab, delta=-1)

@@ -28,8 +28,11 @@ def element(selector, text=""):
 
 
 class Tab:
-    """A subclass has `open`, `evaluate`, `screenshot`, `resize`, `prefer`, `drag`, `press`, `pick` and `drop`,
+    """A subclass has `visit`, `back`, `evaluate`, `screenshot`, `resize`, `prefer`, `drag`, `press`, `pick` and `drop`,
     and gives the page's `problems` and `requests`. Input is real: it goes through hit testing and focus."""
+
+    def open(self, path, fragment=""):
+        self.visit(path.resolve().as_uri() + fragment)
 
     def until(self, condition):
         self.evaluate(_UNTIL.format(condition))

@@ -1,70 +1,76 @@
-// Lights, a camera and the animation loop, for one model at a time.
+// Lights, the camera and what is drawn, for one model at a time. It draws only after a change.
 
 import * as THREE from "three";
-import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import { Orbit } from "./orbit.js";
+
+const MOST_GRID_LINES = 200;
 
 export class Stage {
+  renderer;
+  orbit;
   #scene = new THREE.Scene();
-  #camera = new THREE.PerspectiveCamera(35);
-  /** @type {THREE.Object3D} */
   #model = new THREE.Group();
-  #mixer = new THREE.AnimationMixer(this.#model);
-  #controls;
-  #playing = false;
+  #bones = new THREE.SkeletonHelper(this.#model);
+  #ground = new THREE.GridHelper();
   #changed = false;
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
-    const renderer = new THREE.WebGLRenderer({ canvas, antialias: true, alpha: true });
-    renderer.setPixelRatio(devicePixelRatio);
-    renderer.toneMapping = THREE.NeutralToneMapping;
+    this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true, alpha: true });
+    this.renderer.toneMapping = THREE.NeutralToneMapping;
     const sun = new THREE.DirectionalLight(0xffffff, 1.8);
     sun.position.set(1, 2, 2);
     this.#scene.add(sun).environment = sky();
-    this.#controls = new OrbitControls(this.#camera, canvas);
-    this.#controls.addEventListener("change", () => {
-      this.#changed = true;
-    });
+    this.orbit = new Orbit(canvas, () => this.redraw());
+    canvas.addEventListener("webglcontextrestored", () => this.redraw());
     new ResizeObserver(() => {
-      renderer.setSize(canvas.clientWidth, canvas.clientHeight, false);
-      this.#camera.aspect = canvas.clientWidth / canvas.clientHeight;
-      this.#camera.updateProjectionMatrix();
-      this.#changed = true;
+      const { clientWidth: width, clientHeight: height } = canvas;
+      if (!width || !height) return;
+      this.renderer.setDrawingBufferSize(width, height, devicePixelRatio);
+      this.orbit.resize(width / height);
+      this.draw(); // Resizing has cleared the canvas, which would flicker until the next frame.
     }).observe(canvas);
+  }
 
-    let previous = 0;
-    renderer.setAnimationLoop((milliseconds) => {
-      this.#mixer.update((milliseconds - previous) / 1000);
-      previous = milliseconds;
-      if (this.#playing || this.#changed) renderer.render(this.#scene, this.#camera);
-      this.#changed = false;
-    });
+  redraw() {
+    this.#changed = true;
+  }
+
+  draw() {
+    if (this.#changed) this.renderer.render(this.#scene, this.orbit.camera);
+    this.#changed = false;
   }
 
   /** @param {import("rigc/three").Rig} rig */
-  show({ scene, artifact }) {
-    dispose(this.#model.removeFromParent());
+  show({ scene, nodes, artifact }) {
+    for (const old of [this.#model, this.#bones]) dispose(old.removeFromParent());
+    // Without a skin no node is a joint, so each is drawn as one.
+    if (!artifact.skins.length) for (const node of nodes) Object.assign(node ?? {}, { isBone: true });
     this.#model = scene;
-    this.#mixer = new THREE.AnimationMixer(scene);
-    this.#scene.add(scene);
-    if (!artifact.draws.length) scene.add(boneLines(scene));
-
-    const { center, radius } = new THREE.Box3().setFromArray(artifact.bounds).getBoundingSphere(new THREE.Sphere());
-    const distance = (3.4 * (radius || 1)) / Math.min(this.#camera.aspect, 1);
-    this.#camera.position.set(0.5, 0.25, 1).setLength(distance).add(center);
-    this.#camera.near = distance / 100;
-    this.#camera.far = distance * 100;
-    this.#camera.updateProjectionMatrix();
-    this.#controls.target.copy(center);
-    this.#controls.update();
+    this.#bones = new THREE.SkeletonHelper(scene).setColors(new THREE.Color(0xd0209a), new THREE.Color(0x00a89a));
+    this.#bones.frustumCulled = false; // three.js would cull it by the bounds of its first pose.
+    this.#scene.add(scene, this.#bones);
   }
 
-  /** @param {THREE.AnimationClip | null} clip Null is the rest pose. */
-  play(clip) {
-    this.#mixer.stopAllAction();
-    if (clip) this.#mixer.clipAction(clip).play();
-    this.#playing = clip !== null;
-    this.#changed = true;
+  /** @param {boolean} visible */
+  showSkeleton(visible) {
+    this.#bones.visible = visible;
+    this.redraw();
+  }
+
+  /**
+   * Under a camera that follows it, only the ground shows that a character travels.
+   * @param {THREE.Box3 | null} area
+   * @param {number} cell Its side, in metres.
+   */
+  showGround(area, cell) {
+    dispose(this.#ground.removeFromParent());
+    if (!area) return;
+    const { x, z } = area.getSize(new THREE.Vector3());
+    const side = Math.max(x, z) + 8 * cell;
+    this.#ground = new THREE.GridHelper(side, Math.min(Math.round(side / cell), MOST_GRID_LINES), 0x808898, 0x808898);
+    area.getCenter(this.#ground.position).setY(area.min.y);
+    this.#scene.add(this.#ground);
   }
 }
 
@@ -76,15 +82,6 @@ function sky() {
   texture.mapping = THREE.EquirectangularReflectionMapping;
   texture.needsUpdate = true;
   return texture;
-}
-
-/**
- * A file of clips has no mesh and no skin, so every node is drawn as a bone.
- * @param {THREE.Object3D} model
- */
-function boneLines(model) {
-  for (const root of model.children) root.traverse((node) => Object.assign(node, { isBone: true }));
-  return new THREE.SkeletonHelper(model);
 }
 
 /** @param {THREE.Object3D} model */

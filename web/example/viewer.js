@@ -1,80 +1,121 @@
-// Opens a dropped .rig file, lists its clips and plays them.
+// Opens dropped or picked files and folders, lists their artifacts and shows one.
 
-import { RigLoader } from "rigc/three";
-import { LoadingManager } from "three";
+import { byId } from "./elements.js";
+import { artifactsAmong, dropped, picked } from "./files.js";
+import { ktx2LoaderFor, loadRig } from "./loading.js";
+import { showModel } from "./model.js";
 import { Stage } from "./stage.js";
+import { counted, summaryOf } from "./summary.js";
 
-const [title, status, clips] = ["title", "status", "clips"].map(
-  (id) => /** @type {HTMLElement} */ (document.getElementById(id)),
-);
-const picker = /** @type {HTMLInputElement} */ (document.getElementById("files"));
-let latestRequest = 0;
+/** @typedef {import("./files.js").Given} Given */
+
+const canvas = byId("view", HTMLCanvasElement);
+const status = byId("status", HTMLElement);
+const list = byId("artifacts", HTMLSelectElement);
 
 /** @param {string} text */
 function say(text, failed = false) {
   status.textContent = text;
   status.classList.toggle("failed", failed);
+  byId("sidebar", HTMLElement).scrollTop = 0;
 }
 
-/**
- * @param {File[]} files An artifact, and its images if they are external.
- * @param {Stage} stage
- */
-async function open(files, stage) {
-  const file = files.find(({ name }) => /\.rig$/i.test(name)) ?? files[0];
-  if (!file) return;
-  const request = ++latestRequest;
-  const addresses = new Map(files.map((each) => [each.name, URL.createObjectURL(each)]));
-  const manager = new LoadingManager().setURLModifier((url) => addresses.get(url.replace(/.*\//, "")) ?? "data:,");
-  say(`Opening ${file.name}`);
-  try {
-    const rig = await new RigLoader(manager).parseAsync(await file.arrayBuffer(), "dropped:");
-    if (request !== latestRequest) return;
-    const { triangles, joints } = rig.artifact.meta.census;
-    title.textContent = file.name;
-    stage.show(rig);
-    listClips(rig.animations, stage);
-    say(`${triangles.toLocaleString()} triangles, ${joints} joints\n${file.size.toLocaleString()} bytes`);
-  } catch (error) {
-    const { message, cause } = /** @type {Error} */ (error);
-    const hint =
-      cause instanceof Error && cause.message.includes("dropped:") ? "\nDrop its images together with it." : "";
-    if (request === latestRequest) say(`${file.name} cannot be opened.\n${message}${hint}`, true);
-  } finally {
-    for (const address of addresses.values()) URL.revokeObjectURL(address);
+class Viewer {
+  #stage = new Stage(canvas);
+  #ktx2Loader = ktx2LoaderFor(this.#stage.renderer);
+  /** @type {((seconds: number) => void) | undefined} */
+  #advance;
+  #latestRequest = 0;
+
+  constructor() {
+    let previous = 0;
+    this.#stage.renderer.setAnimationLoop((milliseconds) => {
+      this.#advance?.((milliseconds - previous) / 1000);
+      previous = milliseconds;
+      this.#stage.draw();
+    });
+  }
+
+  resetView() {
+    this.#stage.orbit.reset();
+  }
+
+  /** @param {Given[] | Promise<Given[]>} found */
+  take(found) {
+    this.#attempt("the files", found, (given) => {
+      const artifacts = artifactsAmong(given);
+      if (!artifacts.length) throw new Error("None of them is a .rig file.");
+      list.replaceChildren(...artifacts.map(({ path }) => new Option(path)));
+      list.hidden = artifacts.length < 2;
+      list.onchange = () => this.#open(artifacts[list.selectedIndex].file, given);
+      this.#open(artifacts[0].file, given);
+    });
+  }
+
+  /**
+   * @param {File} file
+   * @param {Given[]} given
+   */
+  #open(file, given) {
+    this.#attempt(file.name, loadRig(file, given, this.#ktx2Loader), (rig) => {
+      this.#advance = showModel(rig, this.#stage);
+      byId("title", HTMLElement).textContent = file.name;
+      say(`${summaryOf(rig.artifact)}\n${counted(file.size, "byte")}`);
+    });
+  }
+
+  /**
+   * Uses the result of some work, or says why not, unless the user has asked for something else meanwhile.
+   * @template T
+   * @param {string} subject
+   * @param {T | Promise<T>} work
+   * @param {(result: T) => void} use
+   */
+  async #attempt(subject, work, use) {
+    const request = ++this.#latestRequest;
+    say(`Opening ${subject}`);
+    try {
+      const result = await work;
+      if (request === this.#latestRequest) use(result);
+    } catch (error) {
+      if (request === this.#latestRequest)
+        say(`Cannot open ${subject}.\n${/** @type {Error} */ (error).message}`, true);
+    }
   }
 }
 
-/**
- * @param {import("three").AnimationClip[]} animations
- * @param {Stage} stage
- */
-function listClips(animations, stage) {
-  const buttons = [null, ...animations].map((clip) => {
-    const button = document.createElement("button");
-    button.textContent = clip ? `${clip.name} (${clip.duration.toFixed(2)} s)` : "Rest pose";
-    button.onclick = () => {
-      for (const other of buttons) other.setAttribute("aria-pressed", String(other === button));
-      stage.play(clip);
+/** @param {Viewer} viewer */
+function listen(viewer) {
+  for (const picker of ["files", "folder"].map((id) => byId(id, HTMLInputElement))) {
+    picker.onchange = () => {
+      viewer.take(picked(picker));
+      picker.value = ""; // So that the same file can be opened again once it has changed.
     };
-    return button;
-  });
-  clips.replaceChildren(...buttons);
-  (buttons[1] ?? buttons[0]).click();
-}
-
-try {
-  const stage = new Stage(/** @type {HTMLCanvasElement} */ (document.getElementById("view")));
-  picker.onchange = () => {
-    open([...(picker.files ?? [])], stage);
-    picker.value = ""; // So that the same file can be opened again once it has changed.
-  };
+  }
   document.ondragover = (event) => event.preventDefault();
   document.ondrop = (event) => {
     event.preventDefault();
-    open([...(event.dataTransfer?.files ?? [])], stage);
+    if (event.dataTransfer?.types.includes("Files")) viewer.take(dropped(event.dataTransfer));
   };
-  say("Drop a .rig file anywhere on this page.");
+  byId("reset-view", HTMLButtonElement).onclick = () => viewer.resetView();
+  document.addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
+    if (key.toLowerCase() === "r" && !ctrlKey && !metaKey && target !== list) viewer.resetView();
+  });
+  // A button that the pointer has pressed would keep the focus, and take the Space that is meant to pause.
+  document.onclick = ({ target, detail: clicks }) => {
+    const control = /** @type {Element} */ (target).closest("button, summary, .button");
+    if (clicks && control) setTimeout(() => /** @type {HTMLElement} */ (document.activeElement).blur());
+  };
+  for (const type of ["webglcontextlost", "webglcontextrestored"]) {
+    canvas.addEventListener(type, () =>
+      byId("lost", HTMLElement).toggleAttribute("hidden", type !== "webglcontextlost"),
+    );
+  }
+}
+
+try {
+  listen(new Viewer());
+  say("Drop .rig files or an output folder anywhere on this page.");
 } catch (error) {
   say(`This page needs WebGL 2. ${error}`, true);
 }
