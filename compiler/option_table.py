@@ -89,7 +89,7 @@ OPTIONS = (
     ),
     Option(
         "textures",
-        kinds.Choice("keep", "webp"),
+        kinds.Choice("keep", "webp", "ktx2"),
         "the texture format",
         '"webp"',
         "Encode images in the fewest bytes that reach the texture quality. The default keeps their files.",

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from ..formats.errors import OptionError
 from .option_kinds import Cut
 from .option_table import OPTIONS
 
@@ -43,6 +44,8 @@ class CompileOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
         for option in OPTIONS:
             if (value := getattr(self, option.name)) != DEFAULT_OPTIONS[option.name]:
                 msgspec.structs.force_setattr(self, option.name, option.kind.checked(value, option.subject))
+        if (self.textures, self.texture_quality) == ("ktx2", "lossless"):
+            raise OptionError("KTX2 textures cannot be lossless: ask for a score, or for WebP")
 
 
 DEFAULT_OPTIONS: dict[str, Any] = dict(

@@ -18,14 +18,18 @@ class Bounds(NamedTuple):
     """A pair is the mean error, and that which only OUTLIERS pass. Levels are of 255."""
 
     degrees: tuple[float, float]  # Of a normal.
-    levels: tuple[float, float]  # Of each channel of data, and of alpha.
+    levels: tuple[float, float]  # Of red, green or blue, where it holds data.
+    alpha_levels: tuple[float, float]  # Wider, since it steps from clear to solid within a block.
     swatch_levels: float
     crossed_share: float  # Of the texels, for those whose alpha crosses a cutoff.
+
+    def of_channel(self, band: int) -> tuple[float, float]:
+        return self.alpha_levels if band == 3 else self.levels
 
 
 def bounds_for(quality: int) -> Bounds:
     loss = (100 - quality) / (100 - DEFAULT_QUALITY)
-    return Bounds((1.5 * loss, 12 * loss), (3 * loss, 24 * loss), 2 * loss, 0.005 * loss)
+    return Bounds((1.5 * loss, 12 * loss), (3 * loss, 24 * loss), (3 * loss, 48 * loss), 2 * loss, 0.005 * loss)
 
 
 # The published constants of SSIMULACRA 2.1 (Jon Sneyers, Cloudinary). A row for each of six scales of X, then of Y and

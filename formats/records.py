@@ -52,6 +52,7 @@ class ImageEncoding(Record, frozen=True):
     score: float | None = None  # SSIMULACRA 2, of colour.
     degrees: float | None = None  # The mean error of normals.
     levels: float | None = None  # The mean error, of 255, of the worst channel of data or alpha.
+    measured_side: Count | None = None  # The longest, if the source was resized before it was found to be flat.
 
 
 class ImageInfo(Record, frozen=True):

@@ -79,6 +79,10 @@ def averaged(picture: "Picture", size: tuple[int, int], role: Role) -> Ints:
     return result
 
 
+def with_alpha(pixels: Ints) -> Ints:
+    return pixels if pixels.shape[2] == 4 else np.dstack([pixels, np.full(pixels.shape[:2], 255, np.uint8)])
+
+
 def _encoded(values: Floats, role: Role) -> Ints:
     """The bytes for averages, which this overwrites."""
     if role is Role.COVERING and values.shape[-1] == 4:

@@ -66,10 +66,10 @@ class Judge:
             if reads.normal:
                 degrees, outlying = (each / BINS_IN_A_DEGREE for each in _mean_and_outlying(counts[ANGLES]))
                 strains += [degrees / bounds.degrees[0], outlying / bounds.degrees[1]]
-            if reads.channels:
-                means, outliers = zip(*(_mean_and_outlying(counts[band]) for band in reads.channels), strict=True)
-                levels = max(means)
-                strains += [levels / bounds.levels[0], max(outliers) / bounds.levels[1]]
+            for band in reads.channels:
+                (mean, outlying), allowed = _mean_and_outlying(counts[band]), bounds.of_channel(band)
+                strains += [mean / allowed[0], outlying / allowed[1]]
+                levels = max(mean, levels or 0.0)
         return Verdict(round(max(strains), 4), colour, degrees and round(degrees, 2), levels and round(levels, 2))
 
     def _scores(self, copy: Ints) -> Iterator[float]:

@@ -34,12 +34,17 @@ def lowest_passing(
     for left in reversed(range(tries)):
         above = min((setting for setting, each in tried.items() if each.verdict.passes), default=BEST + 1)
         below = max((setting for setting in tried if setting < above), default=-1)
-        if above - below <= 1 or (above in tried and tried[above].verdict.strain >= _CLOSE):
+        if above in tried and tried[above].verdict.strain >= _CLOSE:
             break
         if below in tried and len(tried[below].data) >= ceiling:
             break
-        is_last_chance = not left and above > BEST
-        setting = BEST if is_last_chance else min(max(_guess(tried, below, above), below + 1), above - 1)
+        if above - below > 1:
+            is_last_chance = not left and above > BEST
+            setting = BEST if is_last_chance else min(max(_guess(tried, below, above), below + 1), above - 1)
+        else:  # Strain that jumps between neighbours is erratic, and may dip again further down.
+            setting = max(set(range(below)).difference(tried), default=-1)
+            if setting < 0 or above > BEST:
+                break
         tried[setting] = attempt(setting)
     return smallest(*tried.values())
 

@@ -19,9 +19,12 @@ _LONGEST_SIDE = 16_383
 _FEW_COLOURS = 2_048  # With more, a lossless file seldom beats a lossy one that passes.
 _LOSSY_WINS = 3  # Times smaller than the source. Then no lossless file is tried either.
 _ALPHA_INTERVALS = (7, 15, 31, 63)
-_ALPHA_STRAIN = 0.6  # What rounding alpha may use up; the rest is the colour's.
+_ALPHA_SHARE = 0.5  # Of the loss in score, what rounding alpha may use up.
 _INTERVALS = (16, 24, 32, 48, 64, 128)  # Even, so that the middle level of a normal map stays.
-_TRIES = 5
+_PALETTE = 256
+_HOPELESS = 1.5  # Times the bytes to beat.
+_CLEAR_WIN = 0.96  # Short of this, filling and sharp chroma are kept: the one has better mips, the other more reach.
+_TRIES, _TRIES_IF_SMALL, _SMALL = 4, 6, 512 * 512
 _OUT_OF_MEMORY = ("encoding error 1", "encoding error 2")  # As Pillow reports libwebp's codes.
 
 
@@ -29,7 +32,7 @@ def version() -> str:
     return f"libwebp {features.version('webp')}"
 
 
-def stored_size(size: tuple[int, int]) -> tuple[int, int]:
+def stored_size(size: tuple[int, int], max_side: int | None) -> tuple[int, int]:
     if max(size) > _LONGEST_SIDE:
         raise LeftAsItIs(f"WebP holds at most {_LONGEST_SIDE:,} pixels a side")
     return size
@@ -53,21 +56,25 @@ def fewest_bytes(judge: Judge, source_bytes: int) -> Attempt:
     if flat is not None and (verdict := judge(flat)).passes:
         return _lossless(flat, verdict)
     trimmed = filled(plain, judge)
-    has_few_colours = Pictures.fromarray(trimmed).getcolors(_FEW_COLOURS) is not None
-    exact = _exact(plain, trimmed, judge) if has_few_colours else None
-    lossy = _lossy(plain, trimmed, judge, min(source_bytes, len(exact.data)) if exact else source_bytes)
+    if Pictures.fromarray(trimmed).getcolors(_FEW_COLOURS) is not None:
+        lossless = _best_lossless(plain, trimmed, judge)
+        return smallest(lossless, _lossy(plain, trimmed, judge, min(source_bytes, len(lossless.data)))) or lossless
+    lossy = _lossy(plain, trimmed, judge, source_bytes)
     if lossy and _LOSSY_WINS * len(lossy.data) <= source_bytes and judge.reads.colour:
-        return smallest(exact, lossy) or lossy
-    exact = exact or _exact(plain, trimmed, judge)
-    return smallest(exact, lossy, _rounded(trimmed, judge)) or exact
+        return lossy
+    lossless = _best_lossless(plain, trimmed, judge)
+    return smallest(lossless, lossy) or lossless
 
 
-def _exact(plain: Ints, trimmed: Ints, judge: Judge) -> Attempt:
-    """Filling mostly helps, but it can add colours to a palette."""
-    attempt = _lossless(trimmed, judge.exact())
-    if trimmed is plain or Pictures.fromarray(plain).getcolors(256) is None:
-        return attempt
-    return smallest(_lossless(plain, judge.exact()), attempt) or attempt
+def _best_lossless(plain: Ints, trimmed: Ints, judge: Judge) -> Attempt:
+    """Rounding and filling mostly help, but a palette may need neither, and filling can add colours to it."""
+    has_palette = Pictures.fromarray(plain).getcolors(_PALETTE) is not None
+    coarse = _rounded(trimmed, judge)
+    if coarse and not has_palette:
+        return coarse
+    exact = _lossless(trimmed, judge.exact())
+    unfilled = _lossless(plain, judge.exact()) if has_palette and trimmed is not plain else None
+    return smallest(unfilled, exact, coarse) or exact
 
 
 def _rounded(pixels: Ints, judge: Judge) -> Attempt | None:
@@ -86,27 +93,32 @@ def _lossy(plain: Ints, trimmed: Ints, judge: Judge, ceiling: int) -> Attempt | 
         trimmed = filled(plain, judge)
     setting = judge.quality
     pixels, first = trimmed, _attempt(trimmed, judge, setting)
-    if not first.verdict.passes and len(first.data) >= 2 * ceiling:
+    if len(first.data) * min(first.verdict.strain, 1) >= _HOPELESS * ceiling:
         return None
-    if trimmed is not plain and _cost(other := _attempt(plain, judge, setting)) < _cost(first):
-        pixels, first = plain, other
     if judge.reads.colour:
-        sharp = with_sharp_chroma(pixels)
-        if _cost(other := _attempt(sharp, judge, setting)) < _cost(first):
+        sharp = with_sharp_chroma(trimmed)
+        if _CLEAR_WIN * _cost(other := _attempt(sharp, judge, setting)) < _cost(first):
             pixels, first = sharp, other
-    return lowest_passing(partial(_attempt, pixels, judge), {setting: first}, tries=_TRIES, ceiling=ceiling)
+    if trimmed is not plain:
+        unfilled = plain if pixels is trimmed else with_sharp_chroma(plain)
+        if _cost(other := _attempt(unfilled, judge, setting)) < _CLEAR_WIN * _cost(first):
+            pixels, first = unfilled, other
+    tries = _TRIES if pixels.size // 4 > _SMALL else _TRIES_IF_SMALL
+    return lowest_passing(partial(_attempt, pixels, judge), {setting: first}, tries=tries, ceiling=ceiling)
 
 
 def _cost(attempt: Attempt) -> float:
-    """About the bytes at which it would just pass."""
-    return len(attempt.data) * max(attempt.verdict.strain, 0.25)
+    """About the bytes at which it would just pass. Close to what half-size chroma allows, they climb steeply."""
+    strain = attempt.verdict.strain
+    return len(attempt.data) * max(strain * strain, strain, 0.25)
 
 
 def _with_rounded_alpha(pixels: Ints, judge: Judge) -> Ints:
     """WebP stores alpha without loss, and its last bits can be a third of the file."""
     for intervals in _ALPHA_INTERVALS:
         coarse = rounded(pixels, judge, intervals, [ALPHA])
-        if judge(coarse).strain <= _ALPHA_STRAIN:
+        verdict = judge(coarse)
+        if verdict.passes and 100 - (verdict.score or 100) <= _ALPHA_SHARE * (100 - judge.quality):
             return coarse
     return pixels
 

@@ -10,13 +10,14 @@ from ..context import Context
 from ..draft import Draft
 from ..errors import label
 from ..images.averaging import image_roles
-from ..images.encoding import ImageEncoder
+from ..images.encoding import ImageEncoder, codec_for
 from ..images.files import LeftAsItIs, with_file
 from ..images.uses import image_uses
 
 
 def encode_images(draft: Draft, context: Context) -> Draft:
     """It makes images smaller for --max-texture too, so that they are not saved with loss twice."""
+    codec_for(context.options).version()  # A missing encoder is said at once, and not at the first model with an image.
     surfaces, findings = draft.model.surfaces, context.findings
     images, alternatives = list(surfaces.images), _alternatives(surfaces)
     for number, (use, role) in enumerate(zip(image_uses(draft.model), image_roles(surfaces), strict=True)):
@@ -38,7 +39,7 @@ def encode_images(draft: Draft, context: Context) -> Draft:
         images[number] = with_file(image, encoded.data, encoding=encoded.record, resized=resized)
         if encoded.is_models_own:
             message = f"{subject} gets a file of its own: the one that models share falls short where this one samples"
-            hint = "For one file whatever the model, use --texture-quality lossless."
+            hint = "For one file whatever the model, use --textures webp --texture-quality lossless."
             findings.append(info("IMAGE_NOT_SHARED", "/images", message, hint, name=name))
     findings += _resizing_findings(images, context.options.max_texture)
     return draft.with_model(surfaces=replace(surfaces, images=images))

@@ -26,7 +26,7 @@ def downsize_images(draft: Draft, context: Context) -> Draft:
     images, roles, changes = list(model.surfaces.images), image_roles(model.surfaces), []
     for number, image in enumerate(images):
         width, height, name = image.info.width, image.info.height, image.info.name
-        if max(width, height) <= max_side:
+        if max(width, height) <= max_side or image.info.resized:
             continue
         subject = f"{label('compiled image', number, name)} of {width:,} x {height:,} pixels"
         size = fitted_size(width, height, max_side)

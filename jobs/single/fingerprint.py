@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 _FOLDERS = ("compiler", "formats", "native", "runtime", "schemas")
-_LIBRARIES = ("dracopy-", "meshopt-", "msgspec-", "numpy-", "pillow-", "scipy-", "zstandard-")
+_LIBRARIES = ("alktx2-", "dracopy-", "meshopt-", "msgspec-", "numpy-", "pillow-", "scipy-", "zstandard-")
 
 
 @functools.cache

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from ...compiler.options import CompileOptions
+from ...formats.basis import BLOCK
 from ...formats.model import Image
 from ...formats.records import ImageInfo
 
@@ -22,15 +23,17 @@ def _quality(options: CompileOptions) -> int | None:
 def _as_asked(info: ImageInfo, options: CompileOptions) -> ImageInfo:
     encoding = None
     if info.encoding and options.textures != "keep":
-        encoding = msgspec.structs.replace(info.encoding, quality=_quality(options))
+        side = options.max_texture if info.encoding.measured_side else None
+        encoding = msgspec.structs.replace(info.encoding, quality=_quality(options), measured_side=side)
     return msgspec.structs.replace(info, resized=info.resized and options.max_texture is not None, encoding=encoding)
 
 
 def _departures(info: ImageInfo, options: CompileOptions) -> Iterator[str]:
     side, encoding = max(info.width, info.height), info.encoding
     if info.resized and options.max_texture is not None:
-        is_flat = encoding is not None and side == 1
-        if side != options.max_texture and not is_flat:
+        grain = BLOCK if info.mime_type == "image/ktx2" else 1
+        is_flat = encoding is not None and side == grain
+        if side != options.max_texture // grain * grain and not is_flat:
             yield f"has an image resized to {side:,} pixels, but the build asked for {options.max_texture:,}"
     if encoding and encoding.codec != "source" and info.mime_type != f"image/{options.textures}":
         yield f"has an image encoded as {info.mime_type}, but the build asked for --textures {options.textures}"

@@ -5,15 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...formats import basis
 from ...formats.arrays import Array, Bools, Floats
 from ...formats.image_quality import BACKGROUNDS, OUTLIERS, SMALLEST_SCORED, bounds_for
 from ...formats.model import Image
 from ..reference.image_uses import ImageUse, sampled_mask, swatch_texels
 from .images import averaged_as, pixels_of
+from .ktx2_files import ktx2_problems
 from .ssimulacra import ssimulacra2
 
 _SLACK = 1.02  # Of each bound, for two implementations of its measure.
 _RESAMPLED_SLACK = 1.1  # There the two sides also round the original differently, by a level here and there.
+_KTX2 = "image/ktx2"
 _TEXELS_AT_ONCE = 1 << 20
 
 
@@ -24,23 +27,41 @@ class Measured(NamedTuple):
 
 def measure_image(original: bytes, image: Image, use: ImageUse) -> Measured:
     assert image.info.encoding is not None
-    before, after = pixels_of(original), pixels_of(image.data or b"")
+    before, after = pixels_of(original), _stored_pixels(image)
     if before is None or after is None:
         return Measured(["does not decode" if after is None else "has a source that does not decode"], {})
-    is_flat = after.shape[:2] == (1, 1)
-    if not is_flat and not _has_shape_of(before, after, image.info.resized):
+    grain = basis.BLOCK if image.info.mime_type == _KTX2 else 1
+    if grain > 1 and (problems := list(ktx2_problems(image.data or b"", after, use))):
+        return Measured(problems, {})
+    is_flat = after.shape[:2] == (grain, grain) and bool((after == after[0, 0]).all())
+    if not is_flat and not _has_shape_of(before, after, image.info.resized, grain):
         return Measured([f"is {after.shape[1]:,} x {after.shape[0]:,}, which is not the source's size or shape"], {})
     is_resampled = before.shape != after.shape and not is_flat
     if is_resampled:
         before = averaged_as(before, (after.shape[1], after.shape[0]), use.averagings)
-    elif is_flat:
+    elif is_flat and (max_side := image.info.encoding.measured_side):
+        ratio = max_side / max(before.shape[:2])
+        height, width = (max(1, round(side * ratio)) for side in before.shape[:2])
+        before, is_resampled = averaged_as(before, (width, height), use.averagings), True
+    if is_flat:
         after = np.broadcast_to(after[0, 0], before.shape)
     return _Comparison(before, after, use, is_resampled).measured(image.info.encoding.quality)
 
 
-def _has_shape_of(before: Array, after: Array, resized: bool) -> bool:
+def _stored_pixels(image: Image) -> Array | None:
+    if image.info.mime_type != _KTX2:
+        return pixels_of(image.data or b"")
+    try:
+        return basis.decode(image.data or b"")
+    except ValueError:
+        return None
+
+
+def _has_shape_of(before: Array, after: Array, resized: bool, grain: int) -> bool:
+    """Sides are whole multiples of `grain`."""
+    slack = 2 * grain - 1 if resized else grain - 1
     ratio = min(max(after.shape[:2]) / max(before.shape[:2]), 1) if resized else 1
-    return all(abs(old * ratio - new) <= resized for old, new in zip(before.shape[:2], after.shape[:2], strict=True))
+    return all(abs(old * ratio - new) <= slack for old, new in zip(before.shape[:2], after.shape[:2], strict=True))
 
 
 class _Comparison:
@@ -76,7 +97,8 @@ class _Comparison:
             yield from self._beyond("degrees", "normals", self._angles(), bounds.degrees, slack)
         for band in use.channels:
             name = ("red", "green", "blue", "alpha")[band]
-            yield from self._beyond("levels", f"{name} values", self._gaps(band, self._mask), bounds.levels, slack)
+            gaps = self._gaps(band, self._mask)
+            yield from self._beyond("levels", f"{name} values", gaps, bounds.of_channel(band), slack)
         swatches = self._mask if is_tiny else swatch_texels(use, self._size)
         gap = max(self._gaps(band, swatches).max(initial=0) for band in self._bands)
         if gap > bounds.swatch_levels + self._rounding:

@@ -6,12 +6,15 @@ import warnings
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
+from ...formats import basis
 from ...formats.arrays import Array
+from ...formats.errors import SetupError
 from ...formats.image_headers import image_header
 from .device import Gpu
 from .resources import Owner
 
 _FORMATS = {"image/png": "PNG", "image/jpeg": "JPEG", "image/webp": "WEBP"}
+_MOST_KTX2_PIXELS = 8_192 * 8_192
 
 
 class UndrawableImage(Exception):
@@ -32,10 +35,10 @@ def _decode(data: bytes | None, limit: int) -> Image.Image:
         raise UndrawableImage("its file was not found")
     header = image_header(data)
     if header is None:
-        raise UndrawableImage("it is not a PNG, JPEG or WebP file")
+        raise UndrawableImage("it is not a PNG, JPEG, WebP or KTX2 file")
     mime_type, width, height = header
     if mime_type not in _FORMATS:
-        raise UndrawableImage(f"the renderer has no decoder for {mime_type}")
+        return _transcode(data, width, height)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -52,6 +55,18 @@ def _decode(data: bytes | None, limit: int) -> Image.Image:
     except (OSError, SyntaxError, ValueError, EOFError) as reason:
         detail = "its start is unreadable" if isinstance(reason, UnidentifiedImageError) else reason
         raise UndrawableImage(f"it is damaged ({detail})") from reason
+
+
+def _transcode(data: bytes, width: int, height: int) -> Image.Image:
+    """The first level of a KTX2 file."""
+    if width * height > _MOST_KTX2_PIXELS:
+        raise UndrawableImage(f"{width:,}×{height:,} pixels are too many to decode safely")
+    try:
+        return Image.fromarray(basis.decode(data))
+    except SetupError as reason:
+        raise UndrawableImage(str(reason)) from reason
+    except ValueError as reason:
+        raise UndrawableImage(f"it is damaged, or is not Basis Universal ({reason})") from reason
 
 
 def mip_levels(data: bytes | None, limit: int) -> list[Array]:

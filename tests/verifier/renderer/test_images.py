@@ -38,7 +38,7 @@ def test_each_format_is_drawn(kind):
 @pytest.mark.parametrize(
     ("data", "reason"),
     [
-        pytest.param(KTX2, "no decoder for image/ktx2", id="ktx2"),
+        pytest.param(KTX2, "damaged, or is not Basis Universal", id="ktx2"),
         pytest.param(None, "not found", id="missing"),
         pytest.param(b"BM" + bytes(80), "not a PNG", id="another format"),
         pytest.param(encode_image(GREEN)[:50], "damaged", id="cut short"),

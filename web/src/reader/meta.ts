@@ -64,6 +64,7 @@ const encoding = is.record({
   score: is.nullable(is.number),
   degrees: is.nullable(is.number),
   levels: is.nullable(is.number),
+  measured_side: is.nullable(is.count),
 });
 const image = is.record({
   mime_type: is.text,
