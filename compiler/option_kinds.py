@@ -63,6 +63,29 @@ class Distance(Kind):
         return value
 
 
+class Distances(Kind):
+    """A list, or one text with commas between them."""
+
+    metavar = "DISTANCE,..."
+
+    def __init__(self, most: int) -> None:
+        self._most, self.in_job = most, {"type": "array", "items": {"type": "string"}}
+        self.in_config = {**self.in_job, "type": ["string", "array"], "x-expected": 'a list such as ["0.5%", "2%"]'}
+
+    def from_config(self, value: str | list[str]) -> tuple[str, ...]:
+        return self.checked(value, "the distances")
+
+    def checked(self, value: object, subject: str) -> tuple[str, ...]:
+        texts = value.split(",") if isinstance(value, str) else value
+        if not isinstance(texts, list | tuple) or not all(isinstance(text, str) for text in texts):
+            raise OptionError(f"{subject} must be a list of distances, not {value!r}")
+        if len(texts) > self._most:
+            raise OptionError(f"{subject} may be {self._most} at most, and {len(texts)} are given")
+        if any(parse_distance(text).value == 0 for text in texts):
+            raise OptionError(f"{subject} must each be above zero")
+        return tuple(text.strip() for text in texts)
+
+
 class Factor(Kind):
     metavar, liftable = "X", False
 

@@ -6,7 +6,7 @@ the default of an option stand apart, as its field of `options.CompileOptions`.
 
 from typing import NamedTuple
 
-from ..formats.limits import PROFILES
+from ..formats.limits import MAX_LEVELS, PROFILES
 from . import option_kinds as kinds
 
 
@@ -196,6 +196,29 @@ OPTIONS = (
         "true",
         "Leave out the nodes that move nothing, but for those of --keep-nodes and required_joints.",
         is_edit=True,
+    ),
+    Option(
+        "simplify",
+        kinds.Distance(instead_of_zero="leave it out for the whole mesh"),
+        "the distance to simplify by",
+        '"1mm"',
+        "Remove triangles while the surface stays within this distance in every test pose: 1mm, 0.1% or none.",
+        is_edit=True,
+    ),
+    Option(
+        "max_triangles",
+        kinds.Count("triangles"),
+        "the most triangles",
+        "5000",
+        "Simplify until the model draws at most this many triangles, and report how far its surface moved.",
+        is_edit=True,
+    ),
+    Option(
+        "lods",
+        kinds.Distances(MAX_LEVELS),
+        "the levels of detail",
+        '["0.2%", "0.5%", "2%"]',
+        "Add a level of detail within each of these distances: 0.2%,0.5%,2% or none.",
     ),
     Option(
         "glb",

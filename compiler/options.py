@@ -38,6 +38,9 @@ class CompileOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
     prune: bool = False
     merge_draws: bool = False
     prune_nodes: bool = False
+    simplify: str | None = None  # A distance.
+    max_triangles: int | None = None
+    lods: tuple[str, ...] = ()  # Distances.
     glb: str | None = None  # "plain" or "meshopt".
 
     def __post_init__(self) -> None:

@@ -100,8 +100,15 @@ TRIM = Stage(
         _given("prune_nodes", "pruning", "prune_nodes"),
     )
 )
+SIMPLIFY = Stage(
+    (
+        _given("simplify", "simplification", "simplify"),
+        _given("max_triangles", "simplification", "limit_triangles"),
+        _given("lods", "simplification", "add_levels"),
+    )
+)
 ROUND = Stage((_given("glb", "glb", "add_glb"), _given("tolerance", "lossy", "round_to_tolerance")))
-STAGES = (READ, CHECK_DATA, CHECK_RIG, EDIT, COMPLETE, TRIM, ROUND)
+STAGES = (READ, CHECK_DATA, CHECK_RIG, EDIT, COMPLETE, TRIM, SIMPLIFY, ROUND)
 
 
 def run_stages(data: bytes, files: Files, context: Context, *, last: Stage = ROUND) -> Draft:

@@ -30,11 +30,16 @@ class Measure(NamedTuple):
 
 MEASURES = {
     "vertices": Measure(
-        "vertices", "BUDGET_VERTICES", "census.vertices", "Decimate, or use fewer seams and hard edges."
+        "vertices", "BUDGET_VERTICES", "census.vertices", "Compile with --simplify, or use fewer seams and hard edges."
     ),
-    "triangles": Measure("triangles", "BUDGET_TRIANGLES", "census.triangles", "Decimate, or delete hidden faces."),
+    "triangles": Measure(
+        "triangles", "BUDGET_TRIANGLES", "census.triangles", "Compile with --max-triangles or --simplify."
+    ),
     "drawn_triangles": Measure(
-        "drawn triangles", "BUDGET_TRIANGLES", "census.drawn_triangles", "Decimate, or place fewer instances."
+        "drawn triangles",
+        "BUDGET_TRIANGLES",
+        "census.drawn_triangles",
+        "Compile with --max-triangles or --simplify, or place fewer instances.",
     ),
     "joints": Measure(
         "joints",

@@ -18,6 +18,8 @@ from .compare.pixels import MOST_PIXELS, failure_images
 from .compare.root_motion import with_root_motion
 from .compare.surfaces import pose_pairs
 from .compare.trials import ClipTrial
+from .levels import verify_levels
+from .levels.reduction import reduced_like
 from .reference.donor import Donor
 from .reference.source import Source
 from .trimming import follow_trimming
@@ -159,8 +161,9 @@ def _frame_findings(shots: Sequence["Shot"], counts: Sequence[int]) -> Iterator[
         yield error("VERIFY_FRAME", "", message, REPORT, count=failed)
 
 
-def _telling(shots: Sequence["Shot"], counts: Sequence[int]) -> "Shot":
+def _telling(shots: Sequence["Shot"]) -> "Shot":
     """The first that shows a fair share of the fault, since the worst pose and the plainest views come first."""
+    counts = [int(shot.wrong.sum()) for shot in shots]
     if not any(counts):
         counts = [int((shot.reference != shot.result).sum()) for shot in shots]
     return next(shot for shot, count in zip(shots, counts, strict=True) if 3 * count >= max(counts))
@@ -182,7 +185,8 @@ def verify_model(
     findings += check_left_meshes(source, model)
     source, trimming = follow_trimming(source, model)
     findings += trimming
-    numeric = NumericComparison(source, model, clips, loosely=loosely)
+    reference = reduced_like(source, model) if model.provenance.simplified else source
+    numeric = NumericComparison(reference, model, clips, loosely=loosely)
     findings += [with_source_pointer(finding, source, model) for finding in numeric.findings]
     details = _details(numeric)
     findings += [*_caveats(numeric, details), *_omissions(source, model), *_damaged_images(source, model)]
@@ -193,8 +197,13 @@ def verify_model(
         shots, warnings = _shoot(numeric, renderer)
         counts = [int(shot.wrong.sum()) for shot in shots]
         findings += [*warnings, *_frame_findings(shots, counts)]
-    if shots and has_error(findings):
-        shot = _telling(shots, counts)
+    pictured = shots
+    if numeric.trials and (model.provenance.simplified or model.geometry.levels):
+        faults, details["levels"], failed = verify_levels(source, numeric, renderer)
+        pictured = shots if has_error(findings) else failed
+        findings += [with_source_pointer(finding, source, model) for finding in faults]
+    if pictured and has_error(findings):
+        shot = _telling(pictured)
         images = failure_images(shot.reference, shot.result, shot.wrong)
         details["pictured"] = f"{shot.instant}, seen from {shot.view}"
     return Verdict(

@@ -12,6 +12,7 @@ from ...formats.units import format_distance, parse_distance
 from ...runtime.size import working_size
 from ...verifier.compare.allowance import GROWTH
 from .image_options import images_as_asked
+from .level_options import level_problems
 
 
 def _accuracy(model: Model, tolerance: str | None) -> Accuracy | None:
@@ -54,7 +55,7 @@ def as_asked(model: Model, options: CompileOptions, *, adds_clips: bool = False)
         edits=edits,
     )
     images, image_problems = images_as_asked(model.surfaces.images, options)
-    problems += image_problems
+    problems += [*image_problems, *level_problems(model, options)]
     findings = [
         error("VERIFY_OPTIONS", "", f"the artifact {problem}", "Run `rigc compile` again.") for problem in problems
     ]

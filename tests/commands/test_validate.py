@@ -27,7 +27,7 @@ def test_a_new_project_from_init_to_diff(tmp_path):
 
     config.write_text(config.read_text().replace("#triangles = 20_000", "triangles = 200"))
     assert "512 is 312 over the budget of 200" in rigc("compile", status=1)
-    assert "Decimate" in rigc("explain", "BUDGET_TRIANGLES")
+    assert "--max-triangles" in rigc("explain", "BUDGET_TRIANGLES")
 
     rigs.limb(rings=9).save(hero)
     assert "OUTPUT_STALE" in rigc("validate", status=1)

@@ -18,7 +18,7 @@ from ..renderer import Renderer
 from ..renderer.assets import Asset, Draw, Part, Vertices
 from ..renderer.catalog import catalog_bytes
 from ..renderer.models import asset_of
-from .pixels import MOST_PIXELS, unsettled_pixels, wrong_pixels
+from .pixels import LEVELS, MOST_PIXELS, unsettled_pixels, wrong_pixels
 from .statue import ASSET, Statue
 from .surfaces import Posed
 from .trials import Instant
@@ -27,6 +27,7 @@ SIDE = 256  # Pixels.
 # Azimuth and elevation in degrees. Every flat face shows its front to at least one of them.
 VIEWS = {"the front": (25.0, 20.0), "the left": (140.0, 35.0), "the right": (255.0, 25.0), "below": (200.0, -55.0)}
 
+_LEAST_SIDE = 16
 _SHAKE = 5e-5  # Of the stage: more than depth rounding, and a hundredth of a pixel.
 _LIGHTS = (
     DirectionalLight(as_vector(-heading(60, 50)), intensity=0.75),
@@ -45,6 +46,15 @@ _FLOOR = Asset(
     [Draw(0)],
     [{"pbrMetallicRoughness": {"baseColorFactor": [0.6, 0.62, 0.66, 1], "metallicFactor": 0}}],
 )
+
+
+class Leeway(NamedTuple):
+    pixel: float = 0.0  # Metres that a pixel should span at least.
+    levels: int = LEVELS
+    share: float = 0.0  # Of a frame that may be wrong, if that is more than MOST_PIXELS.
+
+
+_STRICT = Leeway()
 
 
 class Shot(NamedTuple):
@@ -98,7 +108,7 @@ class Stage:
             self.findings = self._renderer.admit(assets)
             self._admitted = set(assets)
 
-    def shoot(self, instant: Instant, posed: Sequence[Posed]) -> list[Shot]:
+    def shoot(self, instant: Instant, posed: Sequence[Posed], leeway: Leeway = _STRICT) -> list[Shot]:
         statue, surfaces = self._statue.pose(instant.source_pose(), posed)
         points = np.vstack([each.positions for each in surfaces.values()] or [self._model.rest_bounds])
         low, high = points.min(axis=0), points.max(axis=0)
@@ -114,14 +124,16 @@ class Stage:
         bounds = as_vector(-half), as_vector(half)
         empty = Presentation(cameras[0], lights=_LIGHTS, shadow_bounds=bounds, sort_blended=False)
 
+        side = int(np.clip(max(high - low) / leeway.pixel, _LEAST_SIDE, SIDE)) if leeway.pixel else SIDE
+
         def draw(name: str, shown: Sequence[MeshObject], vertices: dict[str, Vertices] | None = None) -> list[Array]:
             self._admit(name)
             presentation = replace(empty, objects=(floor, *shown))
-            return self._renderer.render_views(presentation, cameras, (SIDE, SIDE), vertices=vertices)
+            return self._renderer.render_views(presentation, cameras, (side, side), vertices=vertices)
 
         results, references = draw("result", objects), draw(ASSET, statue, _shaken(surfaces, 0))
-        wrong = [wrong_pixels(*frames) for frames in zip(references, results, strict=True)]
-        if any(pixels.sum() > MOST_PIXELS for pixels in wrong):
+        wrong = [wrong_pixels(*frames, leeway.levels) for frames in zip(references, results, strict=True)]
+        if any(pixels.sum() > max(MOST_PIXELS, leeway.share * side**2) for pixels in wrong):
             variants = zip(*(draw(ASSET, statue, _shaken(surfaces, shake)) for shake in (1, -1, 2, -2)), strict=True)
             for pixels, reference, others in zip(wrong, references, variants, strict=True):
                 pixels &= ~unsettled_pixels(reference, others)

@@ -124,7 +124,7 @@ class _Search:
 class Matcher:
     def __init__(self, source: Side, artifact: Side, position_error: float, errors: Mapping[str, float]) -> None:
         """`position_error` and `errors` say how far a position and each other array may be from the source's."""
-        sides = (source, artifact)
+        self.sides = sides = (source, artifact)
         extent = float(np.ptp(source.positions, axis=0).max()) or 1.0
         position_unit = float(np.clip(position_error, 1e-5 * extent, 0.05 * extent))
         self._triangles = [side.triangles for side in sides]
@@ -135,9 +135,11 @@ class Matcher:
         ]
         self._units = np.concatenate([np.full(source.arrays[name].shape[1], errors[name]) for name in names])
 
+    def _features(self, units: Floats | float) -> list[Floats]:
+        return [np.hstack([shape, look / units]) for shape, look in zip(self._geometry, self._looks, strict=True)]
+
     def _search(self, units: Floats | float, radius: float) -> _Search:
-        features = [np.hstack([shape, look / units]) for shape, look in zip(self._geometry, self._looks, strict=True)]
-        return _Search(features, self._triangles, radius)
+        return _Search(self._features(units), self._triangles, radius)
 
     def _strict(self) -> _Search:
         return self._search(self._units, _RADIUS)
@@ -165,6 +167,18 @@ class Matcher:
         forward = self._best(0, np.flatnonzero(self.has_area))
         unclaimed = np.setdiff1d(np.arange(len(self._triangles[1])), forward.artifact)
         return join(forward, self._best(1, unclaimed)) if len(unclaimed) else forward
+
+    def source_vertices(self) -> Ints:
+        """For each vertex of the artifact, the likest of the source. Where none is like it, position leads."""
+        found, lonely = np.zeros(len(self._looks[1]), np.int64), np.arange(len(self._looks[1]))
+        for units, radius in ((self._units, _RADIUS), (1.0, np.inf)):
+            if len(lonely):
+                source, artifact = self._features(units)
+                tree = cKDTree(source, balanced_tree=False)
+                distances, found[lonely] = tree.query(artifact[lonely], distance_upper_bound=radius)
+                lonely = lonely[~np.isfinite(distances)]
+        found[lonely] = 0
+        return found
 
     def alternatives(self, doubted: Matches, count: int) -> Matches:
         """Other likely partners for both triangles of each row, each laid every way round that keeps its winding."""

@@ -61,6 +61,16 @@ def _texels(model: Model, rows: Ints) -> int:
     return max((max(info.width, info.height) for info in infos), default=0)
 
 
+def matcher_of(whole: Source, model: Model, draw: Draw, rows: Ints, allowance: Allowance, rest: Poses) -> Matcher:
+    source, artifact = source_side(draw), artifact_side(model, rows)
+    uv_bounds = allowance.uv_bounds(whole.surfaces, draw.primitive.material, _texels(model, rows))
+    source = replace(source, uv_bounds=uv_bounds)
+    usual, least = _rest_scales(source, draw, rest)
+    if np.isfinite(bounds := allowance.stored_positions(draw.primitive, least)).any():
+        source = replace(source, position_bounds=bounds)
+    return Matcher(source, artifact, allowance.tolerance / (usual or 1), allowance.arrays)
+
+
 def match_draws(whole: Source, model: Model, draws: list[tuple[Draw, Ints]], allowance: Allowance) -> list[Pair]:
     rest = rest_pose(whole)
     shared: dict[object, tuple[Matcher, Links, Floats]] = {}
@@ -68,13 +78,7 @@ def match_draws(whole: Source, model: Model, draws: list[tuple[Draw, Ints]], all
     for draw, rows in draws:
         key = (draw.primitive, draw.skin, model.draws.primitives[rows].tobytes(), model.draws.skins[rows].tobytes())
         if key not in shared:
-            source, artifact = source_side(draw), artifact_side(model, rows)
-            uv_bounds = allowance.uv_bounds(whole.surfaces, draw.primitive.material, _texels(model, rows))
-            source = replace(source, uv_bounds=uv_bounds)
-            usual, least = _rest_scales(source, draw, rest)
-            if np.isfinite(bounds := allowance.stored_positions(draw.primitive, least)).any():
-                source = replace(source, position_bounds=bounds)
-            matcher = Matcher(source, artifact, allowance.tolerance / (usual or 1), allowance.arrays)
-            shared[key] = matcher, Links(source, artifact, matcher.match()), allowance.declared(draw.primitive)
+            matcher = matcher_of(whole, model, draw, rows, allowance, rest)
+            shared[key] = matcher, Links(*matcher.sides, matcher.match()), allowance.declared(draw.primitive)
         pairs.append(Pair(draw, rows, *shared[key]))
     return pairs

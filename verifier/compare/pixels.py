@@ -17,16 +17,16 @@ def _neighbourhoods(image: Array) -> Array:
     return np.array([padded[y : y + height, x : x + width] for y in range(3) for x in range(3)])
 
 
-def _outside(frame: Array, other: Array) -> Bools:
+def _outside(frame: Array, other: Array, levels: int) -> Bools:
     around = _neighbourhoods(other.astype(np.int16))
-    return np.asarray(((frame < around.min(axis=0) - LEVELS) | (frame > around.max(axis=0) + LEVELS)).any(axis=2))
+    return np.asarray(((frame < around.min(axis=0) - levels) | (frame > around.max(axis=0) + levels)).any(axis=2))
 
 
-def wrong_pixels(reference: Array, result: Array) -> Bools:
+def wrong_pixels(reference: Array, result: Array, levels: int = LEVELS) -> Bools:
     """Both frames are uint8 (h, w, 3)."""
-    if np.abs(reference.astype(np.int16) - result).max() <= LEVELS:
+    if np.abs(reference.astype(np.int16) - result).max() <= levels:
         return np.zeros(reference.shape[:2], bool)
-    return _outside(reference, result) | _outside(result, reference)
+    return _outside(reference, result, levels) | _outside(result, reference, levels)
 
 
 def unsettled_pixels(reference: Array, variants: Sequence[Array]) -> Bools:

@@ -29,6 +29,8 @@ _EDITS: dict[str, Callable[[Source, Any], Source]] = {  # By option.
     "only_clips": clip_edits.only_clips,
     "keep_nodes": _keep_nodes,
     **{option: _allow(option) for option in ("prune", "merge_draws", "prune_nodes")},
+    # Which triangles go is the compiler's choice, and verifier/levels holds the result to the source's surface.
+    **dict.fromkeys(("simplify", "max_triangles"), lambda source, _: source),
 }
 
 

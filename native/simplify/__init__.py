@@ -1,0 +1,1 @@
+"""The simplifier, for --simplify, --max-triangles and --lods."""

@@ -1,0 +1,96 @@
+#include "gauge.h"
+
+#include "facet.h"
+
+enum { RUN = 1024 }; // Probes that go through the poses together, so that their points stay in the processor's cache.
+
+void gauge_start(Gauge* gauge, Reduction* reduction) {
+    gauge->reduction = reduction;
+    gauge->posed = scratch_take(&reduction->scratch, reduction->mesh->points, sizeof(Places));
+    gauge->blocks = scratch_nones(&reduction->scratch, reduction->mesh->points);
+}
+
+static inline const Places* place_of(Gauge* gauge, int32_t point, int32_t block) {
+    if (block == 0) return &gauge->reduction->leading[point];
+    if (gauge->blocks[point] != block) {
+        gauge->blocks[point] = block;
+        gauge->posed[point] = posed_point(gauge->reduction->mesh, point, (size_t)block);
+    }
+    return &gauge->posed[point];
+}
+
+static inline Places place_on(Gauge* gauge, const int32_t points[3], float u, float v, int32_t block) {
+    const Places *a = place_of(gauge, points[0], block), *b = place_of(gauge, points[1], block);
+    return places_between(a, b, place_of(gauge, points[2], block), u, v);
+}
+
+static Foot foot_on(Gauge* gauge, const int32_t points[3], const Places* place, int32_t block) {
+    const Places *a = place_of(gauge, points[0], block), *b = place_of(gauge, points[1], block);
+    Facet facet;
+    facet_prepare(&facet, a, b, place_of(gauge, points[2], block));
+    return facet_foot(&facet, place);
+}
+
+// Lowers `squares` by the triangles around one, until they are within `floor`.
+static Eight around(Gauge* gauge, const Triangles* set, int32_t triangle, const Places* place, int32_t block,
+                    Eight squares, float floor) {
+    int32_t primitive = primitive_of(gauge->reduction, triangle);
+    for (int k = 0; k < 3; k++) {
+        size_t seen = 0;
+        FOR_EACH_ITEM(corner, set->fans, points_of(set, triangle)[k]) {
+            if (eight_within(squares, floor)) return squares;
+            if (seen++ == MOST_AROUND) break;
+            if (corner / 3 == triangle || primitive_of(gauge->reduction, corner / 3) != primitive) continue;
+            squares = eight_min(foot_on(gauge, points_of(set, corner / 3), place, block).square, squares);
+        }
+    }
+    return squares;
+}
+
+// The largest squared distance in a block of poses. Anything up to `floor` may stand for a smaller one.
+static inline float square_in_block(Gauge* gauge, Probe* probe, int32_t block, float floor) {
+    const Triangles* other = probe->is_on_full ? &gauge->reduction->left : &gauge->reduction->full;
+    const int32_t* near = points_of(other, probe->near[0]);
+    Places place = place_on(gauge, probe->from, probe->u, probe->v, block);
+    if (block != 0) {
+        Places gap = places_minus(place, place_on(gauge, near, probe->near_u, probe->near_v, block));
+        if (eight_within(places_dot(gap, gap), floor)) return 0;
+    }
+    Foot foot = foot_on(gauge, near, &place, block);
+    probe->near_u = foot.u[0];
+    probe->near_v = foot.v[0];
+    Eight squares = foot.square;
+    if (eight_within(squares, floor)) return 0;
+    if (probe->near[1] != probe->near[0]) {
+        squares = eight_min(foot_on(gauge, points_of(other, probe->near[1]), &place, block).square, squares);
+    }
+    return eight_largest(around(gauge, other, probe->near[0], &place, block, squares, floor));
+}
+
+bool gauge_passes(Gauge* gauge, Probe* probes, size_t count, const int32_t* blocks, size_t block_count, float limit) {
+    float most = limit * limit;
+    for (size_t turn = 0; turn <= block_count; turn++) {
+        for (size_t at = 0; at < count; at++) {
+            if (square_in_block(gauge, &probes[at], turn ? blocks[turn - 1] : 0, most) > most) return false;
+        }
+    }
+    return true;
+}
+
+float gauge_measure(Gauge* gauge, Probe* probes, size_t count, float least, float limit) {
+    float worst = least * least, most = limit * limit;
+    for (size_t first = 0; first < count; first += RUN) {
+        size_t end = first + RUN < count ? first + RUN : count;
+        for (int32_t block = 0; block < (int32_t)gauge->reduction->mesh->blocks; block++) {
+            for (Probe* probe = probes + first; probe < probes + end; probe++) {
+                float floor = probe->square > worst ? probe->square : worst;
+                float square = square_in_block(gauge, probe, block, floor);
+                if (square <= floor) continue;
+                probe->square = square;
+                probe->block = block;
+                if (square <= most) worst = square;
+            }
+        }
+    }
+    return sqrtf(worst);
+}
