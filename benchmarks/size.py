@@ -48,9 +48,9 @@ class Result(NamedTuple):
 class Subject:
     """A model, and how three.js poses it at times that no key, and no fraction that the compiler uses, falls on."""
 
-    def __init__(self, path, folder):
+    def __init__(self, path, folder, profile="portable"):
         self.path, self._folder = path, folder
-        exact = _compile(path, None)
+        exact = _compile(path, None, profile)
         model = rigc.read_artifact(exact.artifact).model
         self._size, each = model.size, math.ceil(POSES / max(len(model.clips), 1))
         random = np.random.default_rng(0)
@@ -67,11 +67,16 @@ class Subject:
         return Result(len(data) - images, self._error(self._exported(data)))
 
     def gltfpack(self, flags):
+        return self.result_of(self.packed(flags))
+
+    def packed(self, flags):
         packed = self._folder / "packed.glb"
         command = [TOOL_FOLDER / "gltfpack", "-i", self.path, "-o", packed, "-cc", "-kn", *flags.split()]
         subprocess.run(command, check=True, capture_output=True)
-        size = len(zstandard.compress(_without_images(packed.read_bytes()), 19))
-        return Result(size, self._error(packed))
+        return packed
+
+    def result_of(self, glb):
+        return Result(len(zstandard.compress(_without_images(glb.read_bytes()), 19)), self._error(glb))
 
     def _exported(self, artifact):
         (self._folder / "exported.glb").write_bytes(rigc.export_glb(artifact))
@@ -84,8 +89,8 @@ class Subject:
         return max(map(cloud_distance, self._reference, self._pose(path))) / self._size
 
 
-def _compile(path, tolerance):
-    result = rigc.compile_model(path, rigc.CompileOptions(fit=True, tolerance=tolerance))
+def _compile(path, tolerance, profile="portable"):
+    result = rigc.compile_model(path, rigc.CompileOptions(fit=True, profile=profile, tolerance=tolerance))
     if not result.ok:
         sys.exit(f"{path.name}: {result.findings[0].message}")
     return result
