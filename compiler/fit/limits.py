@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...formats.findings import info
+from ...formats.limits import WIDE
 from ...formats.model import Model
+from ...formats.replacing import replace
 from ...formats.text import counted
 from ..draft import Draft
 from ..passes.vertex_order import is_blended
@@ -88,7 +90,9 @@ def _report(source: Draft, plan: _Plan, fitted: Draft, partitions: dict[int, Par
             changes += [_split_words(partitions[heir])] if heir in partitions else []
             if heir in partitions and _splits_blended(fitted.model, heir):
                 changes.append("blended triangles keep their order only within each palette")
-            message = "; ".join([fault.message, *changes, "nothing moves"])
+            skin_count = len(partitions[heir].palettes) if heir in partitions else 1
+            seen = _importers_view(len(kept[heir]), len(idle), skin_count)
+            message = "; ".join([fault.message, *changes, seen, *_wide_advice(source.model)])
             log.note(fault.code, fault.pointer, message, skin.joint_count, fault.name)
 
     changes = [counted(dropped, "joint without weight is dropped", "joints without weight are dropped")] * (dropped > 0)
@@ -98,7 +102,9 @@ def _report(source: Draft, plan: _Plan, fitted: Draft, partitions: dict[int, Par
     if partitions:
         changes.append(f"{counted(len(partitions), 'skin is', 'skins are')} split")
     after = fitted.model.skins
-    changes.append(f"that leaves {counted(len(after), 'skin')} with {len(after.joints)} joints, and nothing moves")
+    changes.append(f"that leaves {counted(len(after), 'skin')} with {len(after.joints)} joints")
+    boneless = len(np.setdiff1d(skins.joints, after.joints))
+    changes += [_importers_view(len(np.unique(after.joints)), boneless, len(after)), *_wide_advice(source.model)]
     broken = [fault for code in _MODEL_CODES for fault in log.faults(code)]
     for fault in broken:
         count = len(skins) if fault.code == "MODEL_SKIN_LIMIT" else len(skins.joints)
@@ -106,6 +112,20 @@ def _report(source: Draft, plan: _Plan, fitted: Draft, partitions: dict[int, Par
     if not broken and (plan.heirs or _changed_small_skin(source, kept)):
         message = "; ".join(["splitting alone would take the model past its limits", *changes])
         log.note("MODEL_JOINT_LIMIT", "/skins", message, len(skins.joints), "")
+
+
+def _importers_view(bones: int, boneless: int, skins: int) -> str:
+    """An importer makes bones of a skin's joints alone, and of the nodes that lie between two of them."""
+    seen = f"{counted(bones, 'joint')} in {counted(skins, 'skin')}"
+    if boneless:
+        seen += f", and may make plain nodes (Blender's empties) of the other {boneless}"
+    return f"no vertex moves, but an importer of the GLB or the export will see {seen}"
+
+
+def _wide_advice(model: Model) -> list[str]:
+    longest = max(skin.joint_count for skin in model.skins.records)
+    fits = longest <= WIDE.skin_joints and _inside_model_limits(replace(model, profile=WIDE))
+    return ["--profile wide keeps the skins as they are"] if fits else []
 
 
 def _splits_blended(model: Model, source_skin: int) -> bool:

@@ -99,3 +99,9 @@ def test_the_largest_four_are_kept_where_only_they_meet_the_limits():
     model, repair = fitted(gltf, "EXTRA_INFLUENCE_SET")
     assert "to meet the joint limits, the largest four" in repair.message
     assert len(model.skins.joints) <= 256
+
+
+def test_the_warning_says_what_importers_will_see():
+    message = finding_of(compiled(rigs.chain(65, weighted=52), fit=True), "SKIN_JOINT_LIMIT", "warning").message
+    assert "will see 52 joints in 1 skin, and may make plain nodes (Blender's empties) of the other 13" in message
+    assert message.endswith("--profile wide keeps the skins as they are")
