@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
-from ...formats.arrays import Floats, Ints, offsets_of, run_indices
+from ...formats.arrays import Bools, Floats, Ints, offsets_of, run_indices
 from ...formats.model import Clips, Interpolation, TrackPath
 from ...native.runtime.poser import Instants
 from ...runtime.animator import Animator, Locals
@@ -28,7 +28,7 @@ from .rotations import (
 )
 from .tracks import Keys, clips_of
 
-_RATE = 30  # Keys a second at least, since hips and carried joints move on curves between the donor's keys.
+_RATE = 30  # Keys a second at least, since joints that follow in world space move on curves between the donor's keys.
 _MOST_PER_GAP = 64
 _BATCH_SLOTS = 100_000  # Nodes × poses held at once.
 _STILL = 1e-6  # Between keys that count as equal: of a quaternion, or as a share of a bone.
@@ -38,7 +38,7 @@ _WORLD = np.eye(4)[:3]
 def follow_clips(ours: Figure, theirs: Figure, plan: Plan) -> Clips:
     """A clip for each of the donor's."""
     animator, follower = Animator(theirs.model), _Follower(ours, theirs, plan)
-    instants = _key_instants(animator)
+    instants, is_key = _with_halves(_key_instants(animator))
     step = max(_BATCH_SLOTS // max(len(ours), len(theirs)), 1)
     batches = [
         follower.locals(animator, animator.locals(instants[start : start + step]))
@@ -48,9 +48,10 @@ def follow_clips(ours: Figure, theirs: Figure, plan: Plan) -> Clips:
     starts = offsets_of(np.bincount(instants.clips, minlength=len(theirs.model.clips))).tolist()
     groups = []
     for span in map(slice, starts, starts[1:]):
-        times = instants.seconds[span]
+        times, keys = instants.seconds[span], is_key[span]
         moves = _keys(TrackPath.TRANSLATION, follower.moved, times, translations[:, span], ours.nodes.translations)
-        turns = _keys(TrackPath.ROTATION, follower.turned, times, _unflipped(rotations[:, span]), ours.nodes.rotations)
+        turned_keys = _unflipped(rotations[:, span][:, keys])
+        turns = _keys(TrackPath.ROTATION, follower.turned, times[keys], turned_keys, ours.nodes.rotations)
         groups.append([*moves, *turns])
     return clips_of(groups)
 
@@ -69,6 +70,15 @@ def _key_instants(animator: Animator) -> Instants:
     times = np.concatenate([filled, before], dtype=np.float32)
     rows = np.unique(np.column_stack([np.append(clips.repeat(counts), step_clips), times]), axis=0)
     return Instants.in_clips(rows[:, 0].astype(np.int64), rows[:, 1].copy())
+
+
+def _with_halves(keys: Instants) -> tuple[Instants, Bools]:
+    """With an instant in each gap, for translations: a swinging foot dips below the straight line between two keys."""
+    halves = ((keys.seconds + np.roll(keys.seconds, -1)) / 2).astype(np.float32)
+    fits = (np.diff(keys.clips, append=-1) == 0) & (keys.seconds < halves) & (halves < np.roll(keys.seconds, -1))
+    wanted = np.column_stack([np.ones_like(fits), fits])
+    instants = Instants.in_clips(keys.clips.repeat(1 + fits), np.column_stack([keys.seconds, halves])[wanted])
+    return instants, np.broadcast_to([True, False], wanted.shape)[wanted]
 
 
 def _unflipped(rotations: Floats) -> Floats:
