@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .jobs.worlds import save_checkpoint as save_checkpoint
     from .runtime.clip_bounds import clip_bounds as clip_bounds
     from .runtime.errors import PoseError as PoseError
+    from .runtime.errors import RestPoseWarning as RestPoseWarning
     from .runtime.errors import RigMismatchError as RigMismatchError
     from .runtime.errors import SelectionError as SelectionError
     from .runtime.export import export_glb as export_glb
@@ -84,6 +85,7 @@ _HOMES = {
     "Presentation": "runtime.scene.presentation",
     "PresentationError": "runtime.scene.presentation",
     "Renderer": "verifier.renderer",
+    "RestPoseWarning": "runtime.errors",
     "RigMismatchError": "runtime.errors",
     "RigcError": "formats.errors",
     "RootMotion": "runtime.root_motion",

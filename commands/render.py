@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from ..formats.findings import Finding
+    from ..formats.model import Model
     from ..verifier.look import Look
 
 _KINDS = {".png": "PNG", ".webp": "WEBP", ".gif": "GIF"}
@@ -25,7 +26,7 @@ _SHEET_FRAMES = 12
 _FRAMES_A_SECOND = 25
 _MOST_DEFAULT_FRAMES = 200
 _MOST_PIXELS = 400_000_000  # Over all frames, which are held until the file is encoded.
-_ONLY_FOR_ARTIFACTS = ("clip", "loop", "weights", "noise", "ground")
+_ONLY_FOR_ARTIFACTS = ("clip", "clips", "loop", "weights", "noise", "ground")
 
 
 class _Subject(NamedTuple):
@@ -77,6 +78,11 @@ def _finite(context: click.Context, option: click.Parameter, value: float | None
     help="The .png, .webp or .gif file to write.",
 )
 @click.option("--clip", metavar="NAME|INDEX", help="[default: the rest pose, or the first clip if time passes]")
+@click.option(
+    "--clips",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Play the clips of this artifact or glTF file instead of the model's own.",
+)
 @click.option("--time", "seconds", type=float, metavar="SECONDS", callback=_finite, help="Draw this one instant.")
 @click.option("--loop", is_flag=True, help="Wrap a --time past the clip's end, instead of holding its last pose.")
 @click.option("--sheet", is_flag=True, help="Draw the clip as a contact sheet.")
@@ -124,6 +130,7 @@ def command(
     file: Path,
     output: Path,
     clip: str | None,
+    clips: Path | None,
     seconds: float | None,
     loop: bool,
     sheet: bool,
@@ -144,6 +151,7 @@ def command(
       rigc render out/explorer.rig -o explorer.png --clip wave --time 0.6
       rigc render out/explorer.rig -o walk.png --clip walk --sheet --bones
       rigc render out/explorer.rig -o walk.webp --clip walk
+      rigc render out/hero.rig -o run.png --clips out/moves.rig --clip run --sheet
       rigc render examples/camp.world.toml -o camp.png
     """
     kind = _KINDS.get(output.suffix.lower())
@@ -170,7 +178,7 @@ def command(
     else:
         side = 768 if still else 320 if sheet else 512
         look = Look(size or (side, side), noise="bind" if noise else None, samples=3 if still else 2, **look_options)
-        staged = _artifact(file, look, clip, weights, playing=seconds is not None or not (still or look.spin))
+        staged = _artifact(file, clips, look, clip, weights, playing=seconds is not None or not (still or look.spin))
     with staged as subject:
         for finding in subject.findings:
             click.echo(printable(f"warning {finding.code}: {finding.message}. {finding.hint}"), err=True)
@@ -185,12 +193,16 @@ def command(
 
 
 @contextmanager
-def _artifact(file: Path, look: "Look", clip: str | None, weights: str | None, playing: bool) -> Iterator[_Subject]:
+def _artifact(
+    file: Path, clips: Path | None, look: "Look", clip: str | None, weights: str | None, playing: bool
+) -> Iterator[_Subject]:
     from ..formats.reader import read_artifact
     from ..verifier.renderer import Renderer
     from ..verifier.studio import Studio
 
     model = read_artifact(file).model
+    if clips is not None:
+        model = _with_clips(model, clips)
     painted = _name_or_index(weights, model.nodes.names)
     chosen = _name_or_index(clip, [record.name for record in model.clips.records])
     if chosen is None and len(model.clips) and playing:
@@ -203,6 +215,29 @@ def _artifact(file: Path, look: "Look", clip: str | None, weights: str | None, p
             0.0 if chosen is None else studio.player.duration(chosen),
             studio.findings,
         )
+
+
+def _with_clips(model: "Model", file: Path) -> "Model":
+    import warnings
+
+    from ..runtime.player import ModelSkeletonPlayer
+
+    library: Path | bytes = file
+    if file.suffix.lower() in SOURCE_SUFFIXES:
+        from ..compiler.api import compile_model
+
+        result = compile_model(file, {"fit": True, "profile": "wide"})
+        if result.artifact is None:
+            raise OptionError(f"{file} cannot be read: {result.findings[0].message}")
+        library = result.artifact
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        model = ModelSkeletonPlayer(model).with_clips(library).model
+    for warning in caught:
+        click.echo(printable(f"warning: {warning.message}."), err=True)
+    if not len(model.clips):
+        raise OptionError(f"{file} has no clip")
+    return model
 
 
 @contextmanager

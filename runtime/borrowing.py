@@ -58,15 +58,17 @@ def check_rigs_match(rig: Model, donor: Model) -> None:
     if len(clips.nodes) and (partners[clips.nodes] < 0).all():
         stray = np.unique(clips.nodes) if not stray.size else stray
     sides = {
-        "the clips move": _labels(donor.nodes, stray),
-        "the rig has": _labels(rig.nodes, _not_pruned_from(donor, rig.nodes, np.setdiff1d(own_joints(rig), partners))),
+        "the clips move": joint_labels(donor.nodes, stray),
+        "the rig has": joint_labels(
+            rig.nodes, _not_pruned_from(donor, rig.nodes, np.setdiff1d(own_joints(rig), partners))
+        ),
     }
-    faults = [f"{side} {_listed(joints)}" for side, joints in sides.items() if joints]
+    faults = [f"{side} {listed_joints(joints)}" for side, joints in sides.items() if joints]
     if faults:
         message = f"these joints have no single partner of the same name: {'; '.join(faults)}"
         raise RigMismatchError(message, tuple(dict.fromkeys(joint for joints in sides.values() for joint in joints)))
-    if lost := _labels(rig.nodes, np.array(nodes_with_lost_motion(rig, donor, partners), np.intp)):
-        message = f"pruning has taken from the clips their motion of {_listed(lost)}, which this rig needs"
+    if lost := joint_labels(rig.nodes, np.array(nodes_with_lost_motion(rig, donor, partners), np.intp)):
+        message = f"pruning has taken from the clips their motion of {listed_joints(lost)}, which this rig needs"
         raise RigMismatchError(f"{message}: compile the clips' file with --keep-nodes for them", tuple(lost))
 
 
@@ -76,11 +78,11 @@ def _not_pruned_from(other: Model, nodes: Nodes, chosen: Ints) -> Ints:
     return np.array([node for node in chosen.tolist() if nodes.names[node] not in pruned], np.intp)
 
 
-def _labels(nodes: Nodes, chosen: Ints) -> list[str]:
+def joint_labels(nodes: Nodes, chosen: Ints) -> list[str]:
     return [nodes.names[node] or f"unnamed node {node}" for node in chosen.tolist()]
 
 
-def _listed(joints: list[str]) -> str:
+def listed_joints(joints: list[str]) -> str:
     more = len(joints) - _LISTED_JOINTS
     return ", ".join(map(repr, joints[:_LISTED_JOINTS])) + (f" and {more} more" if more > 0 else "")
 

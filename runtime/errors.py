@@ -23,6 +23,14 @@ class SelectionError(OptionError, IndexError):
     """No clip, node, skin or draw answers to an index or a name, or several share the name."""
 
 
+class RestPoseWarning(UserWarning):
+    """Clips will play on a rig, but wrongly. `joints` names those that rest another way than in the clips' file."""
+
+    def __init__(self, message: str, joints: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.joints = joints
+
+
 class RigMismatchError(RigcError):
     """Clips cannot play on a rig. `joints` names those that have no single partner."""
 

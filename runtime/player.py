@@ -14,6 +14,7 @@ from ..formats.errors import OptionError
 from ..formats.model import Artifact, Collision, Model
 from ..formats.root_motion import RootPath, root_paths
 from ..native.runtime.player import blend_rotations
+from .bone_axes import warn_of_turned_joints
 from .borrowing import borrow_clips, check_rigs_match
 from .clip_bounds import bounds_of_clips
 from .collision import place_collision
@@ -108,6 +109,7 @@ class ModelSkeletonPlayer:
         """A player of this model with the clips of another, matched by node name. Raises RigMismatchError."""
         donor = source.model if isinstance(source, ModelSkeletonPlayer) else _own_model(source)
         check_rigs_match(self.model, donor)
+        warn_of_turned_joints(self.model, donor)
         return ModelSkeletonPlayer(borrow_clips(self.model, donor), rotation=self.rotation)
 
     def clip_bounds(self, clip: int | str) -> Floats:

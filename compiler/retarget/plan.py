@@ -101,17 +101,21 @@ def plan_humanoid(pairs: Pairs, ours: Side, theirs: Side, mapped: Container[int]
 def plan_creature(pairs: Pairs, ours: Figure, theirs: Figure) -> Plan:
     """For any other skeleton. The two worlds are taken to differ by quarter turns, if at all."""
     our_pose, their_pose = (each.bind.worlds if each.bind else each.rest for each in (ours, theirs))
-    pairs = {node: other for node, other in pairs.items() if theirs.is_moved[other] or theirs.in_skin[other]}
+    moving = theirs.tree.at_or_below(np.flatnonzero(theirs.is_moved))
+    pairs = {node: other for node, other in pairs.items() if moving[other] or theirs.in_skin[other]}
     our_places, their_places = our_pose[list(pairs), :, 3], their_pose[list(pairs.values()), :, 3]
-    turn, scale = IDENTITY, 1.0
-    if len(pairs) > 1 and (their_spread := _spread(their_places)) > 0:
-        fitted = rotation_of(fit_placement(their_places, our_places))
-        first = nearest_axis(fitted[:, 0])
-        turn, scale = frame(first, nearest_axis(across(fitted[:, 1], first))), _spread(our_places) / their_spread
-
     paired = np.zeros(len(ours), np.bool_)
     paired[list(pairs)] = True
     above, limbs = ours.nearest_above(paired), []
+    turn, scale = IDENTITY, 1.0
+    rows = {node: at for at, node in enumerate(pairs)}
+    holders = [rows.get(above[node], 0) for node in pairs]  # In a flat hierarchy, the first joint.
+    our_size, their_size = (float(length(places - places[holders]).sum()) for places in (our_places, their_places))
+    if our_size > 0 and their_size > 0:
+        fitted = rotation_of(fit_placement(their_places, our_places))
+        first = nearest_axis(fitted[:, 0])
+        turn, scale = frame(first, nearest_axis(across(fitted[:, 1], first))), our_size / their_size
+
     our_frames, their_frames = np.tile(turn, (len(ours), 1, 1)), np.tile(IDENTITY, (len(theirs), 1, 1))
     for node in (node for node in ours.tree.order.tolist() if node in pairs):
         our_frames[node] = our_frames[above[node]] if above[node] >= 0 else turn
@@ -128,10 +132,6 @@ def plan_creature(pairs: Pairs, ours: Figure, theirs: Figure) -> Plan:
     sliders = [node for node in pairs if node not in roots and node not in {limb.end for limb in limbs}]
     carriers = _loose_parts(ours, our_stance, [node for node in pairs if node not in roots] or roots, pairs)
     return Plan(pairs, our_stance, their_stance, turn, scale, offsets, limbs, carriers, roots, sliders)
-
-
-def _spread(places: Floats) -> float:
-    return float(length(places - places.mean(axis=0)).mean())
 
 
 def _topmost(figure: Figure, nodes: list[int]) -> list[int]:

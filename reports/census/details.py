@@ -34,6 +34,9 @@ class ClipRow(msgspec.Struct, omit_defaults=True):
     fingerprint: str
     bounds: Box | None
     source_index: int | None = None  # If it is not the clip's own.
+    travel: float | None = None  # Metres. These three come with the bounds.
+    speed: float | None = None  # Metres a second.
+    seam_gap: float | None = None  # Metres.
 
 
 class MaterialRow(msgspec.Struct):
@@ -82,7 +85,7 @@ class Details(msgspec.Struct, omit_defaults=True):
 
 
 def details_of(artifact: Artifact, *, bounds: bool) -> Details:
-    """`bounds` adds each clip's box, which takes some tenths of a second on a large character."""
+    """`bounds` adds each clip's box and travel, which takes some tenths of a second on a large character."""
     model = artifact.model
     weights = model.geometry.weights
     lanes = np.zeros(len(model.geometry.positions), np.intp) if weights is None else (weights > 0).sum(axis=1)
@@ -152,14 +155,19 @@ def _joint_rows(model: Model) -> list[JointRow]:
 def _clip_rows(model: Model, bounds: bool) -> list[ClipRow]:
     clips = model.clips
     boxes: list[Box | None] = [None] * len(clips)
+    motions: list[tuple[float | None, ...]] = [()] * len(clips)
     if bounds and len(clips):
         from ...runtime.clip_bounds import clip_bounds
+        from .motion import clip_motions
 
+        motions = list(clip_motions(model))
         boxes = [box.tolist() if np.isfinite(box).all() else None for box in clip_bounds(model)]
     keys = [int(clips.key_counts[clips.tracks(index)].sum()) for index in range(len(clips))]
     return [
-        ClipRow(clip.name, clip.duration, clip.track_count, count, size, digest, box, clip.source_index)
-        for clip, count, (digest, size), box in zip(clips.records, keys, clip_fingerprints(model), boxes, strict=True)
+        ClipRow(clip.name, clip.duration, clip.track_count, count, size, digest, box, clip.source_index, *motion)
+        for clip, count, (digest, size), box, motion in zip(
+            clips.records, keys, clip_fingerprints(model), boxes, motions, strict=True
+        )
     ]
 
 

@@ -167,12 +167,16 @@ def _influences(details: "Details") -> Table:
 def _clips(details: "Details", box_as_numbers: bool) -> Table:
     columns = [number("index", "#", str), words("clip"), number("duration", show="{:.2f} s".format)]
     columns += [number("tracks"), number("keys"), *(_BOX_COLUMNS if box_as_numbers else [words("bounds")])]
+    columns += [number("travel", show=format_distance), number("speed", show="{:.2f} m/s".format)]
+    columns += [number("seam_gap", "seam gap", format_distance)]
     rows = []
     for index, clip in enumerate(details.clips):
         box: Row = [_box(clip.bounds) if clip.bounds else "unbounded"]
         if box_as_numbers:
             box = [*clip.bounds[0], *clip.bounds[1]] if clip.bounds else [None] * len(_BOX_COLUMNS)
-        rows.append([index, clip.name, clip.duration, clip.tracks, clip.keys, *box])
+        rows.append(
+            [index, clip.name, clip.duration, clip.tracks, clip.keys, *box, clip.travel, clip.speed, clip.seam_gap]
+        )
     return Table("clips", "Clips", columns, rows)
 
 

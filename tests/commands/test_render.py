@@ -1,6 +1,7 @@
 from contextlib import nullcontext
 from dataclasses import replace
 from hashlib import sha256
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -15,6 +16,7 @@ from rigc.verifier.selftest_panel import panel_artifact
 from support import golden
 from support.compiling import compiled
 from support.drawing import changed_pixels, shared_renderer
+from support.humanoids import Human
 
 
 @pytest.fixture
@@ -50,6 +52,20 @@ def test_a_still_shows_the_chosen_clip_and_time(render):
 )
 def test_an_option_changes_the_picture(render, option):
     assert changed_pixels(picture(render, ""), picture(render, option), 5) > 10
+
+
+def test_the_clips_of_another_file_play(render):
+    body, own = compiled(Human(clip=None).gltf()).artifact, compiled(Human().gltf()).artifact
+    library = Human(mesh=False, skin=False).gltf()
+    Path("moves.rig").write_bytes(compiled(library).artifact)
+    for file in ("moves.rig", library.save("moves.glb")):
+        borrowed = picture(render, f"--clips {file} --clip Dance --time 0.3", body)
+        assert changed_pixels(borrowed, picture(render, "--time 0.3", own), 1) == 0
+    assert changed_pixels(borrowed, picture(render, "", body), 10) > 10
+    Human(axes="world").gltf().save("other.glb")
+    assert "--add-clips" in render("-o still.png --clips other.glb", body).stderr
+    refused = render("-o still.png --clips moves.rig")
+    assert (refused.exit_code, "no single partner" in refused.stderr) == (1, True)
 
 
 def test_the_background_is_the_colour_given(render):
