@@ -10,7 +10,7 @@ from ...formats.model import Clips, Interpolation, TrackPath
 from ...native.runtime.poser import Instants
 from ...runtime.animator import Animator, Locals
 from ...runtime.transforms import compose, multiply
-from ..vectors import dot
+from ..vectors import dot, normalized
 from .figure import Figure
 from .plan import Limb, Plan
 from .rotations import (
@@ -32,6 +32,7 @@ _RATE = 30  # Keys a second at least, since joints that follow in world space mo
 _MOST_PER_GAP = 64
 _BATCH_SLOTS = 100_000  # Nodes × poses held at once.
 _STILL = 1e-6  # Between keys that count as equal: of a quaternion, or as a share of a bone.
+_NEAR_ENOUGH = 0.99996  # The dot product of two quaternions that are 1° apart.
 _WORLD = np.eye(4)[:3]
 
 
@@ -45,6 +46,7 @@ def follow_clips(ours: Figure, theirs: Figure, plan: Plan) -> Clips:
         for start in range(0, len(instants), step)
     ]
     translations, rotations = (np.concatenate(parts, axis=1) for parts in zip(*batches, strict=True))
+    is_key |= _strays(rotations)
     starts = offsets_of(np.bincount(instants.clips, minlength=len(theirs.model.clips))).tolist()
     groups = []
     for span in map(slice, starts, starts[1:]):
@@ -73,12 +75,19 @@ def _key_instants(animator: Animator) -> Instants:
 
 
 def _with_halves(keys: Instants) -> tuple[Instants, Bools]:
-    """With an instant in each gap, for translations: a swinging foot dips below the straight line between two keys."""
+    """With an instant in each gap, and which are the keys. A swinging foot dips below the line between two."""
     halves = ((keys.seconds + np.roll(keys.seconds, -1)) / 2).astype(np.float32)
     fits = (np.diff(keys.clips, append=-1) == 0) & (keys.seconds < halves) & (halves < np.roll(keys.seconds, -1))
     wanted = np.column_stack([np.ones_like(fits), fits])
     instants = Instants.in_clips(keys.clips.repeat(1 + fits), np.column_stack([keys.seconds, halves])[wanted])
     return instants, np.broadcast_to([True, False], wanted.shape)[wanted]
+
+
+def _strays(rotations: Floats) -> Bools:
+    """From (nodes, times, 4): the times at which some joint is not half way between its two neighbours."""
+    before, after = np.roll(rotations, 1, axis=1), np.roll(rotations, -1, axis=1)
+    between = normalized(before + after * np.where(dot(before, after) < 0, -1, 1)[..., None])
+    return np.asarray((np.abs(dot(between, rotations)) < _NEAR_ENOUGH).any(axis=0))
 
 
 def _unflipped(rotations: Floats) -> Floats:

@@ -106,7 +106,7 @@ def kind_of(name: Name) -> str:
     return ""
 
 
-def _may_be_joints(figure: Figure) -> Bools:
+def may_be_joints(figure: Figure) -> Bools:
     """A mesh is often named after a limb. It is one only where meshes are what the clips move."""
     is_rigid_part = (figure.is_moved | np.isin(np.arange(len(figure)), figure.parents)) & (len(figure.skins) == 0)
     may: Bools = figure.in_scene & (figure.in_skin | (figure.nodes.meshes < 0) | is_rigid_part)
@@ -119,9 +119,7 @@ class Humanoid:
     def __init__(self, figure: Figure) -> None:
         self._figure = figure
         self.names = [read_name(name) for name in figure.names]
-        self.kinds = [
-            kind_of(name) if may else "" for name, may in zip(self.names, _may_be_joints(figure), strict=True)
-        ]
+        self.kinds = [kind_of(name) if may else "" for name, may in zip(self.names, may_be_joints(figure), strict=True)]
         self._depths = figure.tree.depths().tolist()
         self.named: Roles = self._from_vrm() or self._from_names()
 

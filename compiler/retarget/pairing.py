@@ -10,7 +10,7 @@ from ...formats.arrays import Floats
 from ...runtime.borrowing import match_nodes
 from .body import NEEDED, Body
 from .figure import Figure
-from .humanoid import HIPS, Humanoid, Role, Roles
+from .humanoid import HIPS, Humanoid, Role, Roles, may_be_joints
 from .names import LEFT, RIGHT, read_name, without_prefix
 from .rotations import length
 from .stance import Stance, faces_backwards, stance_of
@@ -38,7 +38,9 @@ def pair_joints(ours: Figure, theirs: Figure, joint_map: Mapping[str, str]) -> P
     named = _named(ours, theirs)
     humanoids = Humanoid(ours), Humanoid(theirs)
     our_roles, their_roles = (dict(humanoid.named) for humanoid in humanoids)
-    _share_roles(our_roles, their_roles, named, overrule=False)
+    our_joints, their_joints = may_be_joints(ours), may_be_joints(theirs)
+    named_joints = {node: other for node, other in named.items() if our_joints[node] and their_joints[other]}
+    _share_roles(our_roles, their_roles, named_joints, overrule=False)
     _share_roles(our_roles, their_roles, {node: other for node, other in mapped.items() if other >= 0}, overrule=True)
 
     legs_are_mapped = any(our_roles.get(role) in mapped for role in NEEDED)

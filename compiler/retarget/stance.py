@@ -17,7 +17,8 @@ from .names import LEFT
 from .rotations import X, Y, Z, across, frame, length, nearest_axis, product, rotation_of, swing, transposed, turned
 
 _COS_3, _COS_25, _COS_35, _COS_60 = 0.99863, 0.90631, 0.81915, 0.5
-_LOPSIDED = 0.06  # Between a joint and its twin's mirror image, as a share of the figure's span.
+# Between a joint and its twin's mirror image, as a share of the figure's span. A frame of an idle clip is nearly even.
+_LOPSIDED_BIND, _LOPSIDED_REST = 0.06, 0.015
 _TOWARDS_THE_TOES = np.array([0, -0.5, 0.866])  # From the ankle, in a typical foot.
 _BACKWARDS = 0.02  # How far behind the ankle a foot must reach, as a share of the figure's span.
 
@@ -57,7 +58,9 @@ def stance_of(body: Body) -> Stance:
     for worlds, is_placed in [*([bind] if bind else []), (figure.rest, True)]:
         posture = _Posture(body, worlds)
         axes = posture.axes()
-        if posture.is_even(axes) and ((bind and worlds is bind.worlds) or posture.is_upright(axes)):
+        is_bound = bind is not None and worlds is bind.worlds
+        is_even = posture.is_even(axes, _LOPSIDED_BIND if is_bound else _LOPSIDED_REST)
+        if is_even and (is_bound or posture.is_upright(axes)):
             return Stance(worlds, axes, posture.frames(axes, is_neutral=True), is_placed=is_placed)
     axes = posture.guessed_axes()
     return Stance(figure.rest, axes, posture.frames(axes, is_neutral=False), is_neutral=False)
@@ -96,12 +99,12 @@ class _Posture:
         left = normalized(across(self.hip_line, up))
         return frame(X if up[0] == 0 and left[0] > 0.25 else nearest_axis(left), up)
 
-    def is_even(self, axes: Floats) -> bool:
+    def is_even(self, axes: Floats, slack: float) -> bool:
         """Whether each limb mirrors the other."""
         for part in (*ARM[1:], *LEG[:3]):
             if len(twins := [node for side in SIDES for node in self.body.limb((part,), side)]) == 2:
                 left, right = turned(transposed(axes), self.places[twins] - self.seat)
-                if not length(left - right * [-1, 1, 1]) <= _LOPSIDED * self.span:
+                if not length(left - right * [-1, 1, 1]) <= slack * self.span:
                     return False
         return True
 

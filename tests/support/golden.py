@@ -12,6 +12,7 @@ from rigc.formats.writer import write_artifact
 from . import rigs, shapes
 from .fitting import needy_limb
 from .gltf_builder import Track, turn
+from .humanoids import CENTIMETRES, Human
 from .lossy import dancer
 
 FOLDER = Path(__file__).resolve().parents[2] / "golden"
@@ -65,6 +66,8 @@ SOURCES = {
     "skeleton": skeleton,
     "needy_limb": needy_limb,
     "dancer": dancer,
+    "human": Human("unreal", spine=2, axes="random", arms_down=45, legs=0.8, loose=("foot.L",), clip=None).gltf,
+    "moves": Human(armature=CENTIMETRES, rest_at=0.2, mesh=False).gltf,
 }
 
 # Artifact name: (source name, options).
@@ -78,6 +81,7 @@ ARTIFACTS = {
     "external_images": ("crate", {"external_images": True}),
     "no_mesh": ("skeleton", {}),
     "dropped_clips": ("puppet", {"drop_clips": ("bend",)}),
+    "retargeted": ("human", {"add_clips": ("moves",)}),
     "repaired": ("needy_limb", {"fit": True}),
     "tolerance_every_codec": ("dancer", {"tolerance": "0.05%", "collision": True}),
     "tolerance_fine": ("dancer", {"tolerance": "5um"}),
@@ -105,7 +109,9 @@ def content_ids():
 def recompile(name):
     """Compile an artifact's stored source again."""
     source, options = ARTIFACTS[name]
-    result = rigc.compile_model(source_path(source), rigc.CompileOptions(**options))
+    options = dict(options)
+    donors = [source_path(donor) for donor in options.pop("add_clips", ())]
+    result = rigc.compile_model(source_path(source), rigc.CompileOptions(**options), add_clips=donors)
     assert result.ok, result.findings
     return result
 

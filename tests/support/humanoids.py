@@ -100,8 +100,9 @@ class Human:
                     (f"hand.{side}", {f"{finger}{n}": (start + 0.03 * n, y, z + spread * n) for n in (1, 2, 3, 4)})
                 ]
             for holder, chain in chains:
-                for part, place in chain.items():
-                    parts[f"{part}.{side}"], holder = (holder, np.multiply(place, (x, 1, 1))), f"{part}.{side}"  # noqa: PLW2901
+                names = [f"{part}.{side}" for part in chain]
+                for name, before, place in zip(names, [holder, *names], chain.values(), strict=False):
+                    parts[name] = before, np.multiply(place, (x, 1, 1))
         return parts
 
     def _name(self, part, index):

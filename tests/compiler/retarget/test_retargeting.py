@@ -188,6 +188,13 @@ def test_a_part_that_hangs_from_nothing_goes_with_the_body():
     assert np.abs(gaps[:, 0] - gaps[:, 1]).max() < 1e-3
 
 
+def test_a_mesh_that_is_named_after_a_limb_is_no_joint():
+    character, donor = Human("blender", arms_down=45), Human("blender", legs=0.8).gltf()
+    donor.json["nodes"][character.node("hand.L")]["name"] = "Claw"
+    donor.node("Hand.L", mesh=donor.mesh(donor.primitive(np.eye(3))))
+    assert degrees_off(character, *played(character, donor)) < 10
+
+
 def tail(names, length, rest_turn):
     gltf, parent = Gltf(), None
     for name in names:
