@@ -93,6 +93,8 @@ def _retarget(
 
 def _are_enough(ours: Figure, theirs: Figure, pairs: Pairs) -> bool:
     """Of the joints that the clips move, or of the character's."""
+    if not theirs.is_moved.any():  # Its clips hold the rest pose, or only morph.
+        return bool(pairs) or bool((theirs.model.clips.paths == TrackPath.WEIGHTS).all())
     followed = np.count_nonzero(theirs.is_moved[list(set(pairs.values()))])
     moved, joints = np.count_nonzero(theirs.is_moved), np.count_nonzero(ours.is_joint)
     return bool(followed >= _LEAST_SHARE * moved or followed >= max(_LEAST_SHARE * joints, 1))

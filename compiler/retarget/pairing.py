@@ -41,7 +41,7 @@ def pair_joints(ours: Figure, theirs: Figure, joint_map: Mapping[str, str]) -> P
     our_joints, their_joints = may_be_joints(ours), may_be_joints(theirs)
     named_joints = {node: other for node, other in named.items() if our_joints[node] and their_joints[other]}
     _share_roles(our_roles, their_roles, named_joints, overrule=False)
-    _share_roles(our_roles, their_roles, {node: other for node, other in mapped.items() if other >= 0}, overrule=True)
+    _share_roles(our_roles, their_roles, mapped, overrule=True)
 
     legs_are_mapped = any(our_roles.get(role) in mapped for role in NEEDED)
     our_side = _side(ours, humanoids[0], our_roles, may_swap=not legs_are_mapped)
@@ -114,15 +114,21 @@ def _find(figure: Figure, name: str) -> int | None:
 
 
 def _share_roles(ours: Roles, theirs: Roles, pairs: Pairs, *, overrule: bool) -> None:
-    """A joint takes the role of its partner. Without `overrule`, only if the joint and the role are both free."""
+    """A joint takes the role of its partner. Without `overrule`, only if the joint and the role are both free.
+
+    A helper that is made to follow a limb, as a twist joint may, does not displace the limb's own joint.
+    """
     our_roles, their_roles = ({node: role for role, node in each.items()} for each in (ours, theirs))
     for node, other in pairs.items():
         our_role, their_role = our_roles.get(node), their_roles.get(other)
-        if their_role and (overrule or (our_role is None and their_role not in ours)):
+        is_free = (
+            their_role is None or their_role not in ours or (overrule and pairs.get(ours[their_role], other) != other)
+        )
+        if their_role and ((is_free and our_role is None) or (overrule and our_role)):
             if our_role and ours.get(our_role) == node:
                 del ours[our_role]
             ours[their_role] = node
-        elif our_role and their_role is None and (overrule or our_role not in theirs):
+        elif our_role and their_role is None and other >= 0 and (overrule or our_role not in theirs):
             theirs[our_role] = other
 
 

@@ -161,6 +161,8 @@ def _share_bone_axes(offsets: dict[int, Floats], limbs: list[Limb]) -> bool:
 
 def _loose_parts(figure: Figure, stance: Stance, body: list[int], pairs: Pairs) -> dict[int, int]:
     """A joint that holds vertices but hangs from no part of the body would be left behind. The nearest carries it."""
+    if not body:
+        return {}
     attached = figure.tree.at_or_below(np.array(body)) | figure.tree.at_or_above(np.array(body))
     drawn = np.unique(figure.surface.nodes).tolist()
     loose = [node for node in drawn if figure.in_skin[node] and not attached[node] and node not in pairs]

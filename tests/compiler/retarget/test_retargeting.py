@@ -179,6 +179,11 @@ def test_the_map_wins_and_unmatched_joints_rest_and_are_listed():
     assert ("'Nose'" in faults, "'Nape'" in faults) == (True, True)
 
 
+def test_two_joints_may_follow_one():
+    own, retargeted = played(READY_PLAYER_ME, MIXAMO, joint_map={"LeftForeArmTwist": "LeftForeArm"})
+    assert degrees_turned(READY_PLAYER_ME, own, retargeted, ["forearm.L", "twist.L", "hand.L"]) < 1
+
+
 def test_a_part_that_hangs_from_nothing_goes_with_the_body():
     character = replace(READY_PLAYER_ME, loose=("crown",))
     gltf = character.gltf()
@@ -229,6 +234,15 @@ def test_morph_tracks_follow_their_node_or_are_reported():
     assert player.sample("Smile.2", 0.25).morph_weights.tolist() == [0.25, 0.25]
     lost = added(with_face(character, 3), with_face(donor, 2))
     assert "'Face'" in finding_of(lost, "RETARGET_MORPHS_LEFT_OUT", "warning").message
+
+
+def test_a_clip_that_moves_no_joint_leaves_the_character_at_rest():
+    face = rigs.triangle(targets=[{"POSITION": np.eye(3)}])
+    face.clip("Smile", Track(0, "weights", [0, 1], [0, 1]))
+    nothing_follows = dict.fromkeys(READY_PLAYER_ME.names.values(), "")
+    for result in (added(READY_PLAYER_ME, face), added(READY_PLAYER_ME, MIXAMO, joint_map=nothing_follows)):
+        player = rigc.ModelSkeletonPlayer.create(result.artifact)
+        assert (player.sample(1, 0.5).positions() == player.sample().positions()).all()
 
 
 def test_clips_are_appended_in_order_under_free_names_before_other_edits():
