@@ -56,7 +56,8 @@ def _trunk(model: Model, sampler: Sampler) -> Ints:
         parts = np.isin(np.arange(len(parts)), [*holders, *model.draws.nodes[model.draws.skins < 0]])
     loads = sampler.tree.subtree_sums(parts)
     order = np.lexsort((sampler.tree.depths(), -loads))
-    return order[loads[order] * _TRUNK_SHARE > parts.sum()]
+    trunk: Ints = order[loads[order] * _TRUNK_SHARE > parts.sum()]
+    return trunk
 
 
 def _root_places(places: Floats, noise: float) -> Floats:
