@@ -22,7 +22,7 @@ from .pairing import Pairs, pair_joints
 from .plan import Limb, plan_creature, plan_humanoid
 from .rotations import rotation_of
 from .tracks import overlaid
-from .twins import copy_clips, find_twins
+from .twins import copy_clips, find_twins, skewed_joints
 
 _LEAST_SHARE = 0.5  # Of the joints of either rig, that must have a partner unless both are humanoids.
 
@@ -74,6 +74,8 @@ def _retarget(
         if twins := find_twins(ours, theirs, pairs):
             tables, turn = copy_clips(ours, theirs, twins), rotation_of(twins.placement)
             limbs = _bones(ours, dict(zip(twins.nodes.tolist(), twins.partners.tolist(), strict=True)))
+            if skewed := skewed_joints(theirs, twins):
+                findings.append(say.scale_evened(title, [ours.label(node) for node in skewed]))
             break
     else:
         sides = pairing.sides
@@ -106,10 +108,13 @@ def _bones(figure: Figure, pairs: Pairs) -> list[Limb]:
 
 
 def _morph_tracks(ours: Figure, theirs: Figure, pairs: Pairs, title: str, findings: list[Finding]) -> Clips:
-    """Those whose node has a partner with as many morph targets."""
+    """Those whose node has a partner with as many morph targets, under the same names if both name them."""
     partners, clips = np.full(len(theirs), -1, np.int32), theirs.model.clips
     partners[list(pairs.values())] = list(pairs)
     fits = np.append(ours.model.target_counts, 0)[partners] == theirs.model.target_counts
+    for other in np.flatnonzero(fits & (theirs.model.target_counts > 0)).tolist():
+        our_names, their_names = ours.target_names(int(partners[other])), theirs.target_names(other)
+        fits[other] = our_names == their_names or not (our_names and their_names)
     is_morph = clips.paths == TrackPath.WEIGHTS
     if (lost := np.unique(clips.nodes[is_morph & ~fits[clips.nodes]])).size:
         findings.append(say.morphs_left_out(title, [theirs.label(node) for node in lost.tolist()]))

@@ -40,6 +40,11 @@ class Figure:
     def label(self, node: int) -> str:
         return self.names[node] or f"unnamed node {node}"
 
+    def target_names(self, node: int) -> object:
+        """Of its mesh's morph targets; None if they have none."""
+        extras = self.model.meshes[self.nodes.meshes[node]].extras
+        return extras.get("targetNames") if isinstance(extras, dict) else None
+
     def path_to(self, node: int) -> list[int]:
         """From the topmost ancestor down to the node."""
         path = []

@@ -86,6 +86,12 @@ def morphs_left_out(title: str, names: Sequence[str]) -> Finding:
     return warning("RETARGET_MORPHS_LEFT_OUT", "", message, hint, count=len(names))
 
 
+def scale_evened(title: str, names: Sequence[str]) -> Finding:
+    message = f"{title} stretches these joints along axes that they do not have here, so only roughly: {_listed(names)}"
+    hint = "Look at the result. To be exact, key uniform scales, or give the two rigs the same bone axes."
+    return warning("RETARGET_STRETCH_INEXACT", "", message, hint, count=len(names))
+
+
 def renamed(names: Sequence[str]) -> Finding:
     message = "added under another name, since theirs is taken: " + _listed(names)
     hint = "Rename them with rename_clips in rigc.toml."

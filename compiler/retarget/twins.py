@@ -34,6 +34,7 @@ from .tracks import Keys, clips_of
 _SAME_PLACE = 1e-3  # As a share of the rig's span.
 _NOISE = 2e-6  # What float32 leaves of an identity, after a chain of products.
 _IN_A_LINE = 1e-2
+_EVEN_SCALE = 1e-3
 _UNCHANGED = np.eye(4)[:3]
 
 
@@ -132,6 +133,17 @@ def copy_clips(ours: Figure, theirs: Figure, twins: Twins) -> list[Clips]:
     nodes = twins.nodes[rows[clips.nodes]].astype(np.int32)
     copied = replace(clips, nodes=nodes, translations=values[0], rotations=values[1], scales=values[2])
     return [copied, _rest_tracks(ours, theirs, twins, copied)]
+
+
+def skewed_joints(theirs: Figure, twins: Twins) -> list[int]:
+    """The character's joints that cannot hold their partner's stretch, since it lies askew to their axes."""
+    model, clips = theirs.model, theirs.model.clips
+    tracks = np.flatnonzero(clips.paths == TrackPath.SCALE)
+    owners = clips.nodes[tracks].repeat(model.value_counts[tracks])
+    is_uneven = np.ptp(clips.scales, axis=1) > _EVEN_SCALE * np.maximum(np.abs(clips.scales).max(axis=1), 1)
+    is_askew = np.abs(rotation_of(twins.after)).max(axis=1).min(axis=1) < 1 - _EVEN_SCALE
+    joints: list[int] = twins.nodes[is_askew & np.isin(twins.partners, owners[is_uneven])].tolist()
+    return joints
 
 
 def _rewritten(twins: Twins, path: TrackPath, rows: Ints, values: Floats, is_tangent: Bools) -> Floats:

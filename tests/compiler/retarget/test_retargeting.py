@@ -179,6 +179,19 @@ def test_the_map_wins_and_unmatched_joints_rest_and_are_listed():
     assert ("'Nose'" in faults, "'Nape'" in faults) == (True, True)
 
 
+def test_an_uneven_scale_is_kept_along_other_axes_or_reported():
+    donor, turned = Human(axes="world", clip=None).gltf(), Gltf()
+    donor.clip("Squash", Track(1, "scale", [0, 1], [[1, 1, 1], [2, 0.5, 1]]))
+    assert codes(added(Human(axes="random"), donor), "warning") == {"RETARGET_STRETCH_INEXACT"}
+
+    donor = tail(["Base", "Tip"], 1, 0)
+    donor.clip("Squash", Track(0, "scale", [0, 1], [[1, 1, 1], [2, 0.5, 1]]))
+    turned.node("Tip", turned.node("Base", translation=[0, 1, 0], rotation=turn("z", 90)), translation=[1, 0, 0])
+    result = added(turned, donor)
+    assert codes(result, "warning") == set()
+    assert rigc.ModelSkeletonPlayer.create(result.artifact).sample(0, 1).scales[0] == pytest.approx([0.5, 2, 1])
+
+
 def test_two_joints_may_follow_one():
     own, retargeted = played(READY_PLAYER_ME, MIXAMO, joint_map={"LeftForeArmTwist": "LeftForeArm"})
     assert degrees_turned(READY_PLAYER_ME, own, retargeted, ["forearm.L", "twist.L", "hand.L"]) < 1
@@ -220,9 +233,9 @@ def test_a_creature_follows_by_name_and_travels_by_its_size():
     assert np.array([middle - base, tip - middle]) == pytest.approx(np.array([[0, 3, 0], [0, 0, 3]]), abs=1e-4)
 
 
-def with_face(human, targets):
+def with_face(human, targets, **fields):
     gltf = human.gltf()
-    mesh = gltf.mesh(gltf.primitive(np.eye(3), targets=[{"POSITION": np.eye(3)}] * targets))
+    mesh = gltf.mesh(gltf.primitive(np.eye(3), targets=[{"POSITION": np.eye(3)}] * targets), **fields)
     face = gltf.node("Face", human.node("head"), mesh=mesh)
     gltf.clip("Smile", Track(face, "weights", [0, 1], np.outer([0, 1], np.ones(targets))))
     return gltf
@@ -234,6 +247,8 @@ def test_morph_tracks_follow_their_node_or_are_reported():
     assert player.sample("Smile.2", 0.25).morph_weights.tolist() == [0.25, 0.25]
     lost = added(with_face(character, 3), with_face(donor, 2))
     assert "'Face'" in finding_of(lost, "RETARGET_MORPHS_LEFT_OUT", "warning").message
+    orders = (with_face(character, 2, extras={"targetNames": list(names)}) for names in ("ab", "ba"))
+    assert "RETARGET_MORPHS_LEFT_OUT" in codes(added(*orders), "warning")
 
 
 def test_a_clip_that_moves_no_joint_leaves_the_character_at_rest():
