@@ -29,5 +29,5 @@ def angle_of(x: Floats, y: Floats) -> Floats:
     series = np.zeros_like(tangent)
     for term in range(_TERMS, -1, -1):
         series = 1 / (2 * term + 1) - series * tangent * tangent
-    radians = series * tangent * 2**_HALVINGS
+    radians: Floats = series * tangent * 2**_HALVINGS
     return np.where(x < 0, np.where(y < 0, -np.pi, np.pi) - radians, radians)

@@ -26,7 +26,8 @@ def cut_clips(draft: Draft, context: Context) -> Draft:
     takes = _cuts_by_take(draft.model, context)
     if not takes:
         return draft
-    rows = [(clip, cut) for clip in range(len(draft.model.clips)) for cut in takes.get(clip) or [None]]
+    uncut: list[Cut | None] = [None]
+    rows = [(clip, cut) for clip in range(len(draft.model.clips)) for cut in takes.get(clip, uncut)]
     model = select_clips(draft.model, np.array([clip for clip, _ in rows])).model
     records, tracks = list(model.clips.records), []
     for clip, (_, cut) in enumerate(rows):
@@ -112,4 +113,5 @@ def _backwards(keys: Floats) -> Floats:
 def _as_key_times(times: Floats, end: float) -> Floats:
     """float32, rising strictly, and none after `end`: where two have become one, the earlier gives way."""
     negated = -np.clip(times, 0, end).astype(np.float32)[::-1]
-    return np.abs(parted(negated, np.array([0, len(times)]))[::-1])
+    rising: Floats = np.abs(parted(negated, np.array([0, len(times)]))[::-1])
+    return rising

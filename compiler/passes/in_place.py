@@ -36,6 +36,6 @@ def _in_place(draft: Draft, context: Context, clips: list[int], *, turn: bool) -
             still.append(clip)
     if still:
         message = f"no root joint travels{' or turns' * turn} in {listed_clips(model, still)}"
-        hint = "Nothing to do: they are in place already, and have no root motion."
+        hint = "They stay as they are. Only a node that carries over a third of the model can be its root joint."
         context.findings.append(info("IN_PLACE_ALREADY", "/animations", message, hint, count=len(still)))
     return replace(draft, model=with_root_paths(put_tracks(model, tracks), paths)) if tracks else draft

@@ -14,9 +14,9 @@ from ..errors import Refusal, label
 from ..vectors import cross, dot, normalized
 from .take import Take, refined
 
-_EXACT = 1.5e-6  # Of the model's size: how far a translation, and again a rotation, may stray between two keys.
+# How far a translation, and again a rotation, may stray between two keys: metres, held between two shares of the size.
+_EXACT, _LEAST_SHARE, _MOST_SHARE = 4e-6, 4e-7, 1.5e-6
 _UNEVEN = 2e-5  # How far a parent's scale may differ from one horizontal direction to another.
-_FLOAT_NOISE = 1e-12
 
 
 def countering_tracks(take: Take, clip: int, nodes: Ints, path: RootPath, size: float) -> list[Track]:
@@ -43,7 +43,7 @@ def countering_tracks(take: Take, clip: int, nodes: Ints, path: RootPath, size: 
     def excess(true: Floats, blended: Floats) -> Floats:
         shifts, twists = true[..., :3] - blended[..., :3], true[..., 3:] - normalized(blended[..., 3:])
         metres = np.maximum(np.sqrt(dot(shifts, shifts)) * gains, turns * 2 * np.sqrt(dot(twists, twists)) * size)
-        shares: Floats = metres.max(axis=1) / (_EXACT * size + _FLOAT_NOISE)
+        shares: Floats = metres.max(axis=1) / min(max(_EXACT, _LEAST_SHARE * size), _MOST_SHARE * size)
         return shares
 
     times, keys = refined(times, curve, excess)

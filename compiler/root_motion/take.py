@@ -47,8 +47,8 @@ class Take:
         self.key_times = _key_times(reduced.model)
 
     def locals(self, seconds: Floats, nodes: Ints) -> Locals:
-        state = self._animator.clip(0, seconds)
-        return Locals(*(part[:, self._places[nodes]] for part in state[:3]), state.weights)
+        (translations, rotations, scales, weights), places = self._animator.clip(0, seconds), self._places[nodes]
+        return Locals(translations[:, places], rotations[:, places], scales[:, places], weights)
 
     def worlds(self, seconds: Floats, nodes: Ints) -> Floats:
         """(times, nodes, 3, 4). The node -1 is the model's own space."""

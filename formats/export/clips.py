@@ -57,8 +57,12 @@ def export_clips(model: Model, graph: NodeGraph, buffers: Buffers, bounds: Float
         if bounds is not None and np.isfinite(bounds[clip]).all():
             low, high = bounds[clip].tolist()
             _add_extra(animation, BOUNDS_KEY, {"min": low, "max": high})
-        if clip in ways:
-            _add_extra(animation, ROOT_MOTION_KEY, {name: keys.tolist() for name, keys in ways[clip]._asdict().items()})
+        if clip in ways:  # Through text, for the fewest digits that give each float32 back.
+            _add_extra(
+                animation,
+                ROOT_MOTION_KEY,
+                {name: keys.astype(str).astype(float).tolist() for name, keys in ways[clip]._asdict().items()},
+            )
         animations.append(animation)
     return animations
 

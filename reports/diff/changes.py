@@ -10,6 +10,7 @@ import numpy as np
 from ...formats.materials import Material, Sampler, texture_slots
 from ...formats.model import Artifact, Model
 from ...formats.records import Json
+from ...formats.root_motion import root_paths
 from ..census.details import slot_image
 from ..census.fingerprints import clip_fingerprints
 from ..skeleton import compare_skeletons, skeleton_of
@@ -83,6 +84,7 @@ def _paired_clips(old: Model, new: Model, rounding: Rounding) -> tuple[list[Clip
 
 def _clip_changes(old: Model, new: Model, shared: list[ClipPair], changed: set[str]) -> Iterator[Change]:
     before, formers = list(clip_indices(old)), {label: former for label, former, _ in shared}
+    old_paths, new_paths = root_paths(old), root_paths(new)
     for label, index in clip_indices(new).items():
         if (former := formers.get(label)) is None:
             yield Change("clip", "added", label, f"{new.clips.records[index].duration:.3g} s")
@@ -93,6 +95,8 @@ def _clip_changes(old: Model, new: Model, shared: list[ClipPair], changed: set[s
         details = [f"{was:.4g} s → {now:.4g} s"] if was != now else []
         if label in changed:
             details.append("keys")
+        if not np.array_equal(old_paths.get(former, ()), new_paths.get(index, ())):
+            details.append("root motion")
         if former != index:  # Game code may play a clip by its index.
             details.append(f"index {former} → {index}")
         if details:

@@ -14,6 +14,7 @@ from .fitting import needy_limb
 from .gltf_builder import Track, turn
 from .humanoids import CENTIMETRES, Human
 from .lossy import dancer
+from .walkers import walker
 
 FOLDER = Path(__file__).resolve().parents[2] / "golden"
 CURRENT = FOLDER / "current"  # What compiles to other content than it did in the first release.
@@ -68,6 +69,7 @@ SOURCES = {
     "dancer": dancer,
     "human": Human("unreal", spine=2, axes="random", arms_down=45, legs=0.8, loose=("foot.L",), clip=None).gltf,
     "moves": Human(armature=CENTIMETRES, rest_at=0.2, mesh=False).gltf,
+    "walker": walker,
 }
 
 # Artifact name: (source name, options).
@@ -82,6 +84,10 @@ ARTIFACTS = {
     "no_mesh": ("skeleton", {}),
     "dropped_clips": ("puppet", {"drop_clips": ("bend",)}),
     "retargeted": ("human", {"add_clips": ("moves",)}),
+    "root_motion": (
+        "walker",
+        {"cut_clips": ({"name": "go", "take": 0, "start": 0.2},), "in_place_turn": ("go",), "tolerance": "1mm"},
+    ),
     "repaired": ("needy_limb", {"fit": True}),
     "tolerance_every_codec": ("dancer", {"tolerance": "0.05%", "collision": True}),
     "tolerance_fine": ("dancer", {"tolerance": "5um"}),

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...formats.arrays import Floats, Ints
+from ...formats.arrays import Bools, Floats, Ints
 from ...formats.findings import Finding, error
 from ...formats.model import Model
 from ...formats.root_motion import RootPath, root_paths
@@ -84,7 +84,7 @@ def _trunk(source: Source) -> Ints:
     return np.array(sorted(nodes, key=lambda node: -loads[node]), np.int64)
 
 
-def _unheld(motions: Floats, least: float, still_moving: Floats) -> int | None:
+def _unheld(motions: Floats, least: float, still_moving: Bools) -> int | None:
     """The place of the root joint, which is the first to have moved, if it has not been brought to a stand."""
     for place in np.flatnonzero(motions > least / _DOUBT).tolist():
         if not still_moving[place]:

@@ -39,7 +39,7 @@ for (const { option, artifact, glb, steps } of index.held) {
     for (const clip of [walk, walk.clone(), (await loadGlb(glb)).animations[0]]) {
       for (const { span, matrix } of steps) {
         const gaps = rootMotion(clip, ...span).matrix.elements.map((entry, at) => Math.abs(entry - matrix[at]));
-        assert.ok(Math.max(...gaps) < 1e-9, `${span}`);
+        assert.ok(Math.max(...gaps) < 1e-5, `${span}`);
       }
     }
     assert.equal(rootMotion(nod, 0, 1).translation.length(), 0);

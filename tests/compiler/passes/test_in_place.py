@@ -12,6 +12,7 @@ from rigc.compiler.angles import angle_of, cosine_and_sine
 from rigc.formats.records import Edit
 from rigc.formats.root_motion import root_paths, with_root_paths
 from rigc.formats.writer import write_artifact
+from rigc.reports.diff.changes import compare_artifacts
 from support.compiling import compiled, document_of, finding_of, model_of, refusal
 from support.gltf_builder import Track, turn
 from support.verifying import errors, verdict_of
@@ -119,6 +120,14 @@ def test_an_export_has_the_path_in_its_extras():
     path = walk["extras"]["rootMotion"]
     assert (path["times"][-1], path["x"][-1], path["z"][-1], path["turns"][-1]) == pytest.approx((1.5, 1.8, 2, 0))
     assert "rootMotion" not in nod.get("extras", {})
+
+
+def test_diff_sees_another_path_under_the_same_keys():
+    model = model_of(walker(), in_place="walk")
+    path = root_paths(model)[0]
+    further = with_root_paths(model, {0: path._replace(z=2 * path.z)})
+    changes, _ = compare_artifacts(*(rigc.read_artifact(write_artifact(each)) for each in (model, further)))
+    assert [(change.name, change.detail) for change in changes] == [("walk", "root motion")]
 
 
 def _asking(model, option):
