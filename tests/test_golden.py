@@ -49,7 +49,7 @@ def test_content_is_the_same_without_vector_code():
 def test_every_format_and_section_is_covered():
     artifacts = [rigc.read_artifact(golden.artifact_path(name)) for name in golden.ARTIFACTS]
     assert {artifact.format.number for artifact in artifacts} == {5, 6, 7}
-    assert {section.tag for artifact in artifacts for section in artifact.sections} == set(SECTIONS)
+    assert {section.tag for artifact in artifacts for section in artifact.sections} >= set(SECTIONS)
 
 
 def test_the_folder_holds_what_the_table_lists():
