@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from ...formats.arrays import Ints
+from ...formats.arrays import Bools, Ints
 from ...native.images.smooth_fill import smoothly_filled
 from .judge import Judge
 from .uses import ALPHA
+
+_COMMON_SHARE = 0.02
+_SAMPLE_STEP = 7
 
 
 def without_unread_channels(judge: Judge) -> Ints:
@@ -43,6 +46,14 @@ def rounded(pixels: Ints, judge: Judge, intervals: int, bands: list[int]) -> Int
     swatches = judge.texels.swatches
     result.reshape(-1, 4)[swatches] = pixels.reshape(-1, 4)[swatches]
     return result
+
+
+def common_colours(pixels: Ints, judge: Judge) -> Bools:
+    """(height, width, 1): the texels of large flat areas, which rounding would give a cast for no gain."""
+    words = pixels.view(np.uint32)
+    some = words[..., 0][judge.texels.sampled][::_SAMPLE_STEP]
+    colours, counts = np.unique(some, return_counts=True)
+    return np.isin(words, colours[counts > max(len(some) * _COMMON_SHARE, 1)])
 
 
 def flat_colour(pixels: Ints, judge: Judge, spread: float) -> Ints | None:

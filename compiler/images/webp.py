@@ -2,6 +2,7 @@
 
 import io
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image as Pictures
@@ -12,7 +13,7 @@ from ...native.images.sharp_chroma import with_sharp_chroma
 from .files import LeftAsItIs
 from .judge import Judge, Verdict
 from .search import Attempt, lowest_passing, smallest
-from .trimming import filled, flat_colour, rounded, without_unread_channels
+from .trimming import common_colours, filled, flat_colour, rounded, without_unread_channels
 from .uses import ALPHA
 
 _LONGEST_SIDE = 16_383
@@ -23,7 +24,7 @@ _ALPHA_SHARE = 0.5  # Of the loss in score, what rounding alpha may use up.
 _INTERVALS = (16, 24, 32, 48, 64, 128)  # Even, so that the middle level of a normal map stays.
 _PALETTE = 256
 _HOPELESS = 1.5  # Times the bytes to beat.
-_CLEAR_WIN = 0.96  # Short of this, filling and sharp chroma are kept: the one has better mips, the other more reach.
+_CLOSE_SECOND = 1.2
 _TRIES, _TRIES_IF_SMALL, _SMALL = 4, 6, 512 * 512
 _OUT_OF_MEMORY = ("encoding error 1", "encoding error 2")  # As Pillow reports libwebp's codes.
 
@@ -79,11 +80,18 @@ def _best_lossless(plain: Ints, trimmed: Ints, judge: Judge) -> Attempt:
 
 def _rounded(pixels: Ints, judge: Judge) -> Attempt | None:
     """Each channel keeps its own resolution, as packed data needs."""
+    common = common_colours(pixels, judge)
     for intervals in _INTERVALS:
         coarse = rounded(pixels, judge, intervals, [0, 1, 2, ALPHA])
+        np.copyto(coarse.view(np.uint32), pixels.view(np.uint32), where=common)
         if (verdict := judge(coarse)).passes:
             return _lossless(coarse, verdict)
     return None
+
+
+class _Contender(NamedTuple):
+    pixels: Ints
+    first: Attempt
 
 
 def _lossy(plain: Ints, trimmed: Ints, judge: Judge, ceiling: int) -> Attempt | None:
@@ -91,20 +99,31 @@ def _lossy(plain: Ints, trimmed: Ints, judge: Judge, ceiling: int) -> Attempt | 
     if judge.has_alpha:
         plain = _with_rounded_alpha(plain, judge)
         trimmed = filled(plain, judge)
-    setting = judge.quality
-    pixels, first = trimmed, _attempt(trimmed, judge, setting)
-    if len(first.data) * min(first.verdict.strain, 1) >= _HOPELESS * ceiling:
+
+    def contender(pixels: Ints) -> _Contender:
+        return _Contender(pixels, _attempt(pixels, judge, judge.quality))
+
+    def cost(each: _Contender) -> float:
+        return _cost(each.first)
+
+    leader = contender(trimmed)
+    if len(leader.first.data) * min(leader.first.verdict.strain, 1) >= _HOPELESS * ceiling:
         return None
     if judge.reads.colour:
-        sharp = with_sharp_chroma(trimmed)
-        if _CLEAR_WIN * _cost(other := _attempt(sharp, judge, setting)) < _cost(first):
-            pixels, first = sharp, other
+        leader = min(leader, contender(with_sharp_chroma(trimmed)), key=cost)
+    finalists = [leader]
     if trimmed is not plain:
-        unfilled = plain if pixels is trimmed else with_sharp_chroma(plain)
-        if _cost(other := _attempt(unfilled, judge, setting)) < _CLEAR_WIN * _cost(first):
-            pixels, first = unfilled, other
-    tries = _TRIES if pixels.size // 4 > _SMALL else _TRIES_IF_SMALL
-    return lowest_passing(partial(_attempt, pixels, judge), {setting: first}, tries=tries, ceiling=ceiling)
+        finalists.append(contender(plain if leader.pixels is trimmed else with_sharp_chroma(plain)))
+    finalists.sort(key=cost)
+    # One setting is a noisy guide, so where tries are cheap a close second is searched too.
+    is_small = trimmed.size // 4 <= _SMALL
+    is_close = cost(finalists[-1]) < _CLOSE_SECOND * cost(finalists[0])
+    best = None
+    for pixels, first in finalists[: 2 if is_small and is_close else 1]:
+        attempt, tries = partial(_attempt, pixels, judge), _TRIES_IF_SMALL if is_small else _TRIES
+        best = smallest(best, lowest_passing(attempt, {judge.quality: first}, tries=tries, ceiling=ceiling))
+        ceiling = min(ceiling, len(best.data)) if best else ceiling
+    return best
 
 
 def _cost(attempt: Attempt) -> float:
