@@ -12,6 +12,7 @@ SWATCH_SHARE = 1 / 20_000  # Of a primitive's surface. A texel that colours so m
 OUTLIERS = 1_000  # One texel in so many may pass the wider of a pair of bounds.
 BACKGROUNDS = (0.1, 0.9)  # Blended colour is scored over each of these sRGB greys.
 SMALLEST_SCORED = 8  # Texels a side. SSIMULACRA 2 is not defined below it, so all texels count as swatches.
+MOST_SHORTFALL = 2  # Times the loss asked for. UASTC is the best that KTX2 has, and may lose that much with a warning.
 
 
 class Bounds(NamedTuple):

@@ -48,7 +48,7 @@ class ImageEncoding(Record, frozen=True):
 
     codec: str  # "webp", "webp-lossless", "etc1s", "uastc", or "source" for the source's own file.
     source_bytes: Count
-    quality: Count | None = None  # What was asked for; None is lossless.
+    quality: Count | None = None  # What it is held to; None is lossless. Only UASTC's may be below what was asked.
     score: float | None = None  # SSIMULACRA 2, of colour.
     degrees: float | None = None  # The mean error of normals.
     levels: float | None = None  # The mean error, of 255, of the worst channel of data or alpha.

@@ -17,7 +17,7 @@ from ..options import CompileOptions
 from . import ktx2, webp
 from .averaging import Role, averaged, fitted_size, with_alpha
 from .files import LeftAsItIs, bytes_of, decoded, require_decodable
-from .judge import Judge, Verdict
+from .judge import Judge, Verdict, reached_quality
 from .search import Attempt
 from .store import image_store
 from .uses import Texels, Use, sampled_texels
@@ -106,7 +106,7 @@ class ImageEncoder:
 
     def _described(self, attempt: Attempt) -> Encoded:
         _, score, degrees, levels = attempt.verdict
-        quality = None if isinstance(self._quality, str) else self._quality
+        quality = None if isinstance(self._quality, str) else reached_quality(attempt.verdict, self._quality)
         header = image_header(attempt.data)
         is_flat = attempt.codec != "source" and header is not None and header[1:] != self._size
         side = max(self._size) if is_flat and self.is_downsized else None

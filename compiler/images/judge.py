@@ -1,5 +1,6 @@
 """Measures a copy of an image against all that its uses ask for."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -27,6 +28,11 @@ class Verdict(NamedTuple):
         return self.strain <= 1
 
 
+def reached_quality(verdict: Verdict, asked: int) -> int:
+    """Every bound is in proportion to what a quality lacks of 100."""
+    return asked if verdict.passes else 100 - math.ceil((100 - asked) * verdict.strain)
+
+
 class Judge:
     """With `tiled`, each part of the image must pass by itself, since a model may sample that part alone."""
 
@@ -48,6 +54,9 @@ class Judge:
             verdicts.append(Judge(self.pixels[tile], self.reads, texels, self.quality)(copy[tile]))
         worst = max(verdicts, key=lambda verdict: verdict.strain)
         return worst._replace(strain=round(worst.strain / _TILE_HEADROOM, 4))
+
+    def keeps_swatches(self, copy: Ints) -> bool:
+        return self._swatch_error(copy) <= self.bounds.swatch_levels
 
     def exact(self) -> Verdict:
         """For a copy that is the original wherever it is read."""

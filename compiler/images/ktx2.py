@@ -7,9 +7,10 @@ from PIL import Image as Pictures
 
 from ...formats import basis
 from ...formats.arrays import Ints
+from ...formats.image_quality import MOST_SHORTFALL
 from .averaging import Role, averaged, with_alpha
 from .files import LeftAsItIs
-from .judge import Judge
+from .judge import Judge, reached_quality
 from .search import BEST, Attempt, lowest_passing
 from .trimming import filled, flat_colour, without_unread_channels
 from .uses import ALPHA
@@ -29,7 +30,7 @@ def stored_size(size: tuple[int, int], max_side: int | None) -> tuple[int, int]:
 
 def finest(judge: Judge) -> Attempt:
     _require_one_transfer(judge)
-    return _attempt(_mips(without_unread_channels(judge), judge), judge, "uastc", BEST)
+    return _if_near_enough(_attempt(_mips(without_unread_channels(judge), judge), judge, "uastc", BEST), judge)
 
 
 def fewest_bytes(judge: Judge, source_bytes: int) -> Attempt:
@@ -45,9 +46,18 @@ def fewest_bytes(judge: Judge, source_bytes: int) -> Attempt:
     if (best := etc1s(BEST)).verdict.passes:
         return lowest_passing(etc1s, {BEST: best}, tries=2 if is_large else 4) or best
     if not (best := uastc(BEST)).verdict.passes:
-        raise LeftAsItIs(f"not even UASTC reaches a quality of {judge.quality} on it")
+        return _if_near_enough(best, judge)
     setting = max(judge.quality - _RDO_BELOW, 1)
     return lowest_passing(uastc, {BEST: best, setting: uastc(setting)}, tries=0 if is_large else 1) or best
+
+
+def _if_near_enough(best: Attempt, judge: Judge) -> Attempt:
+    """There is no lossless form to fall back on."""
+    if best.verdict.strain > MOST_SHORTFALL or reached_quality(best.verdict, judge.quality) < 1:
+        raise LeftAsItIs(f"even UASTC falls far short of a quality of {judge.quality} on it")
+    if not judge.keeps_swatches(shown(best.data)):
+        raise LeftAsItIs("even UASTC would change the colours of its swatches")
+    return best
 
 
 def _require_one_transfer(judge: Judge) -> None:
@@ -80,5 +90,8 @@ def _with_coverage(level: Ints, cutoff: int, share: float) -> Ints:
     passing = np.bincount(alphas.ravel(), minlength=256)[::-1].cumsum()[::-1]  # At each threshold.
     misses = np.abs(passing - round(share * alphas.size))
     threshold = min(range(1, 256), key=lambda each: (misses[each], abs(each - cutoff)))
-    scaled = (np.arange(256) * cutoff // threshold).clip(0, 255).astype(np.uint8)
-    return np.dstack([level[..., :ALPHA], scaled[alphas]])
+    # The cutoff falls halfway to the next alpha below, since compression would scatter those that sat right on it.
+    below = int(alphas[alphas < threshold].max(initial=0))
+    above = int(alphas[alphas >= threshold].min(initial=255))
+    scaled = (np.arange(256) * 2 * cutoff // (below + above)).clip(0, 255).astype(np.uint8)
+    return level if below < cutoff <= above else np.dstack([level[..., :ALPHA], scaled[alphas]])

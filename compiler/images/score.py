@@ -19,9 +19,10 @@ def score(original: Ints, copy: Ints, mask: Bools, background: float | None = No
     scales = sum(-(-side >> max(scale - 1, 0)) >= SMALLEST_SCORED for scale in range(_MOST_SCALES))
     moments = error_moments(original, copy, mask, _light_over(background), scales)[:, :scales]
     moments[:, :, 1] = np.sqrt(np.sqrt(moments[:, :, 1]))
-    # With fewer scales the weights are still taken in their order, as the reference takes them.
-    weights = np.ravel(SCORE_WEIGHTS)[: moments.size]
-    error = math.fsum((moments.ravel() * weights).tolist()) * SCORE_SCALE
+    # With fewer scales, libjxl takes the weights in their order, so that they land on other maps and miss a blur.
+    # The worse of that and of each map's own weight counts.
+    weightings = np.ravel(SCORE_WEIGHTS)[: moments.size], np.reshape(SCORE_WEIGHTS, (3, _MOST_SCALES, -1))[:, :scales]
+    error = max(math.fsum((moments.ravel() * weights.ravel()).tolist()) for weights in weightings) * SCORE_SCALE
     linear, square, cube = SCORE_CUBIC
     shaped = error * (linear + error * (square + error * cube))
     return round(100 - 10 * math.pow(shaped, SCORE_POWER), 2)

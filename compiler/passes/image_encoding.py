@@ -37,6 +37,10 @@ def encode_images(draft: Draft, context: Context) -> Draft:
             continue
         resized = encoder.is_downsized and encoded.record.codec != "source"
         images[number] = with_file(image, encoded.data, encoding=encoded.record, resized=resized)
+        if (reached := encoded.record.quality) not in (None, asked := context.options.texture_quality):
+            message = f"{subject} reaches a quality of {reached} as UASTC, the best that KTX2 has, and not {asked}"
+            hint = "If that is too little, use --textures webp for this model."
+            findings.append(warning("IMAGE_QUALITY_SHORT", "/images", message, hint, name=name))
         if encoded.is_models_own:
             message = f"{subject} gets a file of its own: the one that models share falls short where this one samples"
             hint = "For one file whatever the model, use --textures webp --texture-quality lossless."

@@ -19,9 +19,9 @@ CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 def painting(height=64, width=None, seed=0, channels=3):
     """Bytes with soft colours, finer detail in brightness, and some grain."""
     chance, shape = np.random.default_rng(seed), (height, width or height)
-    soft = ndimage.gaussian_filter(chance.normal(size=(*shape, channels)), (5, 5, 0))
+    soft = ndimage.gaussian_filter(chance.normal(size=(*shape, channels)), (8, 8, 0))
     fine = ndimage.gaussian_filter(chance.normal(size=(*shape, 1)), (1, 1, 0))
-    levels = 128 + 35 * soft / soft.std() + 18 * fine / fine.std() + chance.normal(0, 1.5, (*shape, channels))
+    levels = 128 + 20 * soft / soft.std() + 18 * fine / fine.std() + chance.normal(0, 1.5, (*shape, 1))
     return levels.clip(0, 255).astype(np.uint8)
 
 

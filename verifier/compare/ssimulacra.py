@@ -38,7 +38,9 @@ def ssimulacra2(original: Array, copy: Array, mask: Bools, background: float | N
                     )
             first, second, shares = _halved(first), _halved(second), _halved(shares)
     norms = (sums / totals.clip(1e-30)[:, None, None]) ** np.array([[1], [0.25]])
-    error = SCORE_SCALE * float(norms.ravel() @ np.ravel(SCORE_WEIGHTS)[: norms.size])
+    in_order = norms.ravel() @ np.ravel(SCORE_WEIGHTS)[: norms.size]  # These differ only with fewer than six scales.
+    by_scale = (norms * np.reshape(SCORE_WEIGHTS, (3, 6, 2, 3))[:, :scales]).sum()
+    error = SCORE_SCALE * max(float(in_order), float(by_scale))
     return float(100 - 10 * sum(factor * error**power for power, factor in enumerate(SCORE_CUBIC, 1)) ** SCORE_POWER)
 
 

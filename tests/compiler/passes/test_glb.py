@@ -31,7 +31,9 @@ def props():
     gltf.node("tip", sword, translation=[0, 2, 0])
     gltf.node("mirrored", mesh=mesh, scale=[-1, 1, 1], translation=[2, 0, 0])
     distant = shapes.box()
-    gltf.node("distant", mesh=gltf.mesh(gltf.primitive(**distant | {"positions": distant["positions"] + [0, 0, 400.3]})))
+    gltf.node(
+        "distant", mesh=gltf.mesh(gltf.primitive(**distant | {"positions": distant["positions"] + [0, 0, 400.3]}))
+    )
     gltf.clip("swing", Track(sword, "rotation", [0, 1], [turn("x", 0), turn("x", 100)]))
     return gltf
 

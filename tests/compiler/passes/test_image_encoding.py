@@ -6,6 +6,7 @@ import pytest
 import rigc
 from rigc.formats import basis
 from rigc.formats.errors import OptionError, SetupError
+from rigc.jobs.verify.options import as_asked
 from rigc.verifier.compare.ssimulacra import ssimulacra2
 from support import bombs
 from support.compiling import compiled, document_of, finding_of, model_of
@@ -24,8 +25,8 @@ def score_of(image, pixels, columns=slice(None)):
 
 def test_a_higher_quality_takes_more_bytes_and_each_is_just_reached():
     pixels = painting(128)
-    images = [stored(square(pixels), texture_quality=quality) for quality in (60, 75, 85)]
-    assert [score_of(image, pixels) for image in images] == pytest.approx([61.5, 76.5, 86.5], abs=1.5)
+    images = [stored(square(pixels), texture_quality=quality) for quality in (70, 78, 85)]
+    assert [score_of(image, pixels) for image in images] == pytest.approx([71.5, 79.5, 86.5], abs=1.5)
     assert [image.info.encoding.score for image in images] == pytest.approx(
         [score_of(each, pixels) for each in images], abs=0.1
     )
@@ -120,7 +121,9 @@ def test_a_jpeg_that_is_only_resized_does_not_grow():
 @both_formats
 @pytest.mark.parametrize("fields", [{}, {"alphaMode": "BLEND"}, {"alphaMode": "MASK"}, {"slot": PACKED}])
 def test_an_image_is_resized_and_then_encoded_once(textures, fields):
-    gltf, options = square(painting(60, 90, channels=4), **fields), {"max_texture": 50, "texture_quality": 50}
+    pixels = painting(60, 90, channels=4)
+    pixels[..., 3] = np.where(np.arange(90) < 40, 255, 0)
+    gltf, options = square(pixels, **fields), {"max_texture": 50, "texture_quality": 50}
     model = model_of(gltf, textures=textures, **options)
     (image,) = model.surfaces.images
     assert (image.info.width, image.info.height) == {"webp": (50, 33), "ktx2": (48, 36)}[textures]
@@ -144,7 +147,7 @@ def test_an_export_requires_the_images_extension(textures, extension):
     assert (document["extensionsRequired"], document["images"][0]["mimeType"]) == ([extension], f"image/{textures}")
 
 
-@pytest.mark.parametrize(("quality", "codec", "model", "scheme"), [(30, "etc1s", 163, 1), (85, "uastc", 166, 2)])
+@pytest.mark.parametrize(("quality", "codec", "model", "scheme"), [(30, "etc1s", 163, 1), (75, "uastc", 166, 2)])
 def test_ktx2_is_etc1s_where_that_reaches_the_quality_and_else_uastc_with_zstd(quality, codec, model, scheme):
     pixels = painting()
     image = stored(square(pixels), "ktx2", texture_quality=quality)
@@ -160,10 +163,10 @@ def test_ktx2_is_etc1s_where_that_reaches_the_quality_and_else_uastc_with_zstd(q
 
 @pytest.mark.parametrize(("slot", "transfer"), [("emissiveTexture", 2), ("occlusionTexture", 1)])
 def test_ktx2_has_whole_blocks_and_the_transfer_function_of_its_use(slot, transfer):
-    gltf = square(painting(30, 45), slot)
+    gltf = square(painting(70, 45)[..., [0, 0, 0]], slot)
     image = stored(gltf, "ktx2")
     descriptor = int.from_bytes(image.data[48:52], "little")
-    assert (image.info.width, image.info.height, image.data[descriptor + 14]) == (48, 32, transfer)
+    assert (image.info.width, image.info.height, image.data[descriptor + 14]) == (48, 72, transfer)
     assert verdict_of(gltf, textures="ktx2").passed
 
 
@@ -171,7 +174,17 @@ def test_ktx2_mips_keep_the_coverage_of_a_cutoff():
     pixels = np.full((64, 64, 4), 90, np.uint8)
     pixels[..., 3] = 255 * (np.random.default_rng(0).random((64, 64)) < 0.25)  # Averaged, next to none would pass.
     data = stored(square(pixels, alphaMode="MASK"), "ktx2").data
-    assert (basis.decode(data, 2)[..., 3] >= 128).mean() == pytest.approx(0.25, abs=0.08)
+    assert (basis.decode(data, 3)[..., 3] >= 128).mean() == pytest.approx(0.25, abs=0.08)
+
+
+def test_uastc_that_falls_short_says_what_it_reaches_and_is_held_to_that():
+    pixels, options = painting(128), {"textures": "ktx2", "texture_quality": 95}
+    image = stored(square(pixels), **options)
+    reached = image.info.encoding.quality
+    assert 90 <= reached <= score_of(image, pixels) < 95
+    assert f"of {reached} " in finding_of(compiled(square(pixels), **options), "IMAGE_QUALITY_SHORT", "warning").message
+    model, findings = as_asked(model_of(square(pixels), **options), rigc.CompileOptions(**options))
+    assert (findings, verdict_of(square(pixels), model).passed) == ([], True)
 
 
 def test_a_palette_that_ktx2_cannot_hold_is_carried_with_a_warning():

@@ -4,7 +4,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from rigc.commands.group import rigc
+from rigc.commands.group import cli
 from rigc.compiler.images import webp
 from rigc.jobs.builds import image_cache
 from rigc.jobs.builds.image_cache import ImageCache
@@ -76,11 +76,11 @@ def test_inspect_shows_the_codec_the_score_and_the_bytes(project):
     project.write("a.glb", model("a"))
     project.build(options=WEBP)
     command = ["inspect", str(project.output / "a.rig")]
-    (row,) = json.loads(CliRunner().invoke(rigc, [*command, "--format", "json"]).stdout)["assets"][0]["details"][
+    (row,) = json.loads(CliRunner().invoke(cli, [*command, "--format", "json"]).stdout)["assets"][0]["details"][
         "textures"
     ]
     assert (row["encoding"]["codec"], row["encoding"]["source_bytes"] > row["file_bytes"]) == ("webp", True)
-    assert f"score {row['encoding']['score']:.1f}" in CliRunner().invoke(rigc, command).stdout
+    assert f"score {row['encoding']['score']:.1f}" in CliRunner().invoke(cli, command).stdout
 
 
 def cache_in(folder, build="one"):

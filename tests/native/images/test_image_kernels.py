@@ -54,10 +54,10 @@ def test_filling_keeps_the_masked_texels_and_uses_no_others(shape):
 
 def test_errors_are_counted_by_level_and_by_angle():
     original = np.array([[[128, 128, 255, 255], [9, 9, 9, 9]]], np.uint8)
-    copy = np.array([[[150, 128, 253, 250], [0, 0, 0, 0]]], np.uint8)
+    copy = np.array([[[140, 128, 253, 250], [0, 0, 0, 0]]], np.uint8)
     counts = count_errors(original, copy, np.array([[True, False]]), normals=True)
-    degrees = np.degrees(np.arctan2(22.5, 125.5) - np.arctan2(0.5, 127.5))
-    assert np.argwhere(counts).tolist() == [[0, 22], [1, 0], [2, 2], [3, 5], [ANGLES, round(8 * degrees)]]
+    degrees = np.degrees(np.arctan2(12.5, 125.5) - np.arctan2(0.5, 127.5))
+    assert np.argwhere(counts).tolist() == [[0, 12], [1, 0], [2, 2], [3, 5], [ANGLES, round(8 * degrees)]]
 
 
 @pytest.mark.parametrize("shape", SHAPES)
