@@ -85,6 +85,11 @@ def any_compiler() -> list[str]:
     return system_compiler() or zig_compiler()
 
 
+def kernel_sources() -> list[Path]:
+    """The runtime for engines is built by CMake, and is no part of this library."""
+    return sorted(path for path in FOLDER.rglob("*.c") if path.relative_to(FOLDER).parts[0] != "engine")
+
+
 def build_library(library: Path, compiler: Sequence[str], flags: Sequence[str], objects: Path = OBJECTS) -> None:
     """`objects` keeps each source's object file under a hash of its text and flags, so an edit costs one compile."""
     command = [*compiler, *FLAGS, *WARNINGS, *flags]
@@ -98,7 +103,7 @@ def build_library(library: Path, compiler: Sequence[str], flags: Sequence[str], 
         return str(path)
 
     with ThreadPoolExecutor(os.cpu_count()) as threads:
-        _produce(library, [*command, "-shared", *threads.map(object_of, sorted(FOLDER.rglob("*.c"))), "-lm"])
+        _produce(library, [*command, "-shared", *threads.map(object_of, kernel_sources()), "-lm"])
 
 
 def refresh(library: Path, variant: str) -> None:

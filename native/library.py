@@ -42,7 +42,7 @@ def library() -> ctypes.CDLL:
 def _source_hash() -> str:
     digest = hashlib.sha256()
     for folder, folders, names in os.walk(_FOLDER):
-        folders[:] = sorted(name for name in folders if name != "__pycache__")
+        folders[:] = sorted(name for name in folders if name not in ("__pycache__", "engine"))
         for name in sorted(names):
             if (name.endswith((".c", ".h")) and not name.startswith(".")) or name == "build.py":
                 with open(os.path.join(folder, name), "rb", buffering=0) as file:

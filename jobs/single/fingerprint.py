@@ -9,6 +9,7 @@ from collections.abc import Sequence
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 _FOLDERS = ("compiler", "formats", "native", "runtime", "schemas")
 _LIBRARIES = ("alktx2-", "dracopy-", "meshopt-", "msgspec-", "numpy-", "pillow-", "scipy-", "zstandard-")
+_ENGINE = "/native/engine"  # The runtime for engines, which shapes no artifact.
 
 
 @functools.cache
@@ -31,8 +32,8 @@ def _code_files(package: str) -> dict[str, str]:
     found = {}
     for top in _FOLDERS:
         for folder, folders, names in os.walk(os.path.join(package, top)):
-            folders[:] = [name for name in folders if name != "__pycache__"]
             inner = folder[len(package) :].replace(os.sep, "/")
+            folders[:] = [name for name in folders if name != "__pycache__" and f"{inner}/{name}" != _ENGINE]
             for name in names:
                 if name.endswith((".py", ".pyc", ".c", ".h")) and not name.startswith("."):
                     found[f"{inner}/{name}"] = f"{folder}{os.sep}{name}"

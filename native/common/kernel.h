@@ -6,7 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef _WIN32
+#if defined(RIG_ENGINE) // The runtime for engines exports rig.h alone.
+#define RIG_API
+#elif defined(_WIN32)
 #define RIG_API __declspec(dllexport)
 #else
 #define RIG_API __attribute__((visibility("default")))

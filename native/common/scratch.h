@@ -2,10 +2,7 @@
 #ifndef RIG_SCRATCH_H
 #define RIG_SCRATCH_H
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "kernel.h"
+#include "heap.h"
 
 enum { SCRATCH_ALIGNMENT = 64 }; // A cache line.
 
@@ -13,12 +10,13 @@ enum { SCRATCH_ALIGNMENT = 64 }; // A cache line.
 typedef struct {
     void* last; // Each block starts with the address of the one before it.
     bool failed;
+    const RigHeap* heap;
 } Scratch;
 
 // Uninitialised. NULL if there is no memory.
 static inline void* scratch_take(Scratch* scratch, size_t count, size_t size) {
     size_t header = sizeof(void*) + SCRATCH_ALIGNMENT;
-    void** block = count <= (SIZE_MAX - header) / size ? malloc(header + count * size) : NULL;
+    void** block = count <= (SIZE_MAX - header) / size ? heap_take(scratch->heap, header + count * size, 1) : NULL;
     if (!block) {
         scratch->failed = true;
         return NULL;
@@ -39,7 +37,7 @@ static inline RigStatus scratch_finish(Scratch* scratch) {
     while (scratch->last) {
         void** block = scratch->last;
         scratch->last = *block;
-        free(block);
+        heap_free(scratch->heap, block);
     }
     return scratch->failed ? RIG_NO_MEMORY : RIG_DONE;
 }

@@ -4,8 +4,6 @@
 
 #include "reading.h"
 
-#include <stdlib.h>
-
 enum { SETTINGS = 0, MIRROR_OFFSETS = 3, PLAIN_CELLS = 4, FELLOW_SEEDS = 5, FIRST_DOUBT = 6, DOUBT_BITS = 11 };
 enum { WIDEST = 4, MOST_ROUNDS = 128, UNREACHED = MOST_ROUNDS + 1 };
 static const uint32_t NONE = UINT32_MAX;
@@ -173,9 +171,10 @@ static void read_rounds(Spread* spread) {
 
 static void read_spread(Spread* spread, const uint32_t* corners, const uint32_t* group_of, size_t triangles,
                         uint32_t rounds, int64_t interval) {
-    spread->groups = calloc(spread->count + 1, sizeof(Group));
-    spread->spokes = malloc((3 * triangles + 1) * sizeof(Spoke));
-    spread->queue = malloc((spread->count + 1) * sizeof(uint32_t));
+    const RigHeap* heap = spread->reader->streams->heap;
+    spread->groups = heap_zeros(heap, spread->count + 1, sizeof(Group));
+    spread->spokes = heap_take(heap, 3 * triangles + 1, sizeof(Spoke));
+    spread->queue = heap_take(heap, spread->count + 1, sizeof(uint32_t));
     if (expect(spread->reader, spread->groups && spread->spokes && spread->queue, OUT_OF_MEMORY))
         list_spokes(spread, corners, group_of, triangles);
     if (!spread->reader->fault) {
@@ -183,9 +182,9 @@ static void read_spread(Spread* spread, const uint32_t* corners, const uint32_t*
         find_rounds(spread, find_seeds(spread, interval), rounds);
         read_rounds(spread);
     }
-    free(spread->groups);
-    free(spread->spokes);
-    free(spread->queue);
+    heap_free(heap, spread->groups);
+    heap_free(heap, spread->spokes);
+    heap_free(heap, spread->queue);
 }
 
 RigFault rig_decode_cells(double* cells, double* signs, const RigStreams* streams, int64_t* cursors, size_t columns,

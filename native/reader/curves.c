@@ -2,8 +2,6 @@
 
 #include "reading.h"
 
-#include <stdlib.h>
-
 enum {
     SETTINGS,
     STEP_CODES,
@@ -149,7 +147,7 @@ static void read_steps(Decoder* decoder, size_t slot_count) {
         int64_t extra;
         bool used;
     } Slot;
-    Slot* slots = calloc(slot_count + 1, sizeof(Slot));
+    Slot* slots = heap_zeros(decoder->reader.streams->heap, slot_count + 1, sizeof(Slot));
     if (!expect(&decoder->reader, slots, OUT_OF_MEMORY)) return;
     for (const Curve* curve = decoder->curves; curve < decoder->end; curve++) slots[curve->slot].used = true;
     for (size_t axis = 0; axis < decoder->axes; axis++) {
@@ -158,14 +156,14 @@ static void read_steps(Decoder* decoder, size_t slot_count) {
         for (Curve* curve = decoder->curves; curve < decoder->end; curve++)
             curve->steps[axis] = step_for(&decoder->reader, wrapping_sum(curve->code, slots[curve->slot].extra));
     }
-    free(slots);
+    heap_free(decoder->reader.streams->heap, slots);
 }
 
 static void read_rounded_curves(Decoder* decoder, const float* rest, size_t slot_count) {
     Reader* reader = &decoder->reader;
     size_t key_count = 0;
     for (const Curve* curve = decoder->curves; curve < decoder->end; curve++) key_count += curve->count;
-    Key *keys = calloc(key_count + 1, sizeof(Key)), *unused = keys;
+    Key *keys = heap_zeros(reader->streams->heap, key_count + 1, sizeof(Key)), *unused = keys;
     if (!expect(reader, keys, OUT_OF_MEMORY)) return;
     for (Curve* curve = decoder->curves; curve < decoder->end; unused += curve++->count) curve->keys = unused;
     for (int64_t key = 0; numbers_left(reader, NEGATED_KEYS) > 0 && !reader->fault;) {
@@ -175,7 +173,7 @@ static void read_rounded_curves(Decoder* decoder, const float* rest, size_t slot
     read_steps(decoder, slot_count);
     if (!reader->fault) read_keys(decoder, rest);
     if (!reader->fault) read_tangents(decoder);
-    free(keys);
+    heap_free(reader->streams->heap, keys);
 }
 
 RigFault rig_decode_curves(float* rows, const RigStreams* streams, int64_t* cursors, const float* rest,
@@ -187,7 +185,7 @@ RigFault rig_decode_curves(float* rows, const RigStreams* streams, int64_t* curs
         return MISFIT;
     Decoder decoder = {.reader = {streams, cursors, NULL}, .width = width, .axes = width < 3 ? width : 3};
     Reader* reader = &decoder.reader;
-    decoder.curves = decoder.end = malloc((curves + 1) * sizeof(Curve));
+    decoder.curves = decoder.end = heap_take(streams->heap, curves + 1, sizeof(Curve));
     if (!decoder.curves) return OUT_OF_MEMORY;
     for (int level = 0; level <= COARSE_LEVEL; level++)
         decoder.factors[level] = (double)next_number(reader, SETTINGS) / 16;
@@ -210,6 +208,6 @@ RigFault rig_decode_curves(float* rows, const RigStreams* streams, int64_t* curs
     }
     if (!reader->fault) read_rounded_curves(&decoder, rest, slot_count);
     if (!reader->fault) expect(reader, !rows_left, MISFIT);
-    free(decoder.curves);
+    heap_free(streams->heap, decoder.curves);
     return reader->fault;
 }

@@ -2,8 +2,6 @@
 
 #include "reading.h"
 
-#include <stdlib.h>
-
 enum { COUNTS, SET_SIZES, TOTALS, FIRST_JOINTS, JOINT_GAPS, PARTNERS, COPIES, CHOICES, FIRST_SHARES, TOTAL_BITS = 9 };
 enum { SAME_SET = 0, NEW_SET = 1, JOINTS = 1 << 16 };
 
@@ -97,9 +95,9 @@ RigFault rig_decode_influences(uint16_t* joints, float* weights, const RigStream
     if (reader.fault) return reader.fault;
     memset(joints, 0, points * RIG_INFLUENCES * sizeof(uint16_t));
     memset(weights, 0, points * RIG_INFLUENCES * sizeof(float));
-    Set* sets = calloc((size_t)set_count, sizeof(Set));
-    Point* states = calloc(points + 1, sizeof(Point));
-    uint16_t* partners = malloc(JOINTS * sizeof(uint16_t));
+    Set* sets = heap_zeros(streams->heap, (size_t)set_count, sizeof(Set));
+    Point* states = heap_zeros(streams->heap, points + 1, sizeof(Point));
+    uint16_t* partners = heap_take(streams->heap, JOINTS, sizeof(uint16_t));
     if (expect(&reader, sets && states && partners, OUT_OF_MEMORY)) {
         read_sets(&reader, sets, (size_t)set_count);
         read_partners(&reader, partners, partner_count);
@@ -119,9 +117,9 @@ RigFault rig_decode_influences(uint16_t* joints, float* weights, const RigStream
     }
     for (size_t point = 0; point < points; point++)
         order_lanes(joints + point * RIG_INFLUENCES, weights + point * RIG_INFLUENCES);
-    free(sets);
-    free(states);
-    free(partners);
+    heap_free(streams->heap, sets);
+    heap_free(streams->heap, states);
+    heap_free(streams->heap, partners);
     return reader.fault;
 }
 

@@ -2,8 +2,6 @@
 
 #include "reading.h"
 
-#include <stdlib.h>
-
 enum { UNMIRRORED = 3, TWIN_KINDS = 4, TWIN_NAMES = 5, IMAGE_CORNERS = 15 }; // Streams of MESH.
 static const int CORNER_STREAMS[3] = {6, 7, 11};
 enum { PLAIN_VERTICES = 1, IMAGE_VERTICES = 2 }; // Streams of a vertex section.
@@ -31,18 +29,18 @@ typedef struct {
 } Splitter;
 
 static void open_splitter(Splitter* splitter, Reader* reader, size_t items, size_t point_count) {
-    splitter->symbols = calloc(items + 1, sizeof(uint32_t));
-    splitter->entries = malloc((items + 1) * sizeof(uint32_t));
-    List* lists = splitter->lists = calloc(point_count + 1, sizeof(List));
+    splitter->symbols = heap_zeros(reader->streams->heap, items + 1, sizeof(uint32_t));
+    splitter->entries = heap_take(reader->streams->heap, items + 1, sizeof(uint32_t));
+    List* lists = splitter->lists = heap_zeros(reader->streams->heap, point_count + 1, sizeof(List));
     if (!expect(reader, splitter->symbols && splitter->entries && lists, OUT_OF_MEMORY)) return;
     for (size_t item = 0; item < items; item++) lists[splitter->points[item] + 1].start++;
     for (size_t point = 1; point < point_count; point++) lists[point].start += lists[point - 1].start;
 }
 
-static void close_splitter(Splitter* splitter) {
-    free(splitter->symbols);
-    free(splitter->lists);
-    free(splitter->entries);
+static void close_splitter(Splitter* splitter, const Reader* reader) {
+    heap_free(reader->streams->heap, splitter->symbols);
+    heap_free(reader->streams->heap, splitter->lists);
+    heap_free(reader->streams->heap, splitter->entries);
 }
 
 static bool is_later(const Splitter* splitter, size_t item) {
@@ -151,7 +149,7 @@ static size_t read_vertices(Mesh* mesh, uint32_t* corners, uint32_t* point_of, u
         if (is_image) vertex_sources[added++] = corners[source];
     }
     expect(reader, splitter.groups == mesh->vertices, WRONG_VERTICES);
-    close_splitter(&splitter);
+    close_splitter(&splitter, reader);
     return added;
 }
 
@@ -187,11 +185,11 @@ RigFault rig_decode_mesh(uint32_t* rows, uint32_t* corners, uint32_t* point_of, 
                  .coded_corners = 3 * coded_triangles,
                  .corners = 3 * triangles,
                  .vertices = vertices};
-    mesh.points = malloc((mesh.corners + 1) * sizeof(uint32_t));
-    mesh.owners = malloc((triangles + 1) * sizeof(uint32_t));
-    mesh.source_corners = malloc((mesh.corners - mesh.coded_corners + 1) * sizeof(uint32_t));
-    uint32_t* by_vertex = malloc((vertices + 1) * sizeof(uint32_t));
-    uint32_t* by_primitive = calloc(primitives + 1, sizeof(uint32_t));
+    mesh.points = heap_take(streams->heap, mesh.corners + 1, sizeof(uint32_t));
+    mesh.owners = heap_take(streams->heap, triangles + 1, sizeof(uint32_t));
+    mesh.source_corners = heap_take(streams->heap, mesh.corners - mesh.coded_corners + 1, sizeof(uint32_t));
+    uint32_t* by_vertex = heap_take(streams->heap, vertices + 1, sizeof(uint32_t));
+    uint32_t* by_primitive = heap_zeros(streams->heap, primitives + 1, sizeof(uint32_t));
     if (expect(&mesh.reader, mesh.points && mesh.owners && mesh.source_corners && by_vertex && by_primitive,
                OUT_OF_MEMORY)) {
         for (size_t corner = 0; corner < mesh.coded_corners; corner++) mesh.points[corner] = coded[corner];
@@ -203,11 +201,11 @@ RigFault rig_decode_mesh(uint32_t* rows, uint32_t* corners, uint32_t* point_of, 
     counts[1] = (int64_t)mesh.point_count - (int64_t)mesh.coded_points;
     if (!mesh.reader.fault) counts[2] = (int64_t)read_vertices(&mesh, corners, point_of, vertex_sources);
     if (!mesh.reader.fault) store(&mesh, rows, order, corners, point_of, point_owners, by_vertex, by_primitive);
-    free(mesh.points);
-    free(mesh.owners);
-    free(mesh.source_corners);
-    free(by_vertex);
-    free(by_primitive);
+    heap_free(streams->heap, mesh.points);
+    heap_free(streams->heap, mesh.owners);
+    heap_free(streams->heap, mesh.source_corners);
+    heap_free(streams->heap, by_vertex);
+    heap_free(streams->heap, by_primitive);
     return mesh.reader.fault;
 }
 
@@ -229,6 +227,6 @@ RigFault rig_decode_groups(uint32_t* group_of, uint32_t* owners, uint32_t* sourc
     }
     counts[0] = splitter.groups;
     counts[1] = (int64_t)added;
-    close_splitter(&splitter);
+    close_splitter(&splitter, &reader);
     return reader.fault;
 }

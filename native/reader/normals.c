@@ -2,8 +2,6 @@
 
 #include "reading.h"
 
-#include <stdlib.h>
-
 enum { SETTINGS = 0, MIRROR_TURNS = 3, FIRST_HEIGHT = 4, HEIGHT_BITS = 7, MANY_CORNERS = 8 }; // Streams.
 
 typedef struct {
@@ -86,8 +84,8 @@ RigFault rig_decode_normals(float* normals, const RigStreams* streams, int64_t* 
     next_floats(&reader, SETTINGS, &size, 1);
     bool by_angle = next_number(&reader, SETTINGS);
     size_t originals = next_number(&reader, SETTINGS) ? groups - images : groups;
-    Face* faces = malloc((triangles + 1) * sizeof(Face));
-    Group* all = calloc(groups + 1, sizeof(Group));
+    Face* faces = heap_take(streams->heap, triangles + 1, sizeof(Face));
+    Group* all = heap_zeros(streams->heap, groups + 1, sizeof(Group));
     if (expect(&reader, faces && all, OUT_OF_MEMORY)) {
         for (size_t triangle = 0; triangle < triangles; triangle++) {
             const double* positions[3];
@@ -107,7 +105,7 @@ RigFault rig_decode_normals(float* normals, const RigStreams* streams, int64_t* 
             for (size_t axis = 0; axis < 3; axis++) normals[3 * i + axis] = stored(all[i].normal[axis]);
         }
     }
-    free(faces);
-    free(all);
+    heap_free(streams->heap, faces);
+    heap_free(streams->heap, all);
     return reader.fault;
 }

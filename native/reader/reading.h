@@ -50,7 +50,10 @@ static inline void next_floats(Reader* reader, int stream, float* values, size_t
 
 static inline double step_for(Reader* reader, int64_t code) {
     if (!expect(reader, code >= 0 && code < 512, "has a step out of range")) return 1;
-    return ldexp(4.0 + (double)(code & 3), (int)(code >> 2) - 64);
+    uint64_t bits = (uint64_t)(code + 4 * (1023 - 62)) << 50; // The exponent, then two bits of the fraction.
+    double step;
+    memcpy(&step, &bits, sizeof step);
+    return step;
 }
 
 // The bits in the whole part of a value that is not negative, but at most `most`.

@@ -1,8 +1,6 @@
 // Linear blend skinning in float32. The compiler sums in another order, which the slack allows for.
 #include "stored_rest.h"
 
-#include <stdlib.h>
-
 #include "stored_values.h"
 
 enum { BATCH = 256 }; // Vertices that are morphed at a time.
@@ -218,9 +216,10 @@ RigFault rig_check_stored_rest(float* measured, uint8_t* windings, const RigStor
                                const float* rest_bounds, const float* positions, const uint16_t* lanes,
                                const float* weights, const float* morph_positions, const float* morph_weights,
                                const int64_t* weight_offsets, const float* collision, size_t drawn,
-                               bool any_orientation, double max_magnitude, double singular_ratio, double rest_slack) {
+                               bool any_orientation, double max_magnitude, double singular_ratio, double rest_slack,
+                               const RigHeap* heap) {
     size_t count = layout->joints + layout->draws;
-    Mover* movers = calloc(count + 1, sizeof(Mover));
+    Mover* movers = heap_zeros(heap, count + 1, sizeof(Mover));
     if (!movers) return "no_memory";
     Posing posing = {positions, weights, morph_positions, collision, lanes, EMPTY, 0, 0};
     RigFault fault = make_movers(movers, layout, worlds, joint_nodes, inverse_binds, max_magnitude, singular_ratio);
@@ -231,7 +230,7 @@ RigFault rig_check_stored_rest(float* measured, uint8_t* windings, const RigStor
     if (!fault) fault = check_bounds(measured, &posing.bounds, rest_bounds, slack);
     if (!fault) fault = check_orientation(windings, movers, layout, any_orientation);
     if (!fault && posing.collision_error > slack) fault = "collision_vertices";
-    free(movers);
+    heap_free(heap, movers);
     return fault;
 }
 

@@ -1,6 +1,7 @@
 #ifndef RIG_STORED_REST_H
 #define RIG_STORED_REST_H
 
+#include "../common/heap.h"
 #include "stored_layout.h"
 
 // The windings that a draw's collision triangles may have, as bits.
@@ -15,7 +16,7 @@ RIG_API RigFault rig_check_stored_rest(float* measured, uint8_t* windings, const
                                        const uint16_t* lanes, const float* weights, const float* morph_positions,
                                        const float* morph_weights, const int64_t* weight_offsets,
                                        const float* collision, size_t drawn, bool any_orientation, double max_magnitude,
-                                       double singular_ratio, double rest_slack);
+                                       double singular_ratio, double rest_slack, const RigHeap* heap);
 
 // The first draw whose triangles are not the next of the `drawn` collision triangles in one of its windings, or -1.
 RIG_API int64_t rig_first_false_collision(const RigStoredLayout* layout, const uint32_t* corners,

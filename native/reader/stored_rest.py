@@ -24,6 +24,7 @@ check_stored_rest = Kernel(
     "f64 max_magnitude",
     "f64 singular_ratio",
     "f64 rest_slack",
+    "optional Heap heap",
     returns="fault",
 )
 first_false_collision = Kernel(

@@ -5,7 +5,7 @@
 #ifndef RIG_STREAMS_H
 #define RIG_STREAMS_H
 
-#include "../common/kernel.h"
+#include "../common/heap.h"
 
 enum { STREAM_COUNT = 32 };
 
@@ -15,6 +15,7 @@ typedef struct {
     const int64_t* numbers;
     const int64_t* starts;
     size_t count;
+    const RigHeap* heap;
 } RigStreams;
 
 // Checks a payload's header, which may list `most` numbers, and writes the 33 offsets of its streams.

@@ -4,7 +4,7 @@ from ..kernels import Kernel, Struct
 
 OUT_OF_MEMORY = "out of memory"
 
-Streams = Struct("Streams", "i64 numbers[count]", "i64 starts[33] offsets count", "size count")
+Streams = Struct("Streams", "i64 numbers[count]", "i64 starts[33] offsets count", "size count", "optional Heap heap")
 # The parameters through which a decoder reads. Whatever else its arguments could get wrong, it checks itself.
 READS = ("Streams streams", "inout i64 cursors[32] in 0..count + 1")
 

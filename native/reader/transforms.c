@@ -2,8 +2,6 @@
 
 #include "reading.h"
 
-#include <stdlib.h>
-
 enum { TRANSLATION = 0, ROTATION = 3, SCALE = 7, TRANSFORM = 10, BIND = 12, MOST_LINKS = 64 };
 enum { STEP_CODES = 0, EXACT_VALUES = 1, FIRST_OFFSETS = 2 };      // Streams of TRANSFORMS.
 enum { LINKS = 0, BIND_STEP_CODES = 1, UNLINKED = 2, LINKED = 3 }; // Streams of BINDS.
@@ -59,7 +57,7 @@ static void add_prediction(Bind* bind, const Bind* parent, const float* transfor
 RigFault rig_decode_binds(float* rows, const RigStreams* streams, int64_t* cursors, const float* transforms,
                           size_t joints) {
     Reader reader = {streams, cursors, NULL};
-    Bind* binds = calloc(joints + 1, sizeof(Bind));
+    Bind* binds = heap_zeros(streams->heap, joints + 1, sizeof(Bind));
     if (!binds) return OUT_OF_MEMORY;
     int64_t linear = 0, shift = 0;
     for (size_t j = 0; j < joints; j++)
@@ -78,6 +76,6 @@ RigFault rig_decode_binds(float* rows, const RigStreams* streams, int64_t* curso
         expect(&reader, bind->links <= MOST_LINKS, "has too long a chain of predictions");
         for (int i = 0; i < BIND; i++) rows[j * BIND + i] = stored(bind->matrix[i / 4][i % 4]);
     }
-    free(binds);
+    heap_free(streams->heap, binds);
     return reader.fault;
 }

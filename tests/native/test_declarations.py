@@ -9,7 +9,8 @@ from rigc.native.kernels import Kernel, Struct
 from support.outside import ROOT
 
 NATIVE = ROOT / "native"
-HEADERS = re.sub(r"//.*", "", "".join(path.read_text(encoding="utf-8") for path in NATIVE.rglob("*.h")))
+KERNEL_HEADERS = [path for path in NATIVE.glob("*/*.h") if path.parent.name != "engine"]
+HEADERS = re.sub(r"//.*", "", "".join(path.read_text(encoding="utf-8") for path in KERNEL_HEADERS))
 C_TYPES = {"size": "size_t", "f32": "float", "f64": "double", "status": "RigStatus", "bool": "bool", "void": "void"}
 C_TYPES |= {"fault": "RigFault"}
 C_TYPES |= {f"{sign}{bits}": f"{'u' * (sign == 'u')}int{bits}_t" for sign in "iu" for bits in (8, 16, 32, 64)}

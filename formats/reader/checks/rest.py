@@ -47,6 +47,7 @@ def check_rest_pose(model: Model, hierarchy: Hierarchy, layout: StoredLayout) ->
         max_magnitude=MAX_MAGNITUDE,
         singular_ratio=SINGULAR_RATIO,
         rest_slack=REST_SLACK,
+        heap=None,
     )
     refuse(fault, _FAULTS, stored=model.rest_bounds.tolist(), measured=measured.tolist())
     if collision is not None:

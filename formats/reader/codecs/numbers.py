@@ -37,7 +37,7 @@ class Numbers:
         return results[0] if len(results) == 2 else results[:-1]
 
     def read_with(self, decoder: Callable[..., Any], **arguments: Any) -> Any:
-        streams = Streams(numbers=self._values, starts=self._starts)
+        streams = Streams(numbers=self._values, starts=self._starts, heap=None)
         return self.checked(*decoder(streams=streams, cursors=self._cursors, **arguments))
 
     def take(self, stream: int, count: int) -> Ints:

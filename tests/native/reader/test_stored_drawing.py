@@ -104,7 +104,7 @@ def test_the_rest_data_of_plain_skinning_passes_and_no_other(seed):
     model = {"worlds": worlds, "joint_nodes": joint_nodes, "inverse_binds": binds, "positions": positions}
     model |= {"lanes": lanes, "weights": weights, "morph_positions": deltas, "morph_weights": amounts}
     model |= {"weight_offsets": np.array([0, 0, TARGETS, TARGETS]), "any_orientation": True}
-    model |= {"layout": LAYOUT, "max_magnitude": 1e6, "singular_ratio": 1e-12, "rest_slack": 4e-6}
+    model |= {"layout": LAYOUT, "max_magnitude": 1e6, "singular_ratio": 1e-12, "heap": None, "rest_slack": 4e-6}
     assert check_stored_rest(**model, **stored)[2] is None
     for name, fault in zip(stored, ("influence_bounds", "rest_bounds", "collision_vertices"), strict=True):
         for change in (0.01, np.nan):
