@@ -12,7 +12,7 @@ from ...formats.model import Attribute, Model
 from ..passes.vertex_order import is_blended
 from .palettes import Palettes
 
-_NO_ROOM = "the skin has no room for another joint (--profile wide has)"
+NO_ROOM = "the skin has no room for another joint (--profile wide has)"
 _SCALED = "of a scale that a skin could not follow"
 
 
@@ -73,12 +73,13 @@ def _batches(model: Model, alike: list[int], palettes: Palettes, left: Counter[s
     causes: dict[int, str] = {}
     hanging = {node: palettes.above(node) for node in rigid}
     for skin in dict.fromkeys([*by_skin, *(skin for above in hanging.values() for skin in above)]):
-        binds = {node: palettes.bind_for(skin, node) for node in rigid if skin in hanging[node]}
         joining, more = {}, 0
-        for node, bind in binds.items():
+        for node in (node for node in rigid if skin in hanging[node]):
             new = node not in palettes.binds[skin]
-            if bind is None or not palettes.has_room(skin, more + new):
-                causes[node] = _SCALED if bind is None else _NO_ROOM
+            if not palettes.has_room(skin, more + new):
+                causes[node] = NO_ROOM
+            elif (bind := palettes.bind_for(skin, node)) is None:
+                causes[node] = _SCALED
             else:
                 joining[node], more = bind, more + new
         if skin in by_skin or len(joining) > 1:  # A part that would be alone gains nothing.

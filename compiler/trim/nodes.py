@@ -30,6 +30,13 @@ def drop_idle_nodes(model: Model, wanted: Bools) -> tuple[Model, Ints]:
     return select_nodes(model, kept).model, gone
 
 
+def without_unweighted_joints(model: Model) -> Model:
+    """Needs the rest data. Their nodes stay."""
+    return _with_joints(
+        model, np.isfinite(model.skins.influence_bounds[:, 0, 0]) | _in_skins_that_share_vertices(model)
+    )
+
+
 def _in_skins_that_share_vertices(model: Model) -> Bools:
     """For each joint. Such skins cannot number their joints anew, each in its own way."""
     draws = model.draws

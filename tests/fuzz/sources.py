@@ -19,6 +19,7 @@ OPTIONS = [
     {"profile": "wide", "collision": True},
     {"fit": True, "collision": True, "unit_scale": 0.01},
     {"fit": True, "max_texture": 2},
+    {"fit": True, "prune": True, "merge_draws": True, "prune_nodes": True},
     {"fit": True, "profile": "wide", "tolerance": "0.1%"},
 ]
 

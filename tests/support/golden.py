@@ -58,6 +58,19 @@ def skeleton():
     return gltf
 
 
+def laden_limb():
+    """Something for each kind of pruning, and a mirrored part to merge."""
+    gltf = rigs.limb(3, rings=7, sides=5)
+    gltf.node("socket", 2)
+    placed = {"translation": [0.5, 0.25, 0], "rotation": turn([1, 2, 3], 40), "scale": [-1, 2, 0.5]}
+    gltf.node("shield", 1, mesh=gltf.mesh(gltf.primitive(**shapes.box())), **placed)
+    targets = [{"POSITION": np.eye(3) * size} for size in (0, 1)]
+    flag = gltf.node("flag", 2, mesh=gltf.mesh(gltf.primitive(np.eye(3), targets=targets)))
+    held = Track(1, "translation", [0, 1], [[0, 1, 0], [1e-7, 1, 0]])
+    gltf.clip("wave", held, Track(flag, "weights", [0, 1], [[0, 0], [1, 1]]))
+    return gltf
+
+
 SOURCES = {
     "crate": rigs.crate,
     "limb": lambda: rigs.limb(rings=5, sides=4),
@@ -70,6 +83,7 @@ SOURCES = {
     "human": Human("unreal", spine=2, axes="random", arms_down=45, legs=0.8, loose=("foot.L",), clip=None).gltf,
     "moves": Human(armature=CENTIMETRES, rest_at=0.2, mesh=False).gltf,
     "walker": walker,
+    "laden_limb": laden_limb,
 }
 
 # Artifact name: (source name, options).
@@ -88,6 +102,7 @@ ARTIFACTS = {
         "walker",
         {"cut_clips": ({"name": "go", "take": 0, "start": 0.2},), "in_place_turn": ("go",), "tolerance": "1mm"},
     ),
+    "trimmed": ("laden_limb", {"prune": True, "merge_draws": True, "prune_nodes": True}),
     "repaired": ("needy_limb", {"fit": True}),
     "tolerance_every_codec": ("dancer", {"tolerance": "0.05%", "collision": True}),
     "tolerance_fine": ("dancer", {"tolerance": "5um"}),

@@ -14,7 +14,7 @@ TRANSCODER = WEB / "node_modules/three/examples/jsm/libs/basis"
 
 @contextlib.contextmanager
 def upload_counter(folder):
-    """Yields a function of a loader's name ("rig" or "gltf") and a file's bytes. web/ must be built."""
+    """Yields a function of a loader's name ("rig" or "gltf"), a file's bytes and a level. web/ must be built."""
     flags = ["--bundle", "--format=esm", "--log-level=warning"]
     script = subprocess.check_output([WEB / "node_modules/.bin/esbuild", WEB / "benchmark/uploads.js", *flags])
     (folder / "uploads.html").write_bytes(
@@ -22,9 +22,9 @@ def upload_counter(folder):
     )
     with open_browser() as browser:
         browser.open(folder / "uploads.html")
-        files = {path.name: _text(path.read_bytes()) for path in TRANSCODER.glob("basis_transcoder.*")}
+        files = {f"basis/{path.name}": _text(path.read_bytes()) for path in TRANSCODER.glob("basis_transcoder.*")}
         browser.evaluate(f"setTranscoder({json.dumps(files)})")
-        yield lambda kind, data: browser.evaluate(f"uploads({kind!r}, {_text(data)!r})")
+        yield lambda kind, data, level=0: browser.evaluate(f"uploads({kind!r}, {_text(data)!r}, {level})")
 
 
 def _text(data):

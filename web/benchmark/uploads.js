@@ -28,6 +28,7 @@ function countStorage(_, levels, format, width, height, layers = 1) {
 }
 
 watch("bufferData", (_, data) => (counts.buffers += data.byteLength));
+watch("drawElements", (_, indices) => counts.draws.push(indices / 3));
 watch("texStorage2D", countStorage);
 watch("texStorage3D", countStorage);
 watch("compressedTexSubImage2D", (...values) => (counts.textures += values[7].byteLength));
@@ -40,18 +41,19 @@ function draw(object) {
 draw(new Mesh(new BoxGeometry(), new MeshStandardMaterial())); // For the tables that three.js itself needs.
 
 let ktx2 = null;
-/** `files` has the base64 of the transcoder's two files, by name. */
+/** `files` has the base64 of the transcoder's two files, by their paths under basis/. */
 globalThis.setTranscoder = (files) => {
-  ktx2 = new KTX2Loader().setTranscoderPath("").detectSupport(renderer);
+  ktx2 = new KTX2Loader().setTranscoderPath("basis/").detectSupport(renderer);
   ktx2.manager.setURLModifier((url) => (files[url] ? `data:application/octet-stream;base64,${files[url]}` : url));
 };
 
-/** Bytes of `buffers` and of `textures`. `kind` is "rig" or "gltf". */
-globalThis.uploads = async (kind, base64) => {
+/** Bytes of `buffers` and of `textures`, and the triangles of the `draws`. `kind` is "rig" or "gltf". */
+globalThis.uploads = async (kind, base64, level) => {
   const loader = kind === "rig" ? new RigLoader() : new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
   const file = Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
   const { scene } = await loader.setKTX2Loader(ktx2).parseAsync(file.buffer, "");
-  counts = { buffers: 0, textures: 0 };
+  scene.level = level;
+  counts = { buffers: 0, textures: 0, draws: [] };
   draw(scene);
   return counts;
 };

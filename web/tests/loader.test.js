@@ -28,6 +28,13 @@ test("an unnamed clip has GLTFLoader's name for it, though an earlier clip was d
   assert.deepEqual(names(await load("unnamed_clips")), names(source).slice(1));
 });
 
+test("a pruned clip has the tracks that it needs on a rig with another rest pose", async () => {
+  const { animations, artifact } = await load("trimmed");
+  assert.equal(artifact.clips[1].tracks.length, 1);
+  const { times, values } = animations[1].tracks.find(({ name }) => name === "joint1.position");
+  assert.deepEqual([...times, ...values], [0, 0, 1, 0]);
+});
+
 test("names are GLTFLoader's, but unique, and the source's own is in userData", async () => {
   const { scene, nodes } = await load("odd_names");
   const names = [

@@ -131,10 +131,16 @@ def test_a_part_stays_rigid_if_a_skin_could_not_follow_its_scale(scale, profile,
 
 
 def test_parts_join_only_while_the_palette_has_room():
-    source = knight(63, clip=False)
+    source = knight(63, rings=64, clip=False)
     assert merged_like_before(source, 2).model.skins.records[0].joint_count == 64
     assert "--profile wide" in finding_of(compiled(source, **MERGE), "DRAWS_MERGED", "info").message
     merged_like_before(source, 1, profile="wide")
+
+
+def test_joints_without_weight_make_room():
+    source = knight(64, clip=False)
+    assert len(merged_like_before(source, 1).model.nodes) == len(source.json["nodes"])
+    assert "to make room" in finding_of(compiled(source, **MERGE), "DRAWS_MERGED", "info").message
 
 
 def test_a_split_skin_gets_one_draw_for_each_palette():

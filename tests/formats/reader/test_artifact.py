@@ -141,6 +141,12 @@ def test_false_array(puppet, tag, where, value, code):
         ("/images/0/mime_type", "image/jpeg", "ARTIFACT_IMAGE"),
         ("/images/0/sha256", "not a hash", MALFORMED),
         ("/provenance/source_nodes", 6, MALFORMED),
+        ("/provenance/merged_draws", [[[0, 0, 0]]], MALFORMED),
+        ("/meshes/0/dropped_targets", [2], MALFORMED),
+        ("/meshes/0/dropped_targets", [1, 0], MALFORMED),
+        ("/skins/0/added_joints", 4, MALFORMED),
+        ("/clips/0/rest_tracks", [[0]], MALFORMED),
+        ("/clips/0/rest_tracks", [[], [5], [], []], MALFORMED),
         ("/provenance/accuracy", {"tolerance": 0.001, "measured": 0.002}, MALFORMED),
     ],
 )

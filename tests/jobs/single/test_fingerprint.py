@@ -12,7 +12,8 @@ import sys
 before = set(sys.modules)
 import rigc
 lossy, edited = {"tolerance": "1mm"}, {"max_texture": 1, "drop_clips": ["none such"], "unit_scale": 2}
-for name, options in (("needy_limb", {"fit": True}), ("dancer", lossy), ("puppet", edited)):
+trimmed = {"prune": True, "merge_draws": True, "prune_nodes": True}
+for name, options in (("needy_limb", {"fit": True}), ("dancer", lossy), ("puppet", edited), ("puppet", trimmed)):
     assert rigc.compile_model(f"{name}.glb", options).ok
 import rigc.compiler.gltf.draco, rigc.compiler.gltf.meshopt_views, DracoPy
 for name in set(sys.modules) - before:

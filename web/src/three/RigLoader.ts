@@ -1,4 +1,4 @@
-import { type AnimationClip, FileLoader, type Group, Loader, LoaderUtils, type Mesh, type Object3D } from "three";
+import { type AnimationClip, FileLoader, Loader, LoaderUtils, type Mesh, type Object3D } from "three";
 import type { Artifact } from "../model.js";
 import { openArtifact } from "../reader/artifact.js";
 import { inBackground } from "../scheduling.js";
@@ -6,14 +6,15 @@ import { packingOf } from "./attributes.js";
 import { buildClips } from "./clips.js";
 import { imageFinder } from "./external-images.js";
 import { userDataOf } from "./labels.js";
+import type { RigScene } from "./levels.js";
 import { Materials } from "./materials.js";
 import { buildScene } from "./scene.js";
 import { type KTX2Parser, loadTextures } from "./textures.js";
 
 /** What `RigLoader` gives. The first five members are those of GLTFLoader's result. */
 export interface Rig {
-  scene: Group;
-  scenes: Group[];
+  scene: RigScene;
+  scenes: RigScene[];
   animations: AnimationClip[];
   asset: { copyright?: string; extras?: unknown };
   userData: Record<string, unknown>;

@@ -1,4 +1,4 @@
-import { Bone, type BufferGeometry, Group, type Material, Matrix4, Mesh, Object3D, Skeleton } from "three";
+import { Bone, type BufferGeometry, Group, type Material, Matrix4, type Mesh, Object3D, Skeleton } from "three";
 import { Hierarchy } from "../hierarchy.js";
 import { inverseBind } from "../matrices.js";
 import type { Artifact, Draw, Skin } from "../model.js";
@@ -6,9 +6,10 @@ import type { MeshRecord } from "../reader/meta.js";
 import { isObject } from "../reader/shapes.js";
 import { findAnchors } from "./anchors.js";
 import type { Packing } from "./attributes.js";
-import { type Reach, RigMorphMesh, RigSkinnedMesh, reachOf } from "./culling.js";
+import { type Reach, RigSkinnedMesh, reachOf } from "./culling.js";
 import { buildGeometry } from "./geometry.js";
 import { Names, userDataOf } from "./labels.js";
+import { LEVELLED_MESHES, PLAIN_MESHES, RigScene } from "./levels.js";
 import type { Materials } from "./materials.js";
 
 /** `nodes` has an object for each node, or null for those outside the scene; `meshes` has one for each draw. */
@@ -16,7 +17,8 @@ export function buildScene(artifact: Artifact, materials: Materials, packing: Pa
   const { meta, draws } = artifact;
   const hierarchy = new Hierarchy(artifact.nodes, artifact.roots);
   const anchors = draws.map(findAnchors(artifact, hierarchy));
-  const meshes = buildMeshes(artifact, materials, packing);
+  const levelErrors = [0, ...artifact.levels.map((level) => level.error)];
+  const meshes = buildMeshes(artifact, materials, packing, levelErrors);
   const drawsOf = artifact.nodes.map((): number[] => []);
   for (const [index, { node }] of draws.entries()) drawsOf[node].push(index);
 
@@ -48,7 +50,7 @@ export function buildScene(artifact: Artifact, materials: Materials, packing: Pa
   }
   for (const [id, { parent }] of artifact.nodes.entries()) nodes[parent]?.add(nodes[id]);
 
-  const scene = new Group();
+  const scene = Object.assign(new RigScene(), { levelErrors });
   if (meta.provenance.scene_name) scene.name = names.invent(meta.provenance.scene_name, "scene");
   scene.userData = userDataOf(meta.provenance.scene_extras);
   for (const root of artifact.roots) scene.add(nodes[root]);
@@ -57,19 +59,24 @@ export function buildScene(artifact: Artifact, materials: Materials, packing: Pa
 }
 
 function buildMeshes(
-  { meta, nodes, primitives, draws, skins }: Artifact,
+  { meta, nodes, primitives, draws, skins, levels }: Artifact,
   materials: Materials,
   packing: Packing,
+  levelErrors: number[],
 ): Mesh[] {
-  const geometries = primitives.map((primitive) => buildGeometry(primitive, packing));
+  const geometries = primitives.map((primitive, at) => {
+    const lists = levels.map((level) => level.indices[at]);
+    return buildGeometry(primitive, packing, lists, levelErrors);
+  });
+  const kinds = levels.length ? LEVELLED_MESHES : PLAIN_MESHES;
   for (const [index, extras] of Object.entries(meta.primitive_extras)) {
     geometries[Number(index)].userData = userDataOf(extras);
   }
   const reaches = new Map<string, Reach>();
 
   function meshOf({ primitive, skin }: Draw, geometry: BufferGeometry, material: Material): Mesh {
-    if (skin < 0 && !primitives[primitive].targetCount) return new Mesh(geometry, material);
-    const mesh = skin < 0 ? new RigMorphMesh(geometry, material) : new RigSkinnedMesh(geometry, material);
+    if (skin < 0 && !primitives[primitive].targetCount) return new kinds.rigid(geometry, material);
+    const mesh = skin < 0 ? new kinds.morphed(geometry, material) : new kinds.skinned(geometry, material);
     const key = `${primitive} ${skin}`;
     mesh.reach = reaches.get(key) ?? reachOf(primitives[primitive], skins[skin]);
     reaches.set(key, mesh.reach);

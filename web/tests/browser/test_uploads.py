@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import rigc
 from support import golden, rigs, shapes
 from support.compiling import compiled
 from support.uploads import upload_counter
@@ -36,4 +37,15 @@ def dressed():
 @pytest.mark.parametrize("model", [dressed, golden.puppet, lambda: rigs.chain(257, clip=False)])
 def test_engine_bytes_are_what_is_uploaded(uploads, model, tolerance):
     result = compiled(model(), tolerance=tolerance, profile="wide")
-    assert result.census.engine_bytes == sum(uploads("rig", result.artifact).values())
+    counts = uploads("rig", result.artifact)
+    assert result.census.engine_bytes == counts["buffers"] + counts["textures"]
+
+
+def test_each_level_is_drawn_with_its_own_triangles_from_one_upload(uploads):
+    result = compiled(rigs.limb(rings=30, sides=20, morph=True), lods=("0.5%", "3%"))
+    geometry = rigc.read_artifact(result.artifact).model.geometry
+    assert len(geometry.levels) == 2
+    for level, stored in enumerate((geometry, *geometry.levels)):
+        counts = uploads("rig", result.artifact, level)
+        assert counts["draws"] == [len(stored.triangles)]
+        assert result.census.engine_bytes == counts["buffers"] + counts["textures"]

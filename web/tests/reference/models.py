@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from support import rigs, shapes
+from support import golden, rigs, shapes
 from support.gltf_builder import Gltf, Track, encode_image, turn
 from support.random_rigs import random_rig
 
@@ -181,6 +181,7 @@ def models():
         "wide": (rigs.chain(150), WIDE),
         "inches": (rigs.limb(morph=True, interpolation="CUBICSPLINE"), {"unit_scale": 0.0254}),
         "many_vertices": (rigs.limb(rings=260, sides=255, clip=False), {}),
+        "trimmed": (golden.laden_limb(), {"prune": True, "merge_draws": True, "prune_nodes": True}),
         "runner": (runner(), {}),
         "extras": (with_extras(), {}),
         "showroom": (showroom(), {}),
