@@ -12,7 +12,7 @@ from .reporting import PATHS, config_options, emit, format_options, result_file_
 if TYPE_CHECKING:
     from ..jobs.project.config import Config
 
-_FORMATS = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md"}
+_FORMATS = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md", "html": ".html"}
 _FOLDER_TABLES = ("files", "repeated-textures", "repeated-clips")
 _FILE_TABLES = ("summary", "joints", "influences", "clips", "materials", "textures", "sections")
 _WORLD_TABLES = ("artifacts", "models")
@@ -33,6 +33,7 @@ _WORLD_TABLES = ("artifacts", "models")
 @result_file_option("--html", "page_file", text="Also write one offline page with pictures, budgets and findings.")
 @click.option("--clip", metavar="NAME", help="The clip that the page previews.  [default: a walk, run or idle]")
 @click.option("--no-pictures", is_flag=True, help="Leave the pictures out of the page.")
+@click.option("--no-baseline", is_flag=True, help="On the page, ignore the baseline that rigc.toml names.")
 @workers_option
 @config_options
 @compile_flags
@@ -47,6 +48,7 @@ def command(
     page_file: Path | None,
     clip: str | None,
     no_pictures: bool,
+    no_baseline: bool,
     workers: int | None,
     config: "Config",
     flags: dict[str, Any],
@@ -62,12 +64,12 @@ def command(
     Examples:
       rigc inspect out/hero.rig
       rigc inspect out --sort gpu_bytes
-      rigc inspect out --html report.html
+      rigc inspect out -o report.html
     """
     from ..formats.findings import has_error
     from ..formats.results import Report
-    from ..formats.text import counted
-    from ..jobs.review.inspection import Request, adapter_problem, inspect_all, page_of
+    from ..formats.text import counted, printable
+    from ..jobs.review.inspection import Request, adapter_problem, inspect_all, unmatched_clip
     from ..jobs.review.targets import Kind, default_paths, survey
     from ..reports.baseline import read_baseline
     from ..reports.census.output import census_json, census_tables
@@ -75,8 +77,12 @@ def command(
     from ..reports.output.text import findings_text
 
     sort = sort_key(sort)
-    if table and format_name == "json":
-        raise click.UsageError("--table is for text, CSV and Markdown; JSON has every table")
+    if table and format_name in ("json", "html"):
+        raise click.UsageError(f"--table is for text, CSV and Markdown, not for {format_name.upper()}")
+    # Where the page goes. None is standard output.
+    pages = dict.fromkeys([*([page_file] if page_file else []), *([output_file] if format_name == "html" else [])])
+    if page_file and page_file == output_file and format_name != "html":
+        raise click.UsageError(f"--html and --output-file both name {page_file}")
     found = survey(paths or default_paths(config), config, flags, asset_root=asset_root)
     if table in _FILE_TABLES + _WORLD_TABLES and len(found.targets) > 1:
         raise click.UsageError(f"--table {table} is for one file, and the paths hold {len(found.targets):,}")
@@ -84,20 +90,32 @@ def command(
     if table and kinds and table != "summary" and (table in _WORLD_TABLES) not in kinds:
         raise click.UsageError(f"--table {table} is {'' if table in _WORLD_TABLES else 'not '}for a world")
     detail = detail or table in _FILE_TABLES or (len(paths) == len(found.targets) == 1 and Path(paths[0]).is_file())
-    baseline = read_baseline(config.baseline) if page_file and config.baseline else None
-    no_adapter = adapter_problem() if page_file and not no_pictures else None
-    pictures = bool(page_file) and not (no_pictures or no_adapter)
-    bounds = detail and (table == "clips" or (table is None and format_name != "csv"))
-    inspection = inspect_all(found.targets, Request(bounds, bool(page_file), pictures, clip), workers)
+    baseline = read_baseline(config.baseline) if pages and config.baseline and not no_baseline else None
+    no_adapter = adapter_problem() if pages and not no_pictures else None
+    pictures = bool(pages) and not (no_pictures or no_adapter)
+    bounds = detail and format_name != "html" and (table == "clips" or (table is None and format_name != "csv"))
+    inspection = inspect_all(found.targets, Request(bounds, bool(pages), pictures, clip), workers)
 
-    if page_file:
+    notices = [f"This page has no pictures: {no_adapter}"] if no_adapter else []
+    if clip and (unmatched := unmatched_clip(inspection.items, clip)):
+        notices.append(unmatched)
+    elif clip and not (pictures or no_adapter):
+        click.echo("--clip has no effect: it picks what the pictures of --html play.", err=True)
+    if pages:
+        from ..jobs.review.listing import has_budgets, listing_of
         from ..reports.census.page import census_html
 
-        notice = f"This page has no pictures: {no_adapter}" if no_adapter else ""
-        page = page_of(found, inspection, config, flags, baseline, project=not paths)
+        listing = listing_of(found, inspection, config, flags, baseline, project=not paths)
         title = ", ".join(Path(path).resolve().name for path in paths or [(config.path or Path()).parent])
-        emit(census_html(title, *page, config.folder_limits, notice, sort), page_file)
-        click.echo(f"Wrote {page_file}. {notice}".rstrip(), err=True)
+        why = f"{config.path.name} sets none for these files" if config.path else "no rigc.toml was read (`rigc init`)"
+        no_budgets = [] if has_budgets(listing, config) else [f"This page has no budgets: {why}."]
+        page = census_html(title, listing, [*notices, *no_budgets], sort)
+        for file in pages:
+            emit(page, file)
+            if file:
+                click.echo(printable(f"Wrote {file}."), err=True)
+    for notice in notices:
+        click.echo(notice, err=True)
 
     items = sorted_items(inspection.items, sort)
     findings = (*found.findings, *([] if items else [found.nothing_found()]))
@@ -105,9 +123,9 @@ def command(
     if format_name == "json":
         emit(census_json(items, findings, detail=detail), output_file)
     else:
-        emit(
-            census_tables(items, format_name, style_for(output_file), detail=detail, sort=sort, only=table), output_file
-        )
+        if format_name != "html":
+            style = style_for(output_file)
+            emit(census_tables(items, format_name, style, detail=detail, sort=sort, only=table), output_file)
         if errors := findings_text(unread, style_for(None), verbosity=-1):
             # Among plain text they are part of the result; they would spoil a table that a program reads.
             click.echo(f"\n{errors}", nl=False, err=format_name != "text" or output_file is not None)

@@ -77,7 +77,10 @@ def format_options(formats: Mapping[str, str], *aliases: str) -> Callable[[Comma
         def with_format(format_name: str | None, output_file: Path | None, **arguments: Any) -> None:
             output_file = None if output_file == Path("-") else output_file
             suffix = output_file.suffix.lower() if output_file else ""
+            suffix = ".html" if suffix == ".htm" else suffix
             implied = next((name for name, known in formats.items() if suffix and known == suffix), "text")
+            if suffix == ".html" and "html" not in formats and not format_name:
+                click.echo(printable(f"{output_file} gets plain text: only `rigc inspect` writes HTML."), err=True)
             command(format_name=format_name or implied, output_file=output_file, **arguments)
 
         return with_format

@@ -28,11 +28,8 @@ def main():
             subprocess.run([sys.executable, "-m", "rigc", *arguments], cwd=project)
         browser.open(project / "report.html")
         browser.evaluate("document.querySelector('tbody button').click()")
-        size = {"width": 1240, "deviceScaleFactor": 1, "mobile": False}
-        browser.call("Emulation.setDeviceMetricsOverride", height=1000, **size)
-        browser.call(
-            "Emulation.setDeviceMetricsOverride", height=browser.evaluate("document.body.offsetHeight"), **size
-        )
+        browser.resize(1320, 1000)
+        browser.resize(1320, browser.evaluate("document.body.offsetHeight"))
         (DOCS / "images" / "report.png").write_bytes(browser.screenshot())
 
 

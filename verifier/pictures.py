@@ -15,11 +15,19 @@ def thumbnail(renderer: Renderer, artifact: Artifact, size: int = 256) -> bytes:
 
 
 def animation(
-    renderer: Renderer, artifact: Artifact, clip: int | str | None = 0, size: int = 256, frames: int = 24
+    renderer: Renderer,
+    artifact: Artifact,
+    clip: int | str | None = 0,
+    size: int = 256,
+    frames: int = 24,
+    seconds: float | None = None,
 ) -> bytes:
-    """An animated WebP of one round of a clip. For None, or a model without clips, the camera circles the rest pose."""
+    """An animated WebP of one round of a clip, or of its first `seconds`.
+
+    For None, or a model without clips, the camera circles the rest pose.
+    """
     studio, look = Studio(renderer, artifact.model), Look((size, size))
     if clip is None or not len(artifact.model.clips):
         return encode_animation(studio.frames(replace(look, spin=True), None, [0.0] * frames), TURNTABLE_SECONDS)
-    seconds = studio.player.duration(clip)
+    seconds = studio.player.duration(clip) if seconds is None else seconds
     return encode_animation(studio.frames(look, clip, loop_times(seconds, frames if seconds else 1)), seconds)

@@ -1,46 +1,35 @@
 """Takes the census of artifacts or sources, with pictures if they are wanted."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-from msgspec.structs import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...formats.errors import RigcError, SetupError
-from ...formats.findings import Finding
 from ...formats.model import Artifact
 from ...formats.results import AssetResult
-from ...reports.baseline import Baseline
 from ...reports.census.details import details_of
 from ...reports.census.totals import Item, Pictures
-from ..project.config import Config
+from ...schemas import suggestion
 from .checking import with_model_findings
-from .gate import grade, settings_of
 from .loading import examine_all, load
-from .targets import Survey, Target
-from .validate import conclude
+from .targets import Target
 
 if TYPE_CHECKING:
     from ...verifier.renderer import Renderer
 
 PICTURE_PIXELS = 192
-PREVIEW_FRAMES = 16
+PREVIEW_FRAMES = 16  # At the least.
+PREVIEW_RATE = 15  # Frames a second, at the least.
+PREVIEW_SECONDS = 2.0  # Of a longer clip, only the start is shown.
 _TELLING_CLIPS = ("walk", "run", "idle")  # The first clip is often a T-pose.
 
 
 class Request(NamedTuple):
     bounds: bool = False  # Each clip's box.
-    page: bool = False  # What the HTML page needs: the project's rules.
+    page: bool = False  # What the HTML page needs: the project's rules, and each clip's travel.
     pictures: bool = False
     clip: str | None = None  # The name of the clip to preview, where a model has it.
-
-
-class Page(NamedTuple):
-    """Items with the findings that `rigc validate` would give them."""
-
-    items: list[Item]
-    findings: Sequence[Finding]
-    limits: list[Mapping[str, float]]  # For each item.
 
 
 class Inspection(NamedTuple):
@@ -59,29 +48,8 @@ def inspect_target(request: Request, target: Target) -> tuple[AssetResult, Item 
     if artifact is None:
         return result, None
     pictures = _pictures(artifact, request.clip) if request.pictures else Pictures()
-    item = Item(result, details_of(artifact, bounds=request.bounds), pictures)
+    item = Item(result, details_of(artifact, bounds=request.bounds, motion=request.page), pictures)
     return with_model_findings(result, artifact, target) if request.page else result, item
-
-
-def page_of(
-    found: Survey,
-    inspection: Inspection,
-    config: Config,
-    flags: Mapping[str, Any],
-    baseline: Baseline | None,
-    *,
-    project: bool,
-) -> Page:
-    items = inspection.items
-    # Checking an output folder reorders its results and adds some, so each carries its place along.
-    tagged = [replace(asset, details={"item": index}) for index, asset in enumerate(inspection.checked)]
-    report = conclude(found, tagged, config, flags, project=project)
-    report = grade(report, config, baseline=baseline, warnings_as_errors=config.warnings_as_errors)
-    graded = [
-        items[asset.details["item"]]._replace(asset=asset) if asset.details else Item(asset, None)
-        for asset in report.assets
-    ]
-    return Page(graded, report.findings, [settings_of(item.asset, config).limits for item in graded])
 
 
 def adapter_problem() -> str | None:
@@ -98,11 +66,22 @@ def adapter_problem() -> str | None:
 def preview_clip(artifact: Artifact, wanted: str | None) -> int | None:
     clips = artifact.model.clips.records
     moving = [index for index, clip in enumerate(clips) if clip.duration > 0]
-    names = {index: (clips[index].name or "").casefold() for index in moving}
-    for word in (wanted.casefold(), *_TELLING_CLIPS) if wanted else _TELLING_CLIPS:
-        if matches := [index for index in moving if word in names[index]]:
-            return min(matches, key=lambda index: len(names[index]))
+    for word in (wanted, *_TELLING_CLIPS) if wanted else _TELLING_CLIPS:
+        if matches := [index for index in moving if _matches(word, clips[index].name)]:
+            return min(matches, key=lambda index: len(clips[index].name or ""))
     return moving[0] if moving else None
+
+
+def unmatched_clip(items: Sequence[Item], wanted: str) -> str | None:
+    """What to say if no file has a clip to preview by that name."""
+    names = {clip.name for item in items if item.details for clip in item.details.clips if clip.duration > 0}
+    if any(_matches(wanted, name) for name in names):
+        return None
+    return f"--clip {wanted!r} matches no clip that moves{suggestion(wanted, sorted(filter(None, names)))}."
+
+
+def _matches(word: str, name: str | None) -> bool:
+    return word.casefold() in (name or "").casefold()
 
 
 @cache
@@ -122,7 +101,15 @@ def _pictures(artifact: Artifact, wanted: str | None) -> Pictures:
         clip = preview_clip(artifact, wanted)
         if clip is None:
             return Pictures(still)
-        moving = animation(_renderer(), artifact, clip=clip, size=PICTURE_PIXELS, frames=PREVIEW_FRAMES)
+        record = artifact.model.clips.records[clip]
+        seconds = min(record.duration, PREVIEW_SECONDS)
+        frames = max(PREVIEW_FRAMES, math.ceil(seconds * PREVIEW_RATE))
+        moving = animation(_renderer(), artifact, clip=clip, size=PICTURE_PIXELS, frames=frames, seconds=seconds)
     except RigcError as problem:
         return Pictures(still, None, f"Not drawn: {problem}")
-    return Pictures(still, moving, artifact.model.clips.records[clip].name or f"clip {clip}")
+    caption = record.name or f"clip {clip}"
+    if seconds < record.duration:
+        caption += f", the first {seconds:g} s of {record.duration:.3g}"
+    if wanted and not _matches(wanted, record.name):
+        caption += f" (no clip matches {wanted!r})"
+    return Pictures(still, moving, caption)

@@ -84,8 +84,11 @@ class Details(msgspec.Struct, omit_defaults=True):
     edits: tuple[Edit, ...] = ()
 
 
-def details_of(artifact: Artifact, *, bounds: bool) -> Details:
-    """`bounds` adds each clip's box and travel, which takes some tenths of a second on a large character."""
+def details_of(artifact: Artifact, *, bounds: bool, motion: bool = False) -> Details:
+    """`bounds` adds each clip's box and travel, which takes some tenths of a second on a large character.
+
+    `motion` adds only the travel, which is quick.
+    """
     model = artifact.model
     weights = model.geometry.weights
     lanes = np.zeros(len(model.geometry.positions), np.intp) if weights is None else (weights > 0).sum(axis=1)
@@ -102,7 +105,7 @@ def details_of(artifact: Artifact, *, bounds: bool) -> Details:
         np.bincount(lanes, minlength=INFLUENCES + 1).tolist(),
         joints,
         [joint.name for joint in joints if joint.node in skinned and not joint.vertices],
-        _clip_rows(model, bounds),
+        _clip_rows(model, bounds, bounds or motion),
         _material_rows(model),
         [
             TextureRow(
@@ -152,15 +155,17 @@ def _joint_rows(model: Model) -> list[JointRow]:
     return rows
 
 
-def _clip_rows(model: Model, bounds: bool) -> list[ClipRow]:
+def _clip_rows(model: Model, bounds: bool, travel: bool) -> list[ClipRow]:
     clips = model.clips
     boxes: list[Box | None] = [None] * len(clips)
     motions: list[tuple[float | None, ...]] = [()] * len(clips)
-    if bounds and len(clips):
-        from ...runtime.clip_bounds import clip_bounds
+    if travel and len(clips):
         from .motion import clip_motions
 
         motions = list(clip_motions(model))
+    if bounds and len(clips):
+        from ...runtime.clip_bounds import clip_bounds
+
         boxes = [box.tolist() if np.isfinite(box).all() else None for box in clip_bounds(model)]
     keys = [int(clips.key_counts[clips.tracks(index)].sum()) for index in range(len(clips))]
     return [

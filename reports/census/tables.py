@@ -41,6 +41,7 @@ _SECTION_GROUPS = {
     "morph targets": "MPOS MNRM MTAN",
     "skins": "JOIN IBMS IBOX",
     "clips": "TRAK TLEN TIME KTRA KROT KSCL KWGT",
+    "root motion": "RMOT",
     "collision": "CVTX CIDX",
     "images": "IMGS",
 }

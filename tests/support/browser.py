@@ -69,7 +69,8 @@ class Chromium(Tab):
     def visit(self, url):
         self.events.clear()
         if "loaderId" not in self.call("Page.navigate", url=url):
-            self.call("Page.reload")  # Only the fragment differed.
+            self.visit("about:blank")  # Only the fragment differed, and nothing was loaded.
+            self.visit(url)
         while not self.heard("Page.loadEventFired"):
             self.events.append(self._receive())
 
@@ -77,8 +78,9 @@ class Chromium(Tab):
         """To a page that another has since replaced."""
         self.events.clear()
         self.evaluate("history.back()")
-        while not self.heard("Page.frameStoppedLoading"):
+        while not self.heard("Page.frameNavigated"):
             self.events.append(self._receive())
+        self.until("document.readyState === 'complete'")
 
     def evaluate(self, script):
         answer = self.call("Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True)
