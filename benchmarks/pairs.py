@@ -72,7 +72,7 @@ def measure(cast, folder, tolerance, suffix):
     library.write_bytes(part_of(cast[0], library=True))
     for name in cast:
         (sources / f"{name}.glb").write_bytes(part_of(name, library=False))
-    flags = ["--fit", "--tolerance", tolerance, *["--glb"] * (suffix == ".glb")]
+    flags = ["--fit", "--tolerance", tolerance, *["--glb", "meshopt"] * (suffix == ".glb")]
     rigc("compile", sources, "-o", together, *flags, "--clips", library)
     rigc("compile", sources, "-o", apart, *flags)
     rigc("verify", together, "--no-render")

@@ -90,12 +90,17 @@ def compile_bytes(
     *,
     add_clips: Sequence[tuple[bytes, Files]] = (),
     bodies: Sequence[tuple[bytes, Files, CompileOptions]] = (),
+    lent_clips: Sequence[tuple[int, bytes, Files, CompileOptions]] = (),
 ) -> CompileResult:
+    """Each of `lent_clips` is a file that is added to the one of `clips` with that index, and the latter's options."""
     findings: list[Finding] = []
     clip_models: list[Model] = []
     with hashing_once(), np.errstate(all="ignore"):  # The checks look for NaN and overflow themselves.
         try:
             clip_models = [read_donor("--clips", number, *each, options).model for number, each in enumerate(clips)]
+            for number in {each[0] for each in lent_clips}:
+                lent = [each[1:] for each in lent_clips if each[0] == number]
+                clip_models[number] = _with_added_clips(*clips[number], lent) or clip_models[number]
             added = [read_donor("--add-clips", number, *each, options) for number, each in enumerate(add_clips)]
             players = [body for each in bodies if options.tolerance and (body := _read_body(*each))]
             context = Context(options, clip_models, findings, added_clips=added, bodies=players)
@@ -166,6 +171,19 @@ def read_donor(flag: str, number: int, data: bytes, files: Files, options: Compi
         pass
     first = _ordered(findings)[0]
     raise Refusal("CLIPS_UNREADABLE", "", f"file {number + 1} of {flag} cannot be read: {first.message}", first.hint)
+
+
+def _with_added_clips(data: bytes, files: Files, lent: Sequence[tuple[bytes, Files, CompileOptions]]) -> Model | None:
+    """A library as its own compile completes it. None if that fails, for which the library itself is refused."""
+    from .passes.added_clips import add_clips
+
+    options = lent[0][2]
+    try:
+        donors = [read_donor("--add-clips", number, *each) for number, each in enumerate(lent)]
+        context = Context(options, (), [], added_clips=donors)
+        return add_clips(run_stages(data, files, context, last=CHECK_DATA), context).model
+    except (Refusal, Stop):
+        return None
 
 
 def _read_body(data: bytes, files: Files, options: CompileOptions) -> Body | None:

@@ -73,6 +73,13 @@ class GlbFile(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     measured_error: float | None = None
 
 
+class LentClips(Input, frozen=True):
+    """A file whose clips the build adds to one of a source's libraries, so that the source will play them too."""
+
+    library: int  # Its place among the source's `clips`.
+    options: dict[str, Any] = {}  # Those of the library that decide how they are retargeted.
+
+
 class Outcome(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """What a job gave. A refused source has only findings and `rescued_by`."""
 
@@ -105,6 +112,7 @@ class Entry(Outcome, frozen=True):
     configured: tuple[str, ...] = ()  # Those of `options` and further files that rigc.toml gave, and no flag.
     add_clips: tuple[Input, ...] = ()
     bodies: tuple[Body, ...] = ()
+    lent_clips: tuple[LentClips, ...] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -126,7 +134,7 @@ class Entry(Outcome, frozen=True):
 
     @property
     def further_inputs(self) -> tuple[Input, ...]:
-        return (*self.clips, *self.add_clips, *self.bodies)
+        return (*self.clips, *self.add_clips, *self.bodies, *self.lent_clips)
 
     def source_root(self, output: StrPath) -> str:
         return resolve(output, self.root)

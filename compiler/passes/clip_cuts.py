@@ -107,7 +107,8 @@ def _up_to(end: float, times: Floats, keys: Floats, kind: int, is_rotation: bool
 def _backwards(keys: Floats) -> Floats:
     """A cubic key's tangents change places, and their signs."""
     signs = np.array([-1, 1, -1] if keys.shape[1] == 3 else [1])
-    return keys[::-1, ::-1] * signs[:, None, None]
+    backwards: Floats = keys[::-1, ::-1] * signs[:, None, None]
+    return backwards
 
 
 def _as_key_times(times: Floats, end: float) -> Floats:

@@ -28,6 +28,11 @@ def keep_only_clips(draft: Draft, context: Context) -> Draft:
     library = replace(library, surfaces=Surfaces([], [], [], []), provenance=provenance)
     left_out = f"{counted(len(model.meshes), 'mesh', 'meshes')} and {counted(len(model.surfaces.images), 'image')}"
     context.findings.append(info("MESHES_DROPPED", "/meshes", f"left out {left_out}", "Nothing to do."))
+    if not len(model.clips):
+        hint = "To set it for some models only, use an [[override]] in rigc.toml."
+        context.findings.append(
+            warning("CLIP_GLOB_UNMATCHED", "/animations", "--only-clips finds no clip to keep", hint)
+        )
     context.findings += [*_lost_morphs(model), *_nameless(draft, library)]
     nothing = np.zeros(0, np.intp)
     return draft.following(library, nothing, nothing)

@@ -17,7 +17,7 @@ from ...formats.names import composed, on_disk
 from ..files.discovery import Discovery, FoundFile, is_inside
 from ..files.glb_places import Inputs, over_a_source
 from ..files.hashes import signature
-from ..files.libraries import BodyFile, Libraries, body_options
+from ..files.libraries import BodyFile, LentFile, Libraries, body_options
 from .hollow import HollowFolders
 from .output_folder import OutputFolder
 from .removal import folded
@@ -71,6 +71,7 @@ def make_plan(found: Discovery, recipe_for: Callable[[FoundFile], Recipe], folde
                 recorded_glb=bool(recipe.options.glb) and glb_beside(artifact_name(name)) in recorded,
                 add_clips=tuple(map(further_place, recipe.further.add_clips)),
                 bodies=libraries.bodies_of(source.location) if recipe.options.tolerance else (),
+                lent_clips=libraries.lent_through(recipe.further.clips),
             )
             entry, options = earlier.get(name), stored_options(task.options)
             if refusal := _refuse_name(source, rivals, task) or _refuse_glb(task, plan.inputs):
@@ -81,6 +82,7 @@ def make_plan(found: Discovery, recipe_for: Callable[[FoundFile], Recipe], folde
                 and _same_paths(entry.clips, task.clips)
                 and _same_paths(entry.add_clips, task.add_clips)
                 and _same_bodies(entry, task.bodies, site)
+                and _same_lent_clips(entry, task.lent_clips, site)
                 and composed(entry.asset_root or "") == asset_root
             ):
                 candidates.append((source, task, entry))
@@ -116,7 +118,12 @@ def _libraries(recipes: dict[FoundFile, Recipe], others: list[Entry], site: Site
         if recipe.further.clips and as_text(source.location) == source.location:
             body = BodyFile(source.location, source.root, body_options(changed_options(recipe.options)))
             libraries.note(body, recipe.further.clips)
+        if recipe.further.add_clips:
+            libraries.note_added(source.location, recipe.further.add_clips, changed_options(recipe.options))
     for entry in others:
+        if entry.add_clips:
+            added = [resolve(site.output, clips.path) for clips in entry.add_clips]
+            libraries.note_added(entry.source_path(site.output), added, entry.options)
         if entry.clips and os.path.exists(path := entry.source_path(site.output)):
             body = BodyFile(path, entry.source_root(site.output), body_options(entry.options))
             libraries.note(body, [resolve(site.output, clips.path) for clips in entry.clips])
@@ -126,6 +133,11 @@ def _libraries(recipes: dict[FoundFile, Recipe], others: list[Entry], site: Site
 def _same_bodies(entry: Entry, bodies: Sequence[BodyFile], site: Site) -> bool:
     wanted = [(composed(relative(site.output, body.path)), body.options) for body in bodies]
     return [(composed(body.path), body.options) for body in entry.bodies] == wanted
+
+
+def _same_lent_clips(entry: Entry, files: Sequence[LentFile], site: Site) -> bool:
+    wanted = [(composed(relative(site.output, file.path)), file.library, file.options) for file in files]
+    return [(composed(file.path), file.library, file.options) for file in entry.lent_clips] == wanted
 
 
 def _same_paths(inputs: Sequence[Input], places: Sequence[Place]) -> bool:

@@ -27,7 +27,7 @@ class Freshness:
         root = self.resolve(entry.root) if root is None else os.path.realpath(root)
         asset_root = None if entry.asset_root is None else self.resolve(entry.asset_root)
         change = self._model_change(_under(root, entry.source), "the source", entry.content, root, asset_root)
-        for clip in (*entry.clips, *entry.add_clips):
+        for clip in (*entry.clips, *entry.add_clips, *entry.lent_clips):
             path = self.resolve(clip.path)
             label = f"the clips file {os.path.basename(path)}"
             change = change or self._model_change(path, label, clip, os.path.dirname(path), asset_root)

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -17,7 +18,7 @@ from ..files.atomic import FULL_OR_READ_ONLY, write_atomically
 from ..files.glb_places import occupied
 from ..files.hashes import WORK_FOLDER, Known, signature
 from ..files.inputs import InputReader
-from ..files.libraries import BodyFile, read_bodies
+from ..files.libraries import BodyFile, LentFile, read_bodies, read_lent
 from ..files.ownership import is_artifact, is_in_the_way
 from ..single.job import Blobs, Job, Product, as_input, glb_file, run_job
 from . import journal
@@ -54,6 +55,7 @@ class Task(NamedTuple):
     recorded_glb: bool = False
     add_clips: tuple[Place, ...] = ()
     bodies: tuple[BodyFile, ...] = ()
+    lent_clips: tuple[LentFile, ...] = ()
 
 
 class Prepared(NamedTuple):
@@ -102,8 +104,15 @@ def prepare(task: Task) -> Prepared | Done:
         )
     except FileProblem as problem:
         return failed(task, problem.finding())
-    bodies = read_bodies(task.bodies, reader, lambda path: relative(site.output, path))
-    job = Job(source=as_input(content, task.name), clips=clips, options=task.options, add_clips=added, bodies=bodies)
+    stored_path = partial(relative, site.output)
+    job = Job(
+        source=as_input(content, task.name),
+        clips=clips,
+        options=task.options,
+        add_clips=added,
+        bodies=read_bodies(task.bodies, reader, stored_path),
+        lent_clips=read_lent(task.lent_clips, reader, stored_path),
+    )
     prepared = Prepared(job, content, reader.blobs, reader.known)
     product = Cache(site.cache).get(job.key(site.build)) if site.cache and not site.force else None
     return publish(task, prepared, product, cached=True) if product else prepared
@@ -132,6 +141,7 @@ def publish(task: Task, prepared: Prepared, product: Product, *, cached: bool = 
         clips=prepared.job.clips,
         add_clips=prepared.job.add_clips,
         bodies=prepared.job.bodies,
+        lent_clips=prepared.job.lent_clips,
         asset_root=site.asset_root.stored if site.asset_root else None,
         build=site.build,
         **msgspec.structs.asdict(product.outcome),

@@ -9,13 +9,13 @@ import msgspec
 from ...compiler.files import FileProblem
 from ...compiler.options import DEFAULT_OPTIONS, CompileOptions, changed_options
 from ...formats.limits import COMPILER_NAME
-from ...formats.manifest import Body, Content, GlbFile, Input, Outcome
+from ...formats.manifest import Body, Content, GlbFile, Input, LentClips, Outcome
 from ...formats.results import AssetResult
 
 JOB_FORMAT = "asset-job.6"
 # The first options are in every job. A later one is there only if it is set, so that earlier releases run the rest.
 _ALWAYS_WRITTEN = dict(list(DEFAULT_OPTIONS.items())[: list(DEFAULT_OPTIONS).index("external_images") + 1])
-_WRITTEN_IF_SET = ("add_clips", "bodies")
+_WRITTEN_IF_SET = ("add_clips", "bodies", "lent_clips")
 
 Blobs = Mapping[str, bytes]  # A job's inputs, by SHA-256.
 
@@ -28,15 +28,17 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     options: CompileOptions = CompileOptions()
     add_clips: tuple[Input, ...] = ()
     bodies: tuple[Body, ...] = ()
+    lent_clips: tuple[LentClips, ...] = ()  # Only a folder build knows of any.
 
     @property
     def inputs(self) -> tuple[Input, ...]:
-        return (self.source, *self.clips, *self.add_clips, *self.bodies)
+        return (self.source, *self.clips, *self.add_clips, *self.bodies, *self.lent_clips)
 
     def key(self, build: str) -> str:
         """Names the result. Paths are left out, so a renamed model or another checkout has the same key."""
         inputs = [(model.sha256, model.files, model.unreadable) for model in self.inputs]
-        roles = [len(self.clips), [body.options for body in self.bodies]]
+        lent = [(each.library, each.options) for each in self.lent_clips]
+        roles = [len(self.clips), [body.options for body in self.bodies], lent]
         parts = [self.format, self.compiler, build, inputs, roles, self._options()]
         return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()
 
@@ -71,7 +73,8 @@ def run_job(job: Job, blobs: Blobs) -> Product:
     data, files = opened(job.source)
     clips, added = [*map(opened, job.clips)], [*map(opened, job.add_clips)]
     bodies = [(*opened(body), msgspec.convert(body.options, CompileOptions)) for body in job.bodies]
-    result = compile_bytes(data, job.options, files, clips, add_clips=added, bodies=bodies)
+    lent = [(each.library, *opened(each), msgspec.convert(each.options, CompileOptions)) for each in job.lent_clips]
+    result = compile_bytes(data, job.options, files, clips, add_clips=added, bodies=bodies, lent_clips=lent)
     if result.artifact is None:
         return Product(_as_stored(Outcome(findings=result.findings, rescued_by=result.rescued_by)), None, {})
     outcome = Outcome(

@@ -67,6 +67,7 @@ def _with_inputs_at(entry: Entry, locate: Callable[[str], str]) -> Entry:
         entry,
         clips=tuple(replace(model, path=locate(model.path)) for model in entry.clips),
         add_clips=tuple(replace(model, path=locate(model.path)) for model in entry.add_clips),
+        lent_clips=tuple(replace(model, path=locate(model.path)) for model in entry.lent_clips),
         bodies=tuple(
             replace(body, path=locate(body.path), root=body.root and locate(body.root)) for body in entry.bodies
         ),

@@ -10,7 +10,9 @@ from rigc.compiler.tolerance import bodies
 from support import rigs, shapes
 from support.compiling import codes, compiled, finding_of, model_of
 from support.gltf_builder import Gltf, Track, turn
+from support.humanoids import Human
 from support.project import graded, workspace
+from support.references import cloud_distance
 from support.verifying import errors, verdict_of
 from support.walkers import walker
 
@@ -44,7 +46,7 @@ def pair_error(body, library, exact_body, exact_library=None):
     exact = [rigc.ModelSkeletonPlayer(model_of(each)) for each in (exact_body, exact_library or figure(clips=True))]
     times = np.random.default_rng(2).random(150)
     after, before = (one.with_clips(other).sample_many(0, times).positions() for one, other in (players, exact))
-    return np.linalg.norm(after[:, :, None] - before[:, None], axis=3).min(axis=2).max()
+    return max(map(cloud_distance, before, after))
 
 
 def statuses(here, *flags):
@@ -166,6 +168,23 @@ def test_an_edited_library_is_verified_as_edited(here):
     report = here.json("verify", "out", "--no-render")
     assert graded(report) == set()
     assert report["assets"][0]["details"]["pairs"][0]["distance"] < TOLERANCE
+
+
+def test_a_body_leaves_room_for_the_clips_that_are_added_to_its_library(here):
+    here.configure(
+        '[options]\ntolerance = "1mm"\n[[override]]\nmatch = "body.glb"\noptions.clips = "models/moves.glb"\n'
+        '[[override]]\nmatch = "moves.glb"\noptions = {add_clips = "donor.glb", only_clips = true}'
+    )
+    here.write("donor.glb", Human(mesh=False).gltf())
+    here.build(dict.fromkeys(("body.glb", "moves.glb"), Human("unreal", clip=None).gltf()))
+    assert graded(here.json("verify", "out", "--no-render")) == set()
+    library = rigc.compile_model("models/moves.glb", add_clips=["donor.glb"]).artifact
+    exact, lossy = (rigc.ModelSkeletonPlayer.create(each).with_clips(library) for each in (library, "out/body.rig"))
+    before, after = (each.sample_many(0, np.linspace(0, exact.duration(0), 20)).positions() for each in (exact, lossy))
+    assert max(map(cloud_distance, before, after)) < TOLERANCE / 2
+    assert set(statuses(here).values()) == {"cached"}
+    here.write("donor.glb", Human(mesh=False, arms_down=45).gltf())
+    assert set(statuses(here).values()) == {"compiled"}
 
 
 def test_one_character_splits_into_a_body_and_a_library():
