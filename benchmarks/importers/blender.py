@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -19,12 +20,16 @@ def posable():
 
 
 def load(file):
-    """Returns the rest pose. The importer starts the first clip, which is stopped before it is ever evaluated."""
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=file, disable_bone_shape=True, loglevel=50)
-    for each in animated():
-        each.animation_data.action = None
-    return [(holder, name, np.array(getattr(holder, name)).tolist()) for holder, name in posable()]
+
+
+def rest_values(file):
+    """The importer starts the first clip, so the rest pose comes from a copy that has none."""
+    data, still = Path(file).read_bytes(), Path(f"{file}.still.glb")
+    still.write_bytes(data.replace(b'"animations"', b'"ANIMATIONS"', 1))
+    load(str(still))
+    return [np.array(getattr(holder, name)).tolist() for holder, name in posable()]
 
 
 def play(clip_name, seconds):
@@ -51,9 +56,10 @@ def vertices():
 
 def main():
     for file, samples in json.load(sys.stdin):
-        rest = load(file)
+        rest = rest_values(file)
+        load(file)
         for number, (clip, seconds) in enumerate(samples):
-            for holder, name, value in rest:
+            for (holder, name), value in zip(posable(), rest, strict=True):
                 setattr(holder, name, value)
             play(None if clip is None else f"clip{clip}", seconds)
             vertices().tofile(f"{file}.{number}.f32")

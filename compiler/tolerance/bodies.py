@@ -63,6 +63,7 @@ class BodyTrials:
         return reach._replace(
             translations=np.maximum(reach.translations, self._on_library(own.translations, nodes)),
             rotations=np.maximum(reach.rotations, self._on_library(own.rotations, nodes)),
+            own_rotations=np.maximum(reach.own_rotations, self._on_library(own.own_rotations, nodes)),
             morph_weights=np.maximum(reach.morph_weights, self._on_library(own.morph_weights, weights)),
         )
 

@@ -28,6 +28,7 @@ class Reach(NamedTuple):
     morph_weights: Floats  # (weights,)
     meshes: Floats  # (meshes,): for a unit of POSITION.
     morph_load: float  # The length of the longest vector of morph weights on one node.
+    own_rotations: Floats  # (nodes,): for a radian, counting only what the node itself carries.
 
 
 def column_lengths(matrices: Floats) -> Floats:
@@ -51,7 +52,8 @@ def measure_reach(tiling: Tiling, shape: Filled, poses: Sequence[Poses], size: f
     above = np.where(above > 0, above, least / np.where(shifts > 0, shifts, least))
     meshes = _mesh_gains(model, gains, size)
     morphs = np.maximum(_morph_reach(model, meshes), least)
-    return Reach(gains, above, rotations, morphs, meshes, float(np.sqrt(loads.max())))
+    own_rotations = np.maximum(own.max(axis=1) * gains, least)
+    return Reach(gains, above, rotations, morphs, meshes, float(np.sqrt(loads.max())), own_rotations)
 
 
 def weight_levers(tiling: Tiling, shape: Filled, sets: int, still: Poses, keyed: Sequence[Poses]) -> Floats:

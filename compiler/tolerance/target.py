@@ -6,6 +6,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 from ...formats.arrays import Floats, Ints
 from ...formats.model import Geometry, Model, Nodes
 from ...native.runtime.curves import Curves
+from .chains import Links
 from .points import Points
 
 Part = TypeVar("Part")  # A stored piece of a model, such as a section's payload. Rounding only collects them by name.
@@ -20,6 +21,7 @@ class Traits(NamedTuple):
     grid_for_each_skin: bool = False  # Meshes that are drawn with one skin must have the same grid.
     cheap_total: int = 0  # Weights in this many shares cost so much less that they may take more of the tolerance.
     stored_total: int = 0  # Weights in fewer shares are stored as shares of this.
+    chained_rotations: bool = False  # It rounds the rotations along a limb as chains.py does.
 
 
 class SkeletonSteps(NamedTuple):
@@ -51,6 +53,7 @@ class CurveSteps(NamedTuple):
     distances: Floats  # (curves,): for a rotation, in radians.
     tangents: Floats  # (curves,): the same for a cubic's tangents, a second.
     axis_factors: Floats  # (nodes, 3): a rotation may turn this many times as far about each of its own axes.
+    links: Links | None = None  # For a target with `chained_rotations`, whose distances count on them.
 
 
 class StoredCurves(NamedTuple, Generic[Part]):

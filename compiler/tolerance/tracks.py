@@ -10,6 +10,7 @@ from ...native.tolerance.curve_ranges import curve_ranges
 from ...native.tolerance.key_ranks import rank_keys
 from ...native.tolerance.thinning import thin_curves
 from ...runtime.animator import Animator, curve_counts
+from .chains import Chains
 from .reach import Reach
 from .skeleton import is_delicate
 from .target import CurveSteps, Part, StoredCurves, Target
@@ -33,6 +34,7 @@ class Tracks(Generic[Part]):
         self._tangent_factors = _TANGENT_STEPS / (gaps + 1e-9)
         self._axis_factors = reach.rotations.max(axis=1, keepdims=True) / reach.rotations
         self._levers, self._coarsest = self._measure(reach, lows, highs, fragile > 0)
+        self._chains = Chains(animator, reach) if target.traits.chained_rotations else None
         # The targets of a morph track share its keys, so none of them can lose one.
         thinned = (counts[self._tracks] == 1) & (self._coarsest > 0)
         self._importance = rank_keys(self._curves, np.where(thinned, _REMOVAL * self._units(least_allowance), _NEVER))
@@ -63,7 +65,11 @@ class Tracks(Generic[Part]):
             thresholds = np.where(pays, thresholds, _NEVER)
         thinned = thin_curves(curves, self._importance, thresholds, ~moving, self._rest_rotations, traits.most_kept)
         units = np.where(thinned.key_counts > 1, units, self._units(constant_allowances[self._tracks]))
-        steps = CurveSteps(units, units * self._tangent_factors, self._axis_factors)
+        links = None
+        if self._chains:
+            links, factors = self._chains.link((thinned.key_counts == curves.key_counts) & (units > 0))
+            units = np.minimum(units * factors, self._coarsest)
+        steps = CurveSteps(units, units * self._tangent_factors, self._axis_factors, links)
         return self._target.store_curves(thinned, steps, nodes)
 
     def _kept_keys(self, thresholds: Floats) -> Ints:

@@ -155,11 +155,14 @@ def _compressed(data: bytes, view: _View, style: Style) -> tuple[bytes, dict[str
         return None
     from . import compression
 
+    rows = np.frombuffer(data, np.uint8).reshape(-1, view.stride)
+    mode = "TRIANGLES" if view.target == INDICES else "ATTRIBUTES"
     if view.target == INDICES:
-        mode, encoded = "TRIANGLES", compression.encode_triangles(data, view.stride)
+        encoded = compression.encode_triangles(data, view.stride)
+    elif not style.compact:
+        encoded = compression.encode_rows(rows)
+    elif (chosen := compression.encode_for_download(rows, may_stay_bare=not view.filter)) is None:
+        return None
     else:
-        rows = np.frombuffer(data, np.uint8).reshape(-1, view.stride)
-        if style.compact and not view.filter and compression.packs_better_bare(rows):
-            return None
-        mode, encoded = "ATTRIBUTES", compression.encode_rows(rows)
+        encoded = chosen
     return encoded, present(byteStride=view.stride, mode=mode, filter=view.filter, count=view.size // view.stride)

@@ -17,6 +17,7 @@ _LARGEST_CELL = 2.0**30
 _TOTALS = np.array([17, 51, 85, 255, 512, 1024, 2048, 4096, 8192, 65_535, 2**24])
 _BOLDNESS = 1.42  # A step goes to the nearest power of two, not to the next finer one. The meter has the say.
 _TRAITS = Traits(most_kept=0.4, timeline_keys=3, loose_rotations=True, cheap_total=255, stored_total=65_535)
+_MESHOPT_TRAITS = _TRAITS._replace(grid_for_each_skin=True, chained_rotations=True)
 # Without the codec a key takes twice the bytes of its time, and an accessor's JSON about as many as a dozen keys.
 _PLAIN_TRAITS = _TRAITS._replace(most_kept=0.65, timeline_keys=9)
 
@@ -28,7 +29,7 @@ class GlbTarget:
         """`flat` marks the primitives that will be written without normals."""
         self._exact, self._points, self._meshopt, self._flat = exact, points, meshopt, flat
         self.twins: Ints = np.full(len(points.owners), -1)
-        self.traits = _TRAITS._replace(grid_for_each_skin=True) if meshopt else _PLAIN_TRAITS
+        self.traits = _MESHOPT_TRAITS if meshopt else _PLAIN_TRAITS
 
     def grid_divisors(self, wanted: Floats, largest: Floats) -> Floats:
         steps = np.maximum(_BOLDNESS / wanted, largest / _LARGEST_CELL)
@@ -41,7 +42,7 @@ class GlbTarget:
         return store_skeleton(self._exact, steps), {}
 
     def store_curves(self, curves: Curves, steps: CurveSteps, nodes: Nodes) -> StoredCurves[Array]:
-        return store_curves(curves, steps, filtered=self._meshopt)
+        return store_curves(curves, steps)
 
     def store_geometry(self, vertices: RoundedVertices) -> tuple[Geometry, dict[str, Array]]:
         geometry = without_shading(vertices.geometry, self._flat)

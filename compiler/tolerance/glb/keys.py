@@ -9,6 +9,7 @@ from ....formats.export.rows import from_normalized
 from ....formats.model import Interpolation, TrackPath
 from ....native.runtime.curves import Curves
 from ...gltf.meshopt_filters import FILTERS
+from ..chains import Links, round_along
 from ..target import CurveSteps, StoredCurves
 from ..vertices import HALF_DIAGONAL
 from .grids import power_below, snapped
@@ -20,8 +21,8 @@ _FEWEST_BITS, _MOST_BITS = 6, 16
 _COARSEST_CUBIC = 2.0**-14  # For the keys of a cubic rotation, which glTF wants to be of unit length.
 
 
-def store_curves(curves: Curves, steps: CurveSteps, *, filtered: bool) -> StoredCurves[Array]:
-    """With `filtered`, the part "rotations" has the QUATERNION filter's input for each rotation row, or zeros."""
+def store_curves(curves: Curves, steps: CurveSteps) -> StoredCurves[Array]:
+    """With links, the part "rotations" has the QUATERNION filter's input for each rotation row, or zeros."""
     order = curves.first_values.argsort()
     is_turn = curves.paths == TrackPath.ROTATION.value
     is_cubic = curves.interpolations == Interpolation.CUBICSPLINE.value
@@ -35,16 +36,30 @@ def store_curves(curves: Curves, steps: CurveSteps, *, filtered: bool) -> Stored
     start = int(curves.first_values[turning[0]]) if len(turning) else 0
     rotations = values[start : start + 4 * row_counts.sum()].reshape(-1, 4)
     is_short = (~is_cubic & (steps.distances >= _LEAST_TURN))[turning].repeat(row_counts)
-    inputs = np.zeros(rotations.shape, np.int16)
-    if filtered:
-        ones = _ones(steps.distances[turning]).repeat(row_counts)
-        inputs[is_short] = _three_smallest(rotations[is_short], ones[is_short])
-        shorts = FILTERS["QUATERNION"](inputs[is_short])
+    parts: dict[str, Array] = {}
+    if steps.links is None:
+        rotations[is_short] = from_normalized(np.rint(rotations[is_short].astype(np.float64) * _SHORT).astype(np.int16))
     else:
-        shorts = np.rint(rotations[is_short].astype(np.float64) * _SHORT).astype(np.int16)
-    rotations[is_short] = from_normalized(shorts)
-    parts: dict[str, Array] = {"rotations": inputs} if filtered else {}
+        ones = _ones(steps.distances[turning]).repeat(row_counts) * is_short
+        first_rows = (curves.first_values[steps.links.curves] - start) // 4
+        parts["rotations"] = _filter_in_place(rotations, ones, steps.links, first_rows)
     return StoredCurves(replace(curves, values=values), curves.number_counts, lambda: parts)
+
+
+def _filter_in_place(rotations: Floats, ones: Ints, links: Links, first_rows: Ints) -> Ints:
+    """Returns the filter's input. A row whose one is 0 stays as it is."""
+    inputs = np.zeros(rotations.shape, np.int16)
+
+    def store(keys: Floats, rows: Ints) -> Floats:
+        chosen = rows[ones[rows] > 0]
+        inputs[chosen] = _three_smallest(keys[ones[rows] > 0], ones[chosen])
+        rotations[chosen] = from_normalized(FILTERS["QUATERNION"](inputs[chosen]))
+        return rotations[rows]
+
+    round_along(links, rotations, first_rows, store)
+    unlinked = np.flatnonzero(inputs[:, 3] == 0)
+    store(rotations[unlinked], unlinked)
+    return inputs
 
 
 def _number_steps(curves: Curves, steps: CurveSteps, chosen: Ints) -> Floats:

@@ -10,6 +10,7 @@ from ....formats.arrays import Array, Bools, Floats, Ints
 from ....formats.export.rows import from_normalized
 from ....formats.model import MORPH_ARRAYS, VERTEX_ARRAYS, Geometry, Model
 from ....native.compiler.equal_rows import first_equal_rows
+from ....native.compiler.linked_maxima import linked_maxima
 from ...passes.vertex_order import is_blended, order_for_cache
 from ..levels import renumbered_levels
 from ..points import Points, morph_names, targets_of
@@ -102,6 +103,9 @@ def _reordered(exact: Model, geometry: Geometry, welded: Ints, *, strips: bool) 
         corners = (welded[vertices] - vertices.start).astype(np.uint32)[geometry.triangles[table.triangles(primitive)]]
         sortable = not is_blended(exact.surfaces.materials, material)
         renumbered, order = order_for_cache(corners, sort_triangles=sortable, strips=strips)
+        if sortable and strips:
+            renumbered, moved = _with_neighbours_together(renumbered, geometry.positions[vertices][order])
+            order = order[moved]
         triangles.append(renumbered)
         orders.append(order)
     counts = np.array([len(order) for order in orders], np.int32)
@@ -113,3 +117,17 @@ def _reordered(exact: Model, geometry: Geometry, welded: Ints, *, strips: bool) 
             arrays[each.name] = np.concatenate(lists)
     packed = Geometry(replace(table, vertex_counts=counts), np.concatenate(triangles), **arrays)
     return replace(packed, levels=renumbered_levels(geometry, packed, welded, rows)), rows
+
+
+def _with_neighbours_together(triangles: Ints, positions: Floats) -> tuple[Ints, Ints]:
+    """Orders the islands of a mesh along its surface, so that a position comes again soon. As `order_for_cache`.
+
+    Each facet of a faceted mesh is an island, and shares no vertex by which the cache's optimiser could place it.
+    """
+    across = first_equal_rows([positions]).astype(np.uint32)[triangles]
+    renumbered, order = order_for_cache(across, strips=True)
+    ranks = first_equal_rows([np.concatenate([order.astype(np.uint32)[renumbered], across])])[len(across) :]
+    latest = np.full(len(positions), -np.inf)
+    np.maximum.at(latest, triangles[:, 0], -ranks.astype(np.float64))
+    islands = -linked_maxima(latest, triangles[:, :2].ravel(), triangles[:, 1:].ravel())
+    return order_for_cache(triangles[islands[triangles[:, 0]].argsort(kind="stable")], sort_triangles=False)
