@@ -16,7 +16,7 @@ import numpy as np
 
 import rigc
 from tests.support.gltf_builder import pack_glb
-from tests.support.outside import SHARED, corpus_files
+from tests.support.outside import SHARED, TOOLS, corpus_files
 from tests.support.references import cloud_distance, khronos_errors
 
 HERE = Path(__file__).parent
@@ -36,17 +36,24 @@ def with_numbered_clips(glb):
 
 class Case:
     def __init__(self, path, folder):
-        self.name, self.files = path.name, {}
+        self.path, self.name, self.files = path, path.name, {}
         self._player = rigc.ModelSkeletonPlayer.create(rigc.compile_model(path, OPTIONS).artifact)
-        for kind, tolerance in (("meshopt", f"{TOLERANCE:.2%}"), ("plain", f"{TOLERANCE:.2%}"), ("plain", None)):
-            name = kind if tolerance else "exact"
-            self.files[name] = folder / f"{path.name}.{name}.glb"
-            glb = rigc.compile_model(path, OPTIONS | {"glb": kind, "tolerance": tolerance}).glb
-            self.files[name].write_bytes(with_numbered_clips(glb))
+        for kind in ("meshopt", "plain"):
+            self.files[kind] = folder / f"{path.name}.{kind}.glb"
+            glb = rigc.compile_model(path, OPTIONS | {"glb": kind, "tolerance": f"{TOLERANCE:.2%}"}).glb
+            self.files[kind].write_bytes(with_numbered_clips(glb))
         clips, random = len(self._player.clip_names), np.random.default_rng(0)
         self.samples = [(None, 0.0)]
         for clip in random.permutation(clips)[:CLIPS].tolist():
             self.samples += [(clip, self._player.duration(clip) * random.random()) for _ in range(TIMES)]
+
+    def add_source(self):
+        """As one file without compression, which glTF-Transform makes of it."""
+        file = self.files["source"] = self.files["plain"].with_suffix(".source.glb")
+        subprocess.run(
+            [TOOLS / "node_modules/.bin/gltf-transform", "copy", self.path, file], check=True, capture_output=True
+        )
+        file.write_bytes(with_numbered_clips(file.read_bytes()))
 
     def poses(self, name=None):
         """What an importer has made of one of the files; or the exact artifact's."""
@@ -76,15 +83,24 @@ def main():
         invalid = khronos_errors([file for case in cases for file in case.files.values()])
         faults = [f"{file.name}: {', '.join(codes)}" for file, codes in invalid.items() if codes]
         pose_all(["node", shutil.copy(HERE / "babylon.mjs", arguments.babylon)], cases, ["meshopt"])
-        pose_all([arguments.blender, HERE / "blender.py"], cases, ["plain", "exact"])
-        print("| Model | Babylon.js, meshopt | Blender, plain | Blender, exact | Blender, plain to exact |")
-        print("|---|--:|--:|--:|--:|")
+        blender = [arguments.blender, HERE / "blender.py"]
+        pose_all(blender, cases, ["plain"])
+        # Blender blends rotations and cubics in its own way, and cannot hold every hierarchy.
+        doubted = [case for case in cases if case.error("plain") > TOLERANCE]
+        for case in doubted:
+            case.add_source()
+        pose_all(blender, doubted, ["source"])
+        print(
+            "| Model | Babylon.js, meshopt | Blender, plain | The same, from the source in Blender |\n|---|--:|--:|--:|"
+        )
         for case in cases:
-            babylon, plain, exact = (case.error(name) for name in ("meshopt", "plain", "exact"))
-            between = case.error("plain", "exact")
-            print(f"| {case.name} | {babylon:.3%} | {plain:.3%} | {exact:.3%} | {between:.3%} |")
+            babylon, plain = case.error("meshopt"), case.error("plain")
+            like_source = case.error("plain", "source") if case in doubted else None
+            print(
+                f"| {case.name} | {babylon:.3%} | {plain:.3%} | {'' if like_source is None else f'{like_source:.3%}'} |"
+            )
             faults += [f"{case.name}: Babylon.js is {babylon:.3%} off"] * (babylon > TOLERANCE)
-            faults += [f"{case.name}: Blender is {between:.3%} off"] * (between > TOLERANCE)
+            faults += [f"{case.name}: Blender is {plain:.3%} off"] * ((like_source or 0) > TOLERANCE)
     sys.exit("\n".join(faults) or 0)
 
 
