@@ -40,7 +40,9 @@ def export_path(
     _make_folder(Path(output) if path.is_dir() else pairs[0][1].parent)
     yield from (Failed(f"cannot list {folder}: {reason}") for folder, reason in unreadable)
     kept = {target for _, target in pairs if not force and target != Path(output) and _is_anothers(target)}
-    yield from (Failed(f"{target} is left alone, since rigc did not write it: {_WAYS_OUT}") for target in sorted(kept))
+    yield from (
+        Failed(f"{target} is left alone, since it is no export of rigc's: {_WAYS_OUT}") for target in sorted(kept)
+    )
     pairs = [pair for pair in pairs if pair[1] not in kept]
     tasks = [(artifact, target, meshopt) for artifact, target in pairs]
     with WorkerPool(workers, preload=["rigc.runtime.export"]) as pool:

@@ -27,8 +27,14 @@ def level_mesh(model: Model, mesh: dict[str, Json], primitives: Sequence[int], l
     return mesh | {"primitives": reduced} | ({"name": f"{mesh['name']}_LOD{level}"} if "name" in mesh else {})
 
 
-def screen_coverages(levels: Sequence[Level], size: float) -> Json:
-    """The share of the screen down to which each level is shown, for a mesh that is `size` metres across."""
+def name_levels(node: dict[str, Json], stand_ins: list[int], levels: Sequence[Level], size: float) -> None:
+    """`node` draws the full mesh, which is `size` metres across."""
+    node["extensions"] = {LOD: {"ids": stand_ins}}
+    node["extras"] = node.get("extras", {}) | {COVERAGE_KEY: _screen_coverages(levels, size)}
+
+
+def _screen_coverages(levels: Sequence[Level], size: float) -> Json:
+    """The share of the screen down to which each level is shown."""
     pixels = size / np.array([max(level.error, 1e-30) for level in levels])
     shares = np.minimum(_DISC * pixels * pixels / (_SCREEN_WIDTH * _SCREEN_HEIGHT), 1)
     return numbers(np.append(shares, 0))  # The last level never vanishes.

@@ -9,7 +9,7 @@ from ..model import Model
 from ..records import Json
 from .buffers import Buffers
 from .fields import numbers, present
-from .levels import COVERAGE_KEY, LOD, level_mesh, screen_coverages
+from .levels import COVERAGE_KEY, level_mesh, name_levels
 from .primitives import export_primitive
 from .rows import as_they_are
 from .units import Units
@@ -37,10 +37,12 @@ def export_nodes(model: Model, units: Units, drawn_sizes: Floats | None, buffers
     graph = NodeGraph(_plain_nodes(model), model.nodes.roots.tolist(), [{} for _ in model.meshes], {})
     levels = () if drawn_sizes is None else model.geometry.levels
     variants: dict[tuple[bool, tuple[int, ...]], list[int]] = {}  # The mesh of each level, from the full one on.
+    joints, offsets = set(model.skins.joints.tolist()), model.morph_weight_offsets
     for node, by_skin in _draws_by_node(model).items():
         mesh = int(model.nodes.meshes[node])
-        offsets, unit = model.morph_weight_offsets, float(units.meshes[mesh])
-        weights = numbers(model.nodes.morph_weights[offsets[node] : offsets[node + 1]])
+        unit, weights = float(units.meshes[mesh]), numbers(model.nodes.morph_weights[offsets[node] : offsets[node + 1]])
+        only_skins = min(by_skin) >= 0 and len(by_skin) == 1 and node not in joints
+        needs_child = bool(levels) and not (only_skins and _is_replaceable(graph.nodes[node]))
         for part, (skin, primitives) in enumerate(by_skin.items()):
             key = (skin >= 0, tuple(primitives))
             if key not in variants:
@@ -48,25 +50,13 @@ def export_nodes(model: Model, units: Units, drawn_sizes: Floats | None, buffers
                 reduced = [level_mesh(model, full, primitives, at + 1, buffers) for at in range(len(levels))]
                 variants[key] = [_place_mesh(graph, mesh, each) for each in (full, *reduced)]
             first, *coarser = variants[key]
-            own_weights = graph.meshes[first].get("weights", [0] * len(weights)) != weights
-            scale = [unit] * 3 if skin < 0 and unit not in (0, 1) else None
-            drawing = present(skin=skin if skin >= 0 else None, weights=weights if own_weights else None, scale=scale)
-
-            # A level takes the place of a whole node, with its transform, its children and its extras.
-            is_plain = (
-                skin >= 0
-                and len(by_skin) == 1
-                and node not in model.skins.joints
-                and _is_replaceable(graph.nodes[node])
-            )
-            holder = _holder(graph, node, part, apart=bool(scale or (levels and not is_plain)))
+            drawing = _drawing(graph.meshes[first], skin, weights, unit)
+            holder = _holder(graph, node, part, apart=needs_child or "scale" in drawing)
             graph.nodes[holder] |= {"mesh": first, **drawing}
             stand_ins = [graph.add({"mesh": each, **drawing}) for each in coarser]
             graph.holders.setdefault(node, []).extend([holder, *stand_ins])
             if drawn_sizes is not None:
-                coverage = {COVERAGE_KEY: screen_coverages(levels, float(drawn_sizes[node]))}
-                extras = graph.nodes[holder].get("extras", {}) | coverage
-                graph.nodes[holder] |= {"extensions": {LOD: {"ids": stand_ins}}, "extras": extras}
+                name_levels(graph.nodes[holder], stand_ins, levels, float(drawn_sizes[node]))
     return graph
 
 
@@ -139,7 +129,17 @@ def _place_mesh(graph: NodeGraph, index: int, mesh: dict[str, Json]) -> int:
     return index
 
 
+def _drawing(mesh: dict[str, Json], skin: int, weights: list[float], unit: float) -> dict[str, Json]:
+    """What a node that draws the mesh must say beside its index."""
+    return present(
+        skin=skin if skin >= 0 else None,
+        weights=weights if mesh.get("weights", [0] * len(weights)) != weights else None,
+        scale=[unit] * 3 if skin < 0 and unit not in (0, 1) else None,
+    )
+
+
 def _is_replaceable(node: dict[str, Json]) -> bool:
+    """A level takes the place of a whole node, and its thresholds go into the extras."""
     extras = node.get("extras", {})
     return "children" not in node and isinstance(extras, dict) and COVERAGE_KEY not in extras
 

@@ -6,7 +6,7 @@ from ...formats.arrays import Floats, Ints
 from ...native.runtime.poser import Instants, Normalising, sample_worlds
 from .trials import ClipTrial, Subject
 
-_LOADERS = {Normalising.NEAR: "three.js", Normalising.CUBIC: "a loader that does not normalise rotations"}
+_LOADERS = {Normalising.NEAR: "as in three.js", Normalising.CUBIC: "as in Babylon.js"}
 
 
 class LooseClipTrial(ClipTrial):
@@ -15,7 +15,7 @@ class LooseClipTrial(ClipTrial):
         self._skeleton, self._loader = subject.animator.loose_skeleton(normalising), _LOADERS[normalising]
 
     def label(self, index: int) -> str:
-        return f"{super().label(index)}, as {self._loader} plays it"
+        return f"{super().label(index)} ({self._loader})"
 
     def artifact_poses(self, indices: Ints) -> tuple[Floats, Floats]:
         instants = Instants.in_clips(np.full(len(indices), self.clip), self.seconds[indices])

@@ -8,11 +8,13 @@ import pytest
 
 import rigc
 from rigc.verifier.glb import verify_glb
+from rigc.verifier.reference.edits import apply_edits
 from support import awkward_rigs, rigs, shapes
 from support.compiling import codes, compiled, corners, document_of, model_of, triangle_set
 from support.gltf_builder import Gltf, Track, turn
 from support.lossy import dancer
 from support.plain_evaluator import posed_vertices
+from support.playing import player_of
 from support.random_rigs import random_rig
 from support.references import cloud_distance, khronos_errors, three_poses_many
 from support.verifying import errors, source_of
@@ -196,3 +198,40 @@ def test_pygltflib_stays_off_the_compile_path(tmp_path):
         [sys.executable, "-c", script, rigs.triangle().save(tmp_path / "a.glb")], text=True
     )
     assert not {"pygltflib", "scipy"} & set(loaded.split())
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_levels_of_detail_share_the_vertices_and_replace_no_socket(tools, tmp_path, kind):
+    gltf = rigs.limb(rings=17, sides=16, morph=True)
+    prop = gltf.node("prop", 1, mesh=gltf.mesh(gltf.primitive(**shapes.tube(1, 0.1, 9, 16))))
+    gltf.node("socket", prop)
+    result, path = compiled(gltf, glb=kind, lods=("2%",), **OPTIONS), tmp_path / "a.glb"
+    path.write_bytes(result.glb)
+    document = document_of(result.glb)
+    detailed = [node for node in document["nodes"] if "extensions" in node]
+    assert [(node.get("name"), "children" in node) for node in detailed] == [("limb", False), (None, False)]
+    for node in detailed:
+        (level,) = (document["nodes"][index] for index in node["extensions"]["MSFT_lod"]["ids"])
+        full, reduced = (document["meshes"][each["mesh"]]["primitives"][0] for each in (node, level))
+        assert full["attributes"] == reduced["attributes"]
+        assert document["accessors"][reduced["indices"]]["count"] < document["accessors"][full["indices"]]["count"]
+        assert 1 >= node["extras"]["MSFT_screencoverage"][0] > node["extras"]["MSFT_screencoverage"][1] == 0
+    assert khronos_errors([path]) == {path: []}
+    assert not errors(verify_glb(edited_source(gltf, result), rigc.read_artifact(result.artifact).model, path))
+
+
+def edited_source(gltf, result):
+    return apply_edits(source_of(gltf), rigc.read_artifact(result.artifact).model.provenance.edits)
+
+
+def test_a_joint_undoes_the_rounding_of_those_above_it():
+    """So the world rotation at the end of a chain is off by one joint's step, and not by the sum of thirty."""
+    gltf, times, rng = rigs.chain(30, clip=False), np.arange(40) / 30, np.random.default_rng(0)
+    wobbles = ([turn(rng.normal(size=3), 8) for _ in times] for _ in range(30))
+    gltf.clip("shiver", *(Track(node, "rotation", times, keys) for node, keys in enumerate(wobbles, 1)))
+    packed = compiled(gltf, glb="meshopt", tolerance="2mm").glb
+    before, after = (player_of(each).sample_many(0, times) for each in (gltf, packed))
+    worlds = [np.array([each.node_world(node)[:, :3, :3] for node in range(1, 31)]) for each in (before, after)]
+    gaps = np.abs(worlds[0] - worlds[1]).mean(axis=(1, 2, 3))
+    locals_ = [each[:-1].swapaxes(2, 3) @ each[1:] for each in worlds]
+    assert gaps[15:].mean() < np.abs(locals_[0] - locals_[1])[14:].mean()

@@ -1,9 +1,16 @@
+import json
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from rigc.native.runtime.poser import Instants, Normalising, sample_worlds
+from rigc.runtime.animator import Animator
 from support import rigs
+from support.compiling import model_of
 from support.gltf_builder import Track, turn
 from support.playing import player_of
+from support.references import run_node
 
 
 def played(track, times, rotation="slerp"):
@@ -66,3 +73,25 @@ def test_cubic_rotation_keys_keep_their_sign():
 def test_a_cubic_through_the_zero_quaternion_stays_finite():
     keys = np.array([[0, 1, 0], [0, -1, 0]])[..., None] * [0, 0, 0, 1]
     assert played(Track(0, "rotation", [0, 1], keys, "CUBICSPLINE"), [0.5])[0].tolist() == np.eye(4).tolist()
+
+
+@pytest.mark.parametrize("kind", ["LINEAR", "STEP"])
+def test_keys_without_unit_length_are_played_as_three_js_plays_them(tools, kind):
+    keys = np.float32([turn("xyz"[at % 3], degrees) for at, degrees in enumerate((80, 150, 0, 0.5, 0.5))])
+    keys[4] = keys[3]
+    gltf, times = rigs.triangle(), [-1, 0, 0.3, 1.6, 2.5, 3.5, 4, 9]
+    gltf.clip("clip", Track(0, "rotation", range(5), keys, kind))
+    keys *= np.float32([[0.999], [1.001], [1.0002], [0.9999], [0.9999]])
+    model = model_of(gltf)
+    animator = Animator(replace(model, clips=replace(model.clips, rotations=keys)))
+    posing = animator.posing(Instants.in_clips(np.full(len(times), len(model.clips) - 1), np.array(times, float)))
+    worlds, _ = sample_worlds(**posing | {"skeleton": animator.loose_skeleton(Normalising.NEAR)})
+    script = """
+        import * as THREE from 'three';
+        const [keys, kind, times] = JSON.parse(process.argv[1]);
+        const mode = kind === 'STEP' ? THREE.InterpolateDiscrete : THREE.InterpolateLinear;
+        const curve = new THREE.QuaternionKeyframeTrack('', [0, 1, 2, 3, 4], keys, mode).createInterpolant();
+        const turns = times.map((time) => new THREE.Quaternion().fromArray(curve.evaluate(time)));
+        console.log(JSON.stringify(turns.map((q) => new THREE.Matrix4().makeRotationFromQuaternion(q).elements)));"""
+    printed = run_node("--input-type=module", "-e", script, json.dumps([keys.ravel().tolist(), kind, times]))
+    assert np.abs(worlds[:, 0] - np.reshape(json.loads(printed), (-1, 4, 4)).swapaxes(1, 2)).max() < 1e-6

@@ -60,7 +60,7 @@ def damaged_image(document, binary):
     [
         pytest.param("plain", attribute("POSITION", "<f4", 3, 0.01), "VERIFY_POSITION", id="a vertex"),
         pytest.param("plain", attribute("NORMAL", "<f4", 3, 0.2), "VERIFY_ATTRIBUTE", id="a normal"),
-        pytest.param("plain", attribute("TEXCOORD_0", "<u2", 2, 40), "VERIFY_ATTRIBUTE", id="a UV"),
+        pytest.param("plain", attribute("TEXCOORD_0", "<i2", 2, -40), "VERIFY_ATTRIBUTE", id="a UV"),
         pytest.param("plain", damaged_image, "VERIFY_GLB", id="an image"),
         pytest.param("plain", field("materials", 0, "doubleSided", value=True), "VERIFY_MATERIAL", id="a material"),
         pytest.param("meshopt", field("nodes", 1, "name", value="other"), "VERIFY_STRUCTURE", id="a name"),
