@@ -1,8 +1,11 @@
 #include "gauge.h"
 
 #include "facet.h"
+#include "vector.h"
 
 enum { RUN = 1024 }; // Probes that go through the poses together, so that their points stay in the processor's cache.
+enum { SWEEP = 8 };  // Pieces that a probe's range is cut into.
+static const float NEAR_PEAK = 0.64F; // Of the squared floor: a place beside which the floor may be passed.
 
 void gauge_start(Gauge* gauge, Reduction* reduction) {
     gauge->reduction = reduction;
@@ -19,9 +22,9 @@ static inline const Places* place_of(Gauge* gauge, int32_t point, int32_t block)
     return &gauge->posed[point];
 }
 
-static inline Places place_on(Gauge* gauge, const int32_t points[3], float u, float v, int32_t block) {
-    const Places *a = place_of(gauge, points[0], block), *b = place_of(gauge, points[1], block);
-    return places_between(a, b, place_of(gauge, points[2], block), u, v);
+static inline Places place_at(Gauge* gauge, const Spot* spot, int32_t block) {
+    const Places *a = place_of(gauge, spot->points[0], block), *b = place_of(gauge, spot->points[1], block);
+    return places_between(a, b, place_of(gauge, spot->points[2], block), spot->u, spot->v);
 }
 
 static Foot foot_on(Gauge* gauge, const int32_t points[3], const Places* place, int32_t block) {
@@ -47,24 +50,56 @@ static Eight around(Gauge* gauge, const Triangles* set, int32_t triangle, const 
     return squares;
 }
 
+static const Triangles* other_surface(const Gauge* gauge, const Probe* probe) {
+    return probe->is_on_full ? &gauge->reduction->left : &gauge->reduction->full;
+}
+
+// The largest squared distance of a place on a probe's edge.
+static float square_along(Gauge* gauge, const Probe* probe, float share, int32_t block, float floor) {
+    const Triangles* other = other_surface(gauge, probe);
+    Spot spot = probe->spot;
+    spot.u = share;
+    Places place = place_at(gauge, &spot, block);
+    int32_t nearer = probe->near[share > probe->spot.u];
+    Eight squares = foot_on(gauge, points_of(other, nearer), &place, block).square;
+    return eight_largest(around(gauge, other, nearer, &place, block, squares, floor));
+}
+
+// A pose has slid the edge over the other surface, so its peak is not where it was. Looks for it in the probe's range.
+static float sweep(Gauge* gauge, const Probe* probe, int32_t block, float floor) {
+    float step = (probe->high - probe->low) / SWEEP, peak = 0, worst = NEAR_PEAK * floor;
+    for (int at = 1; at < SWEEP; at++) {
+        float share = probe->low + (float)at * step, square = square_along(gauge, probe, share, block, worst);
+        if (square <= worst) continue;
+        worst = square;
+        peak = share;
+    }
+    for (int side = -1; side <= 1 && peak > 0; side += 2) {
+        worst = larger(worst, square_along(gauge, probe, peak + (float)side * step / 2, block, worst));
+    }
+    return worst;
+}
+
+static float square_beyond_foot(Gauge* gauge, Probe* probe, const Places* place, int32_t block, float floor) {
+    const Triangles* other = other_surface(gauge, probe);
+    Foot one = foot_on(gauge, points_of(other, probe->near[0]), place, block), two = one;
+    if (probe->near[1] == probe->near[0]) {
+        probe->foot.u = one.u[0];
+        probe->foot.v = one.v[0];
+    } else {
+        two = foot_on(gauge, points_of(other, probe->near[1]), place, block);
+    }
+    if (eight_within(one.square, floor) && eight_within(two.square, floor)) return 0;
+    Eight squares = around(gauge, other, probe->near[0], place, block, eight_min(one.square, two.square), floor);
+    float square = eight_largest(squares);
+    return probe->high > 0 ? larger(square, sweep(gauge, probe, block, larger(square, floor))) : square;
+}
+
 // The largest squared distance in a block of poses. Anything up to `floor` may stand for a smaller one.
 static inline float square_in_block(Gauge* gauge, Probe* probe, int32_t block, float floor) {
-    const Triangles* other = probe->is_on_full ? &gauge->reduction->left : &gauge->reduction->full;
-    const int32_t* near = points_of(other, probe->near[0]);
-    Places place = place_on(gauge, probe->from, probe->u, probe->v, block);
-    if (block != 0) {
-        Places gap = places_minus(place, place_on(gauge, near, probe->near_u, probe->near_v, block));
-        if (eight_within(places_dot(gap, gap), floor)) return 0;
-    }
-    Foot foot = foot_on(gauge, near, &place, block);
-    probe->near_u = foot.u[0];
-    probe->near_v = foot.v[0];
-    Eight squares = foot.square;
-    if (eight_within(squares, floor)) return 0;
-    if (probe->near[1] != probe->near[0]) {
-        squares = eight_min(foot_on(gauge, points_of(other, probe->near[1]), &place, block).square, squares);
-    }
-    return eight_largest(around(gauge, other, probe->near[0], &place, block, squares, floor));
+    Places place = place_at(gauge, &probe->spot, block),
+           gap = places_minus(place, place_at(gauge, &probe->foot, block));
+    return eight_within(places_dot(gap, gap), floor) ? 0 : square_beyond_foot(gauge, probe, &place, block, floor);
 }
 
 bool gauge_passes(Gauge* gauge, Probe* probes, size_t count, const int32_t* blocks, size_t block_count, float limit) {

@@ -74,14 +74,16 @@ static bool has_changed(const Prober* prober, int32_t triangle) {
     return prober->step == NONE ? last != prober->measured[triangle] : last == prober->step;
 }
 
-// `probe` lacks its place and its triangles.
+// `probe` lacks its place and its triangles. If those are two, it has its foot.
 static void add_probe(Prober* prober, Probe probe, float u, float v, int32_t one, int32_t two) {
     if (probe.is_on_full && !has_changed(prober, one) && !has_changed(prober, two) && !has_changed(prober, probe.own)) {
         return;
     }
     if (!pile_reserve(&prober->probes, 1, sizeof(Probe), &prober->reduction->scratch)) return;
-    probe.u = u;
-    probe.v = v;
+    probe.spot.u = u;
+    probe.spot.v = v;
+    const Triangles* other = probe.is_on_full ? &prober->reduction->left : &prober->reduction->full;
+    if (one == two) memcpy(probe.foot.points, points_of(other, one), sizeof probe.foot.points);
     probe.near[0] = one;
     probe.near[1] = two;
     ((Probe*)prober->probes.items)[prober->probes.count++] = probe;
@@ -108,6 +110,12 @@ static float share_at_crossing(const Reduction* reduction, const Edge* edge, con
     return vector_dot(vector_minus(first, edge->start), across) / vector_dot(edge->way, across);
 }
 
+static Spot foot_on_edge(const Reduction* reduction, const int32_t points[2], Vector at) {
+    Vector first = position_of(reduction, points[0]), line = vector_minus(position_of(reduction, points[1]), first);
+    float share = vector_dot(vector_minus(at, first), line) / vector_dot(line, line);
+    return (Spot){{points[0], points[1], points[0]}, smaller(larger(share, 0), 1), 0};
+}
+
 static void follow(Prober* prober, const Edge* edge, Stop from, Stop to, int halvings) {
     const Triangles* other = edge->other;
     if (from.triangle == to.triangle || to.share - from.share < edge->shortest) return;
@@ -118,15 +126,19 @@ static void follow(Prober* prober, const Edge* edge, Stop from, Stop to, int hal
         int32_t point = points_of(other, from.triangle)[k];
         if (has_point(other, to.triangle, point)) shared[count++] = point;
     }
+    Probe probe = edge->probe;
+    probe.low = from.share;
+    probe.high = to.share;
     float crossing = count == 2 ? share_at_crossing(prober->reduction, edge, shared) : NAN;
     if (crossing > from.share && crossing < to.share) {
-        add_probe(prober, edge->probe, crossing, 0, from.triangle, to.triangle);
+        probe.foot = foot_on_edge(prober->reduction, shared, vector_step(edge->start, edge->way, crossing));
+        add_probe(prober, probe, crossing, 0, from.triangle, to.triangle);
         return;
     }
     Stop middle = {(from.share + to.share) / 2, NONE, NONE};
     Vector at = vector_step(edge->start, edge->way, middle.share);
     middle.triangle = nearest_triangle(prober->reduction, other, at, from.triangle, to.triangle);
-    add_probe(prober, edge->probe, middle.share, 0, middle.triangle, middle.triangle);
+    add_probe(prober, probe, middle.share, 0, middle.triangle, middle.triangle);
     if (!halvings) return;
     follow(prober, edge, from, middle, halvings - 1);
     follow(prober, edge, middle, to, halvings - 1);
@@ -156,7 +168,7 @@ static void probe_edge(Prober* prober, bool is_on_full, int32_t corner) {
     const Triangles* own = is_on_full ? &reduction->full : &reduction->left;
     int32_t end = corner_after(corner), a = own->fans.owner[corner], b = own->fans.owner[end];
     Places way = places_minus(reduction->leading[b], reduction->leading[a]);
-    Edge edge = {{.from = {a, b, a}, .own = corner / 3, .is_on_full = is_on_full},
+    Edge edge = {{.spot.points = {a, b, a}, .own = corner / 3, .is_on_full = is_on_full},
                  is_on_full ? &reduction->left : &reduction->full,
                  position_of(reduction, a),
                  vector_minus(position_of(reduction, b), position_of(reduction, a)),
@@ -175,7 +187,7 @@ static void probe_full_triangle(Prober* prober, int32_t triangle) {
     if (prober->visits[triangle] == prober->listing || is_whole(reduction, triangle)) return;
     prober->visits[triangle] = prober->listing;
     const int32_t *points = points_of(&reduction->full, triangle), *homes = reduction->samples.owner;
-    Probe probe = {.from = {points[0], points[1], points[2]}, .own = triangle, .is_on_full = true};
+    Probe probe = {.spot.points = {points[0], points[1], points[2]}, .own = triangle, .is_on_full = true};
     int32_t home = homes[(int32_t)reduction->mesh->vertices + triangle];
     bool spans_homes = false;
     for (int32_t k = 0, corner = 3 * triangle; k < 3; k++, corner++) {
@@ -226,13 +238,14 @@ static void probe_left_triangle(Prober* prober, int32_t triangle, int32_t pivot)
     int32_t sample = reduction->samples.first[triangle], vertices = (int32_t)reduction->mesh->vertices;
     int32_t inner = sample == NONE ? start : sample < vertices ? reduction->first_use[sample] : sample - vertices;
     int32_t nearest = nearest_triangle(reduction, &reduction->full, centre, start, inner);
-    Probe probe = {.from = {points[0], points[1], points[2]}, .own = triangle};
+    Probe probe = {.spot.points = {points[0], points[1], points[2]}, .own = triangle};
     add_probe(prober, probe, 1 / 3.F, 1 / 3.F, nearest, nearest);
 }
 
 void prober_start(Prober* prober, Reduction* reduction) {
     *prober = (Prober){.reduction = reduction};
     prober->visits = scratch_nones(&reduction->scratch, reduction->mesh->triangles);
+    prober->touched = scratch_nones(&reduction->scratch, reduction->mesh->points);
     prober->measured = scratch_nones(&reduction->scratch, reduction->mesh->triangles);
 }
 
@@ -253,16 +266,23 @@ void probe_step(Prober* prober) {
     }
 }
 
-// Every full triangle is looked at, since a long one may cross a changed triangle that has no sample of it.
 void probe_changes(Prober* prober) {
     const Reduction* reduction = prober->reduction;
-    const Triangles* left = &reduction->left;
-    int32_t count = (int32_t)reduction->mesh->triangles;
+    int32_t count = (int32_t)reduction->mesh->triangles, *touched = prober->touched;
     start_listing(prober, NONE);
     for (int32_t triangle = 0; triangle < count; triangle++) {
-        if (points_of(left, triangle)[0] == NONE) continue;
+        const int32_t* points = points_of(&reduction->left, triangle);
+        if (points[0] == NONE || !has_changed(prober, triangle)) continue;
+        touched[points[0]] = touched[points[1]] = touched[points[2]] = prober->listing;
+    }
+    // The neighbours too, since a long triangle of the full mesh may cross one that has no sample of it.
+    for (int32_t triangle = 0; triangle < count; triangle++) {
+        const int32_t* points = points_of(&reduction->left, triangle);
+        if (points[0] == NONE) continue;
         if (has_changed(prober, triangle)) probe_left_triangle(prober, triangle, NONE);
-        probe_samples(prober, triangle);
+        bool is_near = false;
+        for (int k = 0; k < 3; k++) is_near |= touched[points[k]] == prober->listing;
+        if (is_near) probe_samples(prober, triangle);
     }
     memcpy(prober->measured, reduction->last_step, (size_t)count * sizeof(int32_t));
 }

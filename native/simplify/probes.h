@@ -8,16 +8,21 @@
 
 #include "reduction.h"
 
+// The place points[0] + u (points[1] - points[0]) + v (points[2] - points[0]).
 typedef struct {
-    int32_t from[3]; // Points. The probe is at from[0] + u (from[1] - from[0]) + v (from[2] - from[0]).
+    int32_t points[3];
     float u, v;
+} Spot;
+
+typedef struct {
+    Spot spot;
+    Spot foot;       // A place on both of `near`, which bounds the distance cheaply.
     int32_t near[2]; // The nearest triangles of the other surface: the same one twice, or those on both sides.
-    int32_t own;     // The triangle that the probe is on.
-    bool is_on_full; // Which surface that is of.
-    // For the gauge.
-    float near_u, near_v; // A place on near[0], which bounds the distance cheaply.
-    float square;         // The largest squared distance that had to be worked out,
-    int32_t block;        // and its block of poses.
+    float low, high; // On an edge, the range of u that it stands for. Elsewhere both are 0.
+    int32_t own;     // The triangle that the probe is on,
+    bool is_on_full; // and which surface that is of.
+    float square;    // From the gauge: the largest squared distance that had to be worked out,
+    int32_t block;   // and its block of poses.
 } Probe;
 
 typedef struct {
@@ -25,6 +30,7 @@ typedef struct {
     Pile probes;
     float limit;
     int32_t* visits;   // By triangle of the full mesh: the last listing that took it up.
+    int32_t* touched;  // By point: the last listing in which a triangle of it had changed.
     int32_t* measured; // By triangle: its last step when it was last measured in all poses.
     int32_t listing;
     int32_t step; // The one that is being listed; NONE for all that changed since they were measured.
