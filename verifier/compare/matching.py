@@ -12,7 +12,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ...formats.arrays import Bools, Floats, Ints
-from .sides import Side
+from .sides import MORPHED, Side
 
 # Each way to lay one triangle on another; the last three turn it over.
 _ORDERS = np.array([[0, 1, 2], [1, 2, 0], [2, 0, 1], [0, 2, 1], [2, 1, 0], [1, 0, 2]])
@@ -130,6 +130,7 @@ class Matcher:
         self._triangles = [side.triangles for side in sides]
         self._geometry = [_geometry_features(side, position_unit, extent) for side in sides]
         names = [name for name in errors if all(name in side.arrays for side in sides)]
+        self._bounds = {name: source.uv_bounds.get(name, errors[name]) for name in names}
         self._looks = [
             np.nan_to_num(np.hstack([side.arrays[name] for name in names]), posinf=0, neginf=0) for side in sides
         ]
@@ -174,11 +175,22 @@ class Matcher:
         for units, radius in ((self._units, _RADIUS), (1.0, np.inf)):
             if len(lonely):
                 source, artifact = self._features(units)
-                tree = cKDTree(source, balanced_tree=False)
-                distances, found[lonely] = tree.query(artifact[lonely], distance_upper_bound=radius)
-                lonely = lonely[~np.isfinite(distances)]
-        found[lonely] = 0
+                tree, ranks = cKDTree(source, balanced_tree=False), range(1, _FIRST_CHOICES + 1)
+                distances, rivals = tree.query(artifact[lonely], ranks, distance_upper_bound=radius)
+                near = np.isfinite(distances)
+                found[lonely] = self._fittest(lonely, np.where(near, rivals, rivals[:, :1] * near[:, :1]))
+                lonely = lonely[~near[:, 0]]
         return found
+
+    def _fittest(self, vertices: Ints, rivals: Ints) -> Ints:
+        """Of the rivals whose looks are within their bounds, the nearest in place and motion; else the first."""
+        fitting = np.ones(rivals.shape, bool)
+        for name, bound in self._bounds.items():
+            gaps = np.nan_to_num(self.sides[0].arrays[name][rivals] - self.sides[1].arrays[name][vertices, None])
+            fitting &= np.linalg.norm(gaps, 2 if name in MORPHED else np.inf, axis=2) <= bound
+        apart = np.linalg.norm(self._geometry[0][rivals] - self._geometry[1][vertices, None], axis=2)
+        eligible = fitting & (apart <= apart[:, :1] + _RADIUS / 4)
+        return rivals[np.arange(len(rivals)), np.where(eligible, apart, np.inf).argmin(axis=1)]
 
     def alternatives(self, doubted: Matches, count: int) -> Matches:
         """Other likely partners for both triangles of each row, each laid every way round that keeps its winding."""

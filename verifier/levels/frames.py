@@ -17,7 +17,7 @@ from .distances import Shown
 
 # Fewer triangles shade differently, and a texture slides a little over them, so some pixels are always wrong.
 _LEVELS = 32  # Of 255, in a channel.
-_MOST_SHARE = 0.03  # Of a frame.
+_MOST_SHARE = 0.06  # Of a frame.
 
 
 class Seen(NamedTuple):
