@@ -44,6 +44,7 @@ generated: .venv/installed
 	$(BIN)/python -m docs.generate_options
 	$(BIN)/python -m docs.generate_report_image
 	$(BIN)/python -m docs.generate_verify_image
+	$(BIN)/python -m docs.generate_levels_image
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

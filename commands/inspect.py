@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _FORMATS = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md", "html": ".html"}
 _FOLDER_TABLES = ("files", "repeated-textures", "repeated-clips")
-_FILE_TABLES = ("summary", "joints", "influences", "clips", "materials", "textures", "sections")
+_FILE_TABLES = ("summary", "levels", "joints", "influences", "clips", "materials", "textures", "sections")
 _WORLD_TABLES = ("artifacts", "models")
 
 

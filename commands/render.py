@@ -26,7 +26,7 @@ _SHEET_FRAMES = 12
 _FRAMES_A_SECOND = 25
 _MOST_DEFAULT_FRAMES = 200
 _MOST_PIXELS = 400_000_000  # Over all frames, which are held until the file is encoded.
-_ONLY_FOR_ARTIFACTS = ("clip", "clips", "loop", "weights", "noise", "ground")
+_ONLY_FOR_ARTIFACTS = ("clip", "clips", "loop", "weights", "noise", "ground", "lod")
 
 
 class _Subject(NamedTuple):
@@ -122,6 +122,9 @@ def _finite(context: click.Context, option: click.Parameter, value: float | None
 )
 @click.option("--cpu-skinning", is_flag=True, help="Skin on the CPU instead of in the vertex shader.")
 @click.option("--noise", is_flag=True, help="Mottle the surface with noise sampled at the bind pose.")
+@click.option(
+    "--lod", default=0, type=click.IntRange(0), metavar="LEVEL", help="Draw this level of detail, from --lods."
+)
 @click.option("--ground/--no-ground", default=True, show_default=True, help="Stand the model on a floor.")
 @click.option(
     "--background", default="#edf0f2", show_default=True, metavar="COLOUR", callback=_color, help="A CSS colour."
@@ -138,6 +141,7 @@ def command(
     size: tuple[int, int] | None,
     weights: str | None,
     noise: bool,
+    lod: int,
     **look_options: Any,
 ) -> None:
     """Draw an artifact, a world or a checkpoint. The camera frames the subject by itself, unless a world has one.
@@ -178,7 +182,8 @@ def command(
     else:
         side = 768 if still else 320 if sheet else 512
         look = Look(size or (side, side), noise="bind" if noise else None, samples=3 if still else 2, **look_options)
-        staged = _artifact(file, clips, look, clip, weights, playing=seconds is not None or not (still or look.spin))
+        playing = seconds is not None or not (still or look.spin)
+        staged = _artifact(file, clips, look, clip, weights, lod, playing)
     with staged as subject:
         for finding in subject.findings:
             click.echo(printable(f"warning {finding.code}: {finding.message}. {finding.hint}"), err=True)
@@ -194,13 +199,19 @@ def command(
 
 @contextmanager
 def _artifact(
-    file: Path, clips: Path | None, look: "Look", clip: str | None, weights: str | None, playing: bool
+    file: Path, clips: Path | None, look: "Look", clip: str | None, weights: str | None, lod: int, playing: bool
 ) -> Iterator[_Subject]:
+    from ..formats.edit import at_level
     from ..formats.reader import read_artifact
     from ..verifier.renderer import Renderer
     from ..verifier.studio import Studio
 
     model = read_artifact(file).model
+    if lod > (count := len(model.geometry.levels)):
+        known = f"its levels are 0 to {count}" if count else "compile it with --lods"
+        raise OptionError(f"{file} has no level {lod}: {known}")
+    if lod:
+        model = at_level(model, lod)
     if clips is not None:
         model = _with_clips(model, clips)
     painted = _name_or_index(weights, model.nodes.names)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..formats.arrays import Array, Floats
+from ..formats.edit import at_level
 from ..formats.errors import OptionError
 from ..formats.model import Artifact, Collision, Model
 from ..formats.root_motion import RootPath, root_paths
@@ -111,6 +112,24 @@ class ModelSkeletonPlayer:
         check_rigs_match(self.model, donor)
         warn_of_turned_joints(self.model, donor)
         return ModelSkeletonPlayer(borrow_clips(self.model, donor), rotation=self.rotation)
+
+    @property
+    def level_errors(self) -> list[float]:
+        """For each level of detail, the metres by which it strays from the full surface. Level 0 is the mesh itself."""
+        simplified = self.model.provenance.simplified
+        return [simplified.error if simplified else 0.0, *(level.error for level in self.model.geometry.levels)]
+
+    def level_within(self, metres: float) -> int:
+        """The coarsest level whose error is at most that, such as what a pixel spans where the model stands; else 0."""
+        if not isinstance(metres, int | float | np.number) or not metres >= 0:
+            raise OptionError(f"a level is chosen by a distance of 0 m or more, not by {metres!r}")
+        return sum(error <= metres for error in self.level_errors[1:])
+
+    def at_level(self, level: int) -> "ModelSkeletonPlayer":
+        """A player whose poses have that level's triangles, over the same vertices. Raises SelectionError."""
+        if not checked_index("level", level, len(self.level_errors)):
+            return self
+        return ModelSkeletonPlayer(at_level(self.model, level), rotation=self.rotation)
 
     def clip_bounds(self, clip: int | str) -> Floats:
         """(2, 3): a box that holds every vertex at every instant of the clip. Computed on each call."""

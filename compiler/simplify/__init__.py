@@ -11,7 +11,7 @@ from ...native.kernels import Filled
 from ...native.simplify.simplify import PosedMesh, in_blocks, simplify
 from .bodies import Body, bodies_of
 from .looks import frames_of, looks_of
-from .poses import LEADING_BLOCKS, PoseTable, stretches
+from .poses import LEADING_BLOCKS, PoseTable
 from .seams import locked_points
 
 _MARGIN = 0.02  # Of a distance, left for what lies between the measured points and instants.
@@ -48,8 +48,7 @@ class Simplifier:
 
     def _posed_mesh(self, body: Body, locked: Bools) -> Filled:
         poses = self.poses.of(body)
-        scales = np.sort(stretches(poses.palettes[0]))
-        looks = looks_of(self._model, body, float(scales[len(scales) // 2]), self._size)
+        looks = looks_of(self._model, body, poses.scale, self._size)
         return PosedMesh(
             positions=body.positions - poses.centre,
             slots=body.slots,

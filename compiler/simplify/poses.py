@@ -31,6 +31,7 @@ class BodyPoses(NamedTuple):
     palettes: Floats  # (poses, slots, 3, 4)
     morph_weights: Floats  # (poses, targets)
     centre: Floats  # float32 (3,)
+    scale: float = 1.0  # Metres to a unit of POSITION in the largest instance, at rest or else in the first pose.
 
 
 class PoseTable:
@@ -74,7 +75,9 @@ class PoseTable:
         sound[0] = True
         poses = BodyPoses(palettes[sound].astype(np.float32), morph_weights[sound].astype(np.float32), centre)
         order = _unlike_first(body, poses, _distinct(poses))
-        return BodyPoses(poses.palettes[order], poses.morph_weights[order], centre)
+        at_rest_or_first = np.concatenate([poses.palettes[: len(body.matrices)], poses.palettes[order[:1]]])
+        scale = np.sort(_stretches(at_rest_or_first), axis=1)[:, palettes.shape[1] // 2].max()
+        return BodyPoses(poses.palettes[order], poses.morph_weights[order], centre, float(scale))
 
 
 def _clip_instants(sampler: Sampler) -> Instants:
@@ -83,7 +86,7 @@ def _clip_instants(sampler: Sampler) -> Instants:
     return without_long_gaps(sampler.keys()) + amid_fast_turns(sampler.model)
 
 
-def stretches(palettes: Floats) -> Floats:
+def _stretches(palettes: Floats) -> Floats:
     """The longest axis of each matrix."""
     axes = palettes[..., :3].swapaxes(-1, -2).astype(np.float64)
     longest: Floats = np.sqrt(dot(axes, axes).max(axis=-1))
@@ -105,7 +108,7 @@ def _unlike_first(body: Body, poses: BodyPoses, distinct: Ints) -> Ints:
     """Starts with the rest pose, unless the body has vanished in it. Each next one is furthest from those before."""
     if len(distinct) == 1:
         return distinct
-    sizes = stretches(poses.palettes[distinct]).max(axis=1)
+    sizes = _stretches(poses.palettes[distinct]).max(axis=1)
     first = 0 if sizes[0] > _VANISHED * sizes.max() else int(sizes.argmax())
     stride = -(-len(distinct) // _MOST_CANDIDATES)
     candidates = np.append(distinct[first], distinct[::stride])

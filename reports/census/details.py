@@ -59,6 +59,12 @@ class TextureRow(msgspec.Struct, omit_defaults=True):
     encoding: ImageEncoding | None = None
 
 
+class LevelRow(msgspec.Struct):
+    triangles: int
+    vertices: int  # That its triangles use.
+    error: float  # Metres from the full surface.
+
+
 class SectionRow(msgspec.Struct):
     tag: str
     codec: int
@@ -82,6 +88,8 @@ class Details(msgspec.Struct, omit_defaults=True):
     textures: list[TextureRow]
     sections: list[SectionRow]
     edits: tuple[Edit, ...] = ()
+    levels: list[LevelRow] = []  # From level 0, the mesh itself; none if it is whole and alone.
+    full_triangles: int | None = None  # Before the mesh itself was simplified.
 
 
 def details_of(artifact: Artifact, *, bounds: bool, motion: bool = False) -> Details:
@@ -122,6 +130,8 @@ def details_of(artifact: Artifact, *, bounds: bool, motion: bool = False) -> Det
         ],
         [SectionRow(s.tag, s.codec, s.stored_bytes, s.decoded_bytes) for s in artifact.sections],
         model.provenance.edits,
+        levels=_level_rows(model),
+        full_triangles=model.provenance.simplified.full_triangles if model.provenance.simplified else None,
     )
 
 
@@ -129,6 +139,17 @@ def slot_image(model: Model, slot: Json) -> int | None:
     """The image that a material's texture reference leads to."""
     sources = image_sources(model.surfaces.textures[slot["index"]])
     return int(sources[0]["source"]) if sources else None
+
+
+def _level_rows(model: Model) -> list[LevelRow]:
+    geometry, simplified = model.geometry, model.provenance.simplified
+    if not simplified and not geometry.levels:
+        return []
+    rows = [LevelRow(len(geometry.triangles), len(geometry.positions), simplified.error if simplified else 0.0)]
+    for level in geometry.levels:
+        used = level.triangles + geometry.primitives.vertex_offsets[:-1].repeat(level.triangle_counts)[:, None]
+        rows.append(LevelRow(len(used), len(np.unique(used)), level.error))
+    return rows
 
 
 def _joint_rows(model: Model) -> list[JointRow]:

@@ -34,6 +34,7 @@ _SECTION_GROUPS = {
     "names and materials": "META",
     "nodes": "NODE NTRS NWGT ROOT BNDS",
     "triangles": "PRIM DRAW INDX",
+    "levels of detail": "LODS",
     "positions": "POSN",
     "normals and tangents": "NORM TANG",
     "UVs and colours": "UV_0 UV_1 COLR",
@@ -78,6 +79,7 @@ def detail_tables(asset: AssetResult, details: "Details", format_name: str) -> l
     """Lines that draw a tree need a fixed-width font; in other formats than text, a column names each parent."""
     return [
         Table("summary", asset.artifact or shown_name(asset), _FACTS, _facts(asset, details), headed=False),
+        _levels(details),
         _joints(details, as_tree=format_name == "text"),
         _influences(details),
         _clips(details, box_as_numbers=format_name == "csv"),
@@ -156,6 +158,21 @@ def _branches(joints: "Sequence[JointRow]") -> list[str]:
         branches.append(stem + ("└ " if last else "├ ") if joint.depth else "")
         stems[joint.node] = stem + ("  " if last else "│ ") if 0 < joint.depth < _DEEPEST_INDENT else stem
     return branches
+
+
+def _levels(details: "Details") -> Table:
+    full = details.full_triangles or (details.levels[0].triangles if details.levels else 0)
+    columns = [number("level", show=str), number("triangles"), number("share", "of full", "{:.1%}".format)]
+    columns += [
+        number("vertices"),
+        number("error", show=format_distance),
+        number("relative", "of size", "{:.2%}".format),
+    ]
+    rows = [
+        [index, each.triangles, each.triangles / full, each.vertices, each.error, each.error / (details.size or 1)]
+        for index, each in enumerate(details.levels)
+    ]
+    return Table("levels", "Levels of detail", columns, rows)
 
 
 def _influences(details: "Details") -> Table:

@@ -40,6 +40,7 @@ def compare_artifacts(old: Artifact, new: Artifact) -> tuple[list[Change], Motio
         *_clip_changes(old.model, new.model, shared, changed),
         *_material_changes(old.model, new.model),
         *_mesh_changes(old.model, new.model, rounding, motion),
+        *_level_changes(old.model, new.model),
     ]
     if old.format != new.format:
         changes.insert(0, Change("format", "changed", new.format.name, f"was {old.format.name}"))
@@ -185,6 +186,12 @@ def _mesh_changes(old: Model, new: Model, rounding: Rounding, motion: Motion) ->
         same = rounding.same_parts((before[name], after[name]), was, now, motion) if differing and not counts else ()
         if details := counts + [key for key in differing if key not in same]:
             yield Change("mesh", "changed", name, ", ".join(details))
+
+
+def _level_changes(old: Model, new: Model) -> Iterator[Change]:
+    was, now = (" / ".join(f"{len(each.triangles):,}" for each in m.geometry.levels) or "none" for m in (old, new))
+    if was != now:
+        yield Change("mesh", "changed", "levels of detail", f"triangles {was} → {now}")
 
 
 def _mesh_parts(model: Model, mesh: int) -> dict[str, Json]:

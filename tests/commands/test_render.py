@@ -17,6 +17,7 @@ from support import golden
 from support.compiling import compiled
 from support.drawing import changed_pixels, shared_renderer
 from support.humanoids import Human
+from support.levels import ball, prop
 
 
 @pytest.fixture
@@ -141,3 +142,13 @@ def test_an_output_that_cannot_be_written_is_refused_before_anything_is_drawn(re
     monkeypatch.delattr("rigc.verifier.studio.Studio.frames")
     result = render("-o model.rig/new/a.webp")
     assert (result.exit_code, "a.webp" in result.stderr) == (2, True)
+
+
+def test_a_level_of_detail_is_drawn_and_one_that_is_not_there_is_refused(render):
+    artifact = compiled(prop(ball()), lods=("50cm",)).artifact
+    for level in (0, 1):
+        assert render(f"-o {level}.png --size 48 --no-ground --lod {level}", artifact).exit_code == 0
+    whole, coarse = (np.asarray(Image.open(f"{level}.png").convert("RGB")) for level in (0, 1))
+    assert ((coarse != coarse[0, 0]).any(axis=2)).sum() < 0.9 * ((whole != whole[0, 0]).any(axis=2)).sum()
+    assert "its levels are 0 to 1" in render("-o x.png --lod 2", artifact).output
+    assert "compile it with --lods" in render("-o x.png --lod 1").output
