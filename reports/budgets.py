@@ -91,7 +91,7 @@ MEASURES = {
         "engine bytes",
         "BUDGET_ENGINE_BYTES",
         "census.engine_bytes",
-        "Compile with --tolerance and --prune for smaller buffers, or with --max-texture.",
+        "Compile with --tolerance and --prune for smaller buffers, and with --textures ktx2 or --max-texture.",
         format_size,
     ),
     "measured_error": Measure(

@@ -110,8 +110,8 @@ class Config:
             given = settings.options
             configured = sorted(name for name in given if name not in flags and given[name] != DEFAULT_OPTIONS[name])
             chosen = {**given, **flags}
-            options = CompileOptions(**chosen | {"keep_nodes": settings.kept_nodes(chosen)})
-            self._options[key] = ChosenOptions(options, tuple(configured))
+            chosen["keep_nodes"] = settings.kept_nodes(chosen)
+            self._options[key] = ChosenOptions(CompileOptions(**chosen), tuple(configured))
         return self._options[key]
 
     def files_for(self, source: str, typed: Mapping[str, tuple[str, ...]], path: str | None = None) -> ChosenFiles:

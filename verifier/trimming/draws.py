@@ -130,6 +130,7 @@ def _joined(draws: list[Draw]) -> Draw:
         material=primitives[0].material,
         later_uvs={number: uvs for number, uvs in later_uvs.items() if uvs is not None},
         extras=primitives[0].extras,
+        is_flat=all(each.is_flat for each in primitives),
         **{name: filled([getattr(each, name) for each in primitives], fill) for name, fill in _FILLS.items()},
     )
     return replace(draws[0], primitive=whole, skin=skin)
