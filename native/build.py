@@ -96,7 +96,7 @@ def build_library(library: Path, compiler: Sequence[str], flags: Sequence[str], 
     objects.mkdir(parents=True, exist_ok=True)
 
     def object_of(source: Path) -> str:
-        expanded = _run([*command, "-E", str(source)]).stdout
+        expanded = _run([*command, "-E", str(source)]).stdout.replace(os.fsencode(FOLDER), b"")  # Checkouts may share.
         name = hashlib.sha256(repr(command).encode() + expanded).hexdigest()[:20]
         if not (path := objects / f"{source.stem}-{name}.o").exists():
             _produce(path, [*command, "-c", str(source)])

@@ -81,3 +81,10 @@ test("without crypto.subtle, as on plain http, another SHA-256 is loaded", () =>
   const prelude = `Object.defineProperty(globalThis, "crypto", { value: {} })`;
   assert.deepEqual(packagesToRead("wide", prelude), ["@noble/hashes/sha2.js", "zstddec"]);
 });
+
+test("hundreds of lossy artifacts load at once, though each needs a WebAssembly memory", async () => {
+  const file = golden("tolerance_every_codec");
+  const artifacts = await Promise.all(Array.from({ length: 300 }, () => readArtifact(file)));
+  assert.equal(new Set(artifacts.map((artifact) => artifact.contentId)).size, 1);
+  assert.notEqual(artifacts[0].sections.POSN.buffer, artifacts[1].sections.POSN.buffer);
+});

@@ -58,7 +58,7 @@ function checkLanes(joints: Uint16Array, weights: Float32Array, jointCount: numb
   return most;
 }
 
-export function widen(boxes: Float64Array, positions: Float32Array, joints: Uint16Array, weights: Float32Array): void {
+function widen(boxes: Float64Array, positions: Float32Array, joints: Uint16Array, weights: Float32Array): void {
   for (let lane = 0; lane < joints.length; lane++) {
     if (weights[lane] === 0) continue;
     for (let axis = 0; axis < 3; axis++) {

@@ -1,106 +1,126 @@
-// The codecs of `--tolerance` (docs/codecs.md). Nothing here is loaded for an exact artifact.
+// The codecs of `--tolerance` (docs/codecs.md): those of the C runtime, as WebAssembly. JavaScript is slow until its
+// engine has watched it run, which is too late for a first load. Nothing here is loaded for an exact artifact.
 
+import { MeshoptDecoder } from "meshoptimizer/decoder";
 import { malformed } from "../errors.js";
-import { KEY_TAGS, ROWS, type Tag } from "../layout.js";
+import { ROWS, TAGS, type Tag } from "../layout.js";
 import type { Sections } from "../model.js";
 import type { Entry } from "../reader/container.js";
-import { decodeCurves } from "./curves.js";
-import { decodeGrid, decodeMorphs, type Grid } from "./grid.js";
-import type { Topology } from "./groups.js";
-import { decodeInfluences } from "./influences.js";
-import { decodeMesh, ready } from "./mesh.js";
-import { decodeNormals } from "./normals.js";
-import { demand, readStreams, type Stream } from "./numbers.js";
-import { decodeBoxes, decodeColumns, decodeTimes, decodeTracks } from "./tables.js";
-import { decodeBinds, decodeTransforms } from "./transforms.js";
+import base64 from "./module.js";
 import { declaredSize, type Inflate } from "./zstd.js";
 
-/** The one compact codec that each section may have. */
-// biome-ignore format: one codec a line
-const CODECS: Partial<Record<Tag, number>> = {
-  NODE: 3, ROOT: 3, PRIM: 3, DRAW: 3, JOIN: 3, TLEN: 3, CIDX: 3,
-  NTRS: 4,
-  INDX: 5,
-  POSN: 6, TANG: 6, UV_0: 6, UV_1: 6, COLR: 6,
-  NORM: 7,
-  JNTS: 8, WGTS: 8,
-  MPOS: 9, MNRM: 9, MTAN: 9,
-  IBMS: 10,
-  IBOX: 11,
-  TRAK: 12,
-  TIME: 13,
-  KTRA: 14, KROT: 14, KSCL: 14, KWGT: 14,
-};
-const SPARE = 1_024; // Bytes and numbers that a payload may hold beyond its share.
+const SPARE_BYTES = 1_024; // That a payload may hold beyond its share.
 
+/** Addresses in `memory`, sizes in bytes, and a section's id, which is its place in TAGS, are all numbers. */
+interface Exports {
+  memory: WebAssembly.Memory;
+  malloc(bytes: number): number;
+  codecs_start(): number;
+  codecs_enter(state: number, id: number, rows: number, bytes: number): void;
+  /** Returns 0, or the address of words that say what is wrong. */
+  codecs_decode(
+    rows: number,
+    bytes: number,
+    state: number,
+    id: number,
+    codec: number,
+    at: number,
+    size: number,
+  ): number;
+}
+
+const compiled = WebAssembly.compile(bytesOf(base64));
+
+/** For one artifact, with a memory of its own: a damaged file cannot spoil the next. */
 export class CompactDecoder {
   readonly #sections: Sections;
   readonly #inflate: Inflate;
-  #topology?: Topology;
-  #positions?: Grid;
-  #weights?: Float32Array;
+  readonly #codecs: Exports;
+  readonly #state: number;
+  readonly #entered = new Set<Tag>(["META", "IMGS"]); // No codec reads these two.
 
-  private constructor(sections: Sections, inflate: Inflate) {
+  private constructor(sections: Sections, inflate: Inflate, codecs: Exports) {
     this.#sections = sections;
     this.#inflate = inflate;
+    this.#codecs = codecs;
+    this.#state = codecs.codecs_start();
   }
 
   /** `sections` must hold each section, with its indices checked, before the next is decoded. */
   static async start(sections: Sections, inflate: Inflate): Promise<CompactDecoder> {
-    await ready;
-    return new CompactDecoder(sections, inflate);
+    const [module] = await Promise.all([compiled, MeshoptDecoder.ready]);
+    const decode_indices = (indices: number, count: number, bytes: number, size: number) =>
+      decodeIndices(view(codecs, indices, 4 * count), count, view(codecs, bytes, size));
+    const codecs = (await WebAssembly.instantiate(module, { env: { decode_indices } })).exports as unknown as Exports;
+    return new CompactDecoder(sections, inflate, codecs);
   }
 
   decode({ tag, codec, payload, decodedBytes }: Entry): Sections[Tag] {
-    try {
-      demand(codec === CODECS[tag], `it cannot have the codec ${codec}`);
-      if (tag === "WGTS") {
-        demand(this.#weights && !payload.length, "JNTS alone must hold it");
-        return this.#weights;
-      }
-      const size = declaredSize(payload);
-      const content = size && size <= 8 * decodedBytes + SPARE && this.#inflate(payload, size);
-      demand(content, "it is not one zstd frame of a size that it may have");
-      const streams = readStreams(content, 2 * decodedBytes + SPARE);
-      const out = new ROWS[tag][0](new ArrayBuffer(decodedBytes));
-      this.#fill(tag, streams, out);
-      demand(!streams.some((stream) => stream.left), "it has numbers left over");
-      return out;
-    } catch (error) {
-      if (error instanceof RangeError) malformed(`${tag} cannot be decoded: ${error.message}`);
-      throw error;
+    const content = tag === "WGTS" ? payload : this.#contentOf(payload, decodedBytes);
+    if (!content) malformed(`${tag} is not one zstd frame of a size that it may have`);
+    this.#enterEarlier();
+    const [codecs, id] = [this.#codecs, TAGS.indexOf(tag)];
+    const [rows, at] = [this.#allocate(decodedBytes), this.#copyIn(content)];
+    const fault = codecs.codecs_decode(rows, decodedBytes, this.#state, id, codec, at, content.length);
+    if (fault) malformed(`${tag} cannot be decoded: it ${textAt(codecs, fault)}`);
+    this.#enter(tag, rows, decodedBytes);
+    return new ROWS[tag][0](view(codecs, rows, decodedBytes).slice().buffer);
+  }
+
+  #contentOf(payload: Uint8Array, decodedBytes: number): Uint8Array | null {
+    const size = declaredSize(payload);
+    return size && size <= 8 * decodedBytes + SPARE_BYTES ? this.#inflate(payload, size) : null;
+  }
+
+  /** Those that were stored in a plain codec. */
+  #enterEarlier(): void {
+    for (const tag of TAGS) {
+      const { buffer, byteOffset, byteLength } = this.#sections[tag];
+      if (!byteLength || this.#entered.has(tag)) continue;
+      this.#enter(tag, this.#copyIn(new Uint8Array(buffer, byteOffset, byteLength)), byteLength);
     }
   }
 
-  #fill(tag: Tag, streams: Stream[], out: Sections[Tag]): void {
-    const sections = this.#sections;
-    const path = (KEY_TAGS as readonly Tag[]).indexOf(tag);
-    if (tag === "INDX") this.#topology = decodeMesh(streams, out as Uint32Array, sections.PRIM);
-    else if (tag === "JNTS") this.#weights = decodeInfluences(streams, out as Uint16Array, this.#mesh());
-    else if (tag === "TRAK") decodeTracks(streams, out as Int32Array);
-    else if (!(out instanceof Float32Array)) decodeColumns(streams, out as Int32Array | Uint32Array, ROWS[tag][1]);
-    else if (tag === "NTRS") decodeTransforms(streams, out);
-    else if (tag === "IBMS") decodeBinds(streams, out, sections);
-    else if (tag === "IBOX") decodeBoxes(streams, out, sections);
-    else if (tag === "TIME") decodeTimes(streams, out, sections);
-    else if (path >= 0) decodeCurves(streams, out, path, sections);
-    else this.#fillVertices(tag, streams, out);
+  #enter(tag: Tag, rows: number, bytes: number): void {
+    this.#codecs.codecs_enter(this.#state, TAGS.indexOf(tag), rows, bytes);
+    this.#entered.add(tag);
   }
 
-  #fillVertices(tag: Tag, streams: Stream[], out: Float32Array): void {
-    if (tag === "NORM") {
-      demand(this.#positions, "it needs POSN on a grid");
-      decodeNormals(streams, out, this.#mesh(), this.#positions);
-    } else if (CODECS[tag] === CODECS.MPOS) {
-      decodeMorphs(streams, out, tag, this.#mesh(), this.#sections.PRIM);
-    } else {
-      const grid = decodeGrid(streams, out, tag, this.#mesh());
-      if (tag === "POSN") this.#positions = grid;
-    }
+  #allocate(bytes: number): number {
+    const address = this.#codecs.malloc(bytes);
+    if (!address) throw new RangeError("there is not enough memory to decode the artifact");
+    return address;
   }
 
-  #mesh(): Topology {
-    demand(this.#topology, "it needs INDX in the MESH codec");
-    return this.#topology;
+  #copyIn(bytes: Uint8Array): number {
+    const address = this.#allocate(bytes.length);
+    view(this.#codecs, address, bytes.length).set(bytes);
+    return address;
   }
+}
+
+/** Valid until the memory next grows. An address above 2 GiB arrives negative. */
+function view({ memory }: Exports, address: number, bytes: number): Uint8Array {
+  return new Uint8Array(memory.buffer, address >>> 0, bytes);
+}
+
+function textAt({ memory }: Exports, address: number): string {
+  const rest = new Uint8Array(memory.buffer, address);
+  return new TextDecoder().decode(rest.subarray(0, rest.indexOf(0)));
+}
+
+function decodeIndices(indices: Uint8Array, count: number, bytes: Uint8Array): boolean {
+  try {
+    MeshoptDecoder.decodeIndexBuffer(indices, count, 4, bytes);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function bytesOf(text: string): Uint8Array<ArrayBuffer> {
+  const letters = atob(text);
+  const bytes = new Uint8Array(letters.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at);
+  return bytes;
 }

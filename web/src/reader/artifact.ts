@@ -40,17 +40,18 @@ export async function openArtifact(data: ArrayBuffer | ArrayBufferView, { loadIm
   const imagesReady = inBackground(Promise.all(images.map((image) => completeImage(image, loadImage))));
 
   async function read(): Promise<Artifact> {
+    const rootMotion = await readRootMotion(meta, reader);
+    await letOthersRun();
+    await reader.start();
     const { nodes, roots, hierarchy } = readNodes(meta, reader);
-    await letOthersRun();
     const { primitives, draws } = readGeometry(meta, nodes, reader);
-    const levels = await readLevels(meta, primitives, reader);
     const skins = readSkins(meta, hierarchy, reader);
-    await letOthersRun();
-    const clips = readClips(meta, nodes, reader, await readRootMotion(meta, reader));
+    const clips = readClips(meta, nodes, reader, rootMotion);
     const bounds = reader.read("BNDS", 2);
     const drawn = draws.map((draw) => primitives[draw.primitive]);
     const collision = readCollision(drawn, reader);
     reader.finish();
+    const levels = await readLevels(meta, primitives, reader);
 
     const sections = reader.decoded;
     const parts = { nodes, roots, primitives, levels, draws, skins, clips, images, bounds, collision };

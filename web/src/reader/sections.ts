@@ -20,6 +20,7 @@ export class SectionReader {
   readonly #unread: Map<Tag, Entry>;
   #optional: Entry<string>[] = [];
   #inflate?: Inflate;
+  #codecs?: typeof CompactDecoder;
   #compact?: CompactDecoder;
 
   private constructor(entries: Map<Tag, Entry>) {
@@ -36,8 +37,13 @@ export class SectionReader {
       highest > PLANES ? import("../codecs/compact.js") : undefined,
     ]);
     reader.#inflate = inflate;
-    reader.#compact = inflate && (await compact?.CompactDecoder.start(reader.decoded, inflate));
+    reader.#codecs = compact?.CompactDecoder;
     return reader;
+  }
+
+  /** Wait for nothing between this and `finish`: a page can hold only about a hundred WebAssembly memories at once. */
+  async start(): Promise<void> {
+    this.#compact = this.#inflate && (await this.#codecs?.start(this.decoded, this.#inflate));
   }
 
   read<T extends Tag>(tag: T, rows: number): Sections[T] {
@@ -75,13 +81,14 @@ export class SectionReader {
   }
 
   finish(): void {
+    this.#compact = undefined;
     for (const tag of this.#unread.keys()) malformed(`nothing calls for the section ${tag}`);
   }
 
   #decode(entry: Entry): Sections[Tag] {
     const { tag, codec } = entry;
     if (codec > LAST_CODEC) refuse("ARTIFACT_CODEC_UNKNOWN", `${tag} has the codec ${codec}, which is not known`);
-    if (codec > PLANES && this.#compact) return this.#compact.decode(entry);
+    if (codec > PLANES) return this.#compact?.decode(entry) ?? malformed(`${tag} cannot have the codec ${codec}`);
     return new ROWS[tag][0](this.#decodePlain(entry, rowBytes(tag)));
   }
 
