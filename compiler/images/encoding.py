@@ -58,7 +58,7 @@ class ImageEncoder:
         self._size = codec.stored_size(fitted, options.max_texture)
         self.is_downsized = max(self._size) < max(self._source_size)
         self._use = use
-        self._everywhere = sampled_texels(use._replace(samplings=None), self._size)
+        self._everywhere = sampled_texels(Use(use.reads, [], anywhere=True), self._size)
         self._texels = self._everywhere if self._quality == LOSSLESS else sampled_texels(use, self._size)
 
     def encoded(self) -> Encoded:

@@ -77,7 +77,8 @@ class Sampling(NamedTuple):
 
 class Use(NamedTuple):
     reads: Reads
-    samplings: list[Sampling] | None  # None if any texel may be sampled.
+    samplings: list[Sampling]
+    anywhere: bool = False  # Other texels may be sampled too.
 
 
 class Texels(NamedTuple):
@@ -92,16 +93,16 @@ def image_uses(model: Model) -> list[Use]:
     surfaces = model.surfaces
     uses = [Use(Reads(), []) for _ in surfaces.images]
     for number, material in enumerate(surfaces.materials):
+        # Such an extension may scroll the UVs, as MToon does, and an unknown slot need not go by UVs at all.
+        is_foreign = any(not name.startswith("KHR_materials_") for name in material.get("extensions", ()))
         for (*_, name), reference in texture_slots(material):
-            slot = msgspec.convert(reference, TextureSlot)
-            texture, reads = surfaces.textures[slot.index], _reads(name, material)
-            # A slot of an unknown extension may be sampled by anything, as a matcap is by the normal.
-            own = None if reads is _UNKNOWN or slot.uv_set > 1 else list(_samplings(model, number, slot))
-            for holder in image_sources(texture):
+            slot, reads = msgspec.convert(reference, TextureSlot), _reads(name, material)
+            samplings = list(_samplings(model, number, slot))
+            for holder in image_sources(surfaces.textures[slot.index]):
                 before = uses[holder["source"]]
-                samplings = None if own is None or before.samplings is None else before.samplings + own
-                uses[holder["source"]] = Use(before.reads | reads, samplings)
-    return [Use(_UNKNOWN, None) if use.reads == Reads() else use for use in uses]
+                anywhere = before.anywhere or is_foreign or reads is _UNKNOWN
+                uses[holder["source"]] = Use(before.reads | reads, before.samplings + samplings, anywhere)
+    return [Use(_UNKNOWN, [], anywhere=True) if use.reads == Reads() else use for use in uses]
 
 
 def _reads(slot_name: str, material: dict[str, Json]) -> Reads:
@@ -133,7 +134,7 @@ def _samplings(model: Model, material: int, slot: TextureSlot) -> Iterator[Sampl
     geometry, surfaces = model.geometry, model.surfaces
     number = surfaces.textures[slot.index].get("sampler")
     sampler = Sampler() if number is None else msgspec.convert(surfaces.samplers[number], Sampler)
-    stored = (geometry.uv0, geometry.uv1)[slot.uv_set]
+    stored = {0: geometry.uv0, 1: geometry.uv1}.get(slot.uv_set)
     for primitive in np.flatnonzero(geometry.primitives.materials == material).tolist():
         rows = geometry.primitives.vertices(primitive)
         positions = geometry.positions[rows]
@@ -148,20 +149,18 @@ def _samplings(model: Model, material: int, slot: TextureSlot) -> Iterator[Sampl
 
 def sampled_texels(use: Use, size: tuple[int, int]) -> Texels:
     """For an image of this width and height."""
-    if use.samplings is None:
-        return Texels(np.ones(size[::-1], bool), np.zeros(0, np.int64))
-    sampled = np.zeros(size[::-1], bool)
+    sampled = np.full(size[::-1], use.anywhere)
     for wraps in {each.wraps for each in use.samplings}:
         touched = np.zeros_like(sampled)
         for each in use.samplings:
             if each.wraps == wraps:
                 cover_texels(touched, each.uvs * size + NUDGE, each.triangles, wraps)
-        sampled |= with_margin(touched, wraps)
+        sampled |= _with_margin(touched, wraps)
     swatches = [_swatches(each, size) for each in use.samplings]
     return Texels(sampled, np.unique(np.concatenate([np.zeros(0, np.int64), *swatches])))
 
 
-def with_margin(mask: Bools, wraps: tuple[int, int] = (CLAMP, CLAMP)) -> Bools:
+def _with_margin(mask: Bools, wraps: tuple[int, int]) -> Bools:
     margin = max(LEAST_MARGIN, max(mask.shape) // MARGIN_SHARE)
     for axis, wrap in ((1, wraps[0]), (0, wraps[1])):
         places, grown = np.arange(mask.shape[axis]), mask.copy()

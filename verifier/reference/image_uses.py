@@ -66,6 +66,8 @@ def use_of(source: Source, image: int) -> ImageUse:
             if all(each["source"] != image for each in image_holders(texture).values()):
                 continue
             _add_meanings(use, key.removesuffix("Texture"), holder, material)
+            carried = set(material.get("extensions", ())) - surfaces.dangling
+            use.anywhere |= any(not name.startswith("KHR_materials_") for name in carried)
             sampler = surfaces.samplers[texture["sampler"]] if "sampler" in texture else {}
             wraps = sampler.get("wrapS", _REPEAT), sampler.get("wrapT", _REPEAT)
             use.patches += _patches(source, number, holder[key], wraps)

@@ -29,7 +29,8 @@ def masks(**fields):
             range(8, 29),
             range(12, 53),
         ),
-        ({"uvs": CORNERS / 4, "slot": "extensions/EXT_unknown/matcapTexture"}, range(48), range(64)),
+        ({"uvs": CORNERS / 4, "extensions": {"VRMC_materials_mtoon": {}}}, range(48), range(64)),
+        ({"uvs": CORNERS / 4, "slot": "extensions/KHR_materials_future/matcapTexture"}, range(48), range(64)),
     ],
 )
 def test_a_square_samples_its_texels_and_four_around_them(fields, rows, columns):
@@ -46,3 +47,8 @@ def test_the_compiler_and_the_verifier_agree_on_scattered_triangles(wraps):
     own, reference = masks(uvs=uvs.reshape(-1, 2), sampler={"wrapS": wraps[0], "wrapT": wraps[1]})
     assert 0.1 < own.mean() < 0.9
     assert (own == reference).all()
+
+
+def test_an_extension_that_the_artifact_cannot_hold_moves_no_uvs():
+    for mask in masks(uvs=CORNERS / 4, extensions={"KHR_xmp_json_ld": {"packet": 0}}):
+        assert mask.sum() == 21 * 25
