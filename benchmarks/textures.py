@@ -20,10 +20,10 @@ from rigc.verifier.reference.source import read_reference
 from tests.support.browser import open_chromium
 from tests.support.outside import TOOLS
 
-from .processes import ROOT, cold_compile, compile_bytecode, measure
+from .processes import cold_compile, compile_bytecode, measure
+from .web import build_page
 from .workloads import CORPUS
 
-WEB = ROOT / "web"
 FLAGS = ("--fit", "--profile", "wide", "-j1")
 GLTF_TRANSFORM = TOOLS / "node_modules/.bin/gltf-transform"
 
@@ -79,20 +79,12 @@ def ktx2(cast, folder):
     verdicts = subprocess.run(["node", TOOLS / "khronos_validate.mjs", *exports], check=True, capture_output=True)
     print("Khronos validator errors:", sum(map(len, json.loads(verdicts.stdout).values())))
     with open_chromium() as browser:
-        browser.open(build_page(folder))
+        browser.open(build_page(folder, "textures.js"))
         for kind, paths in (("rig", artifacts), ("glb", exports)):
             files = (base64.b64encode(path.read_bytes()).decode() for path in paths)
             sizes = [browser.evaluate(f"textureBytes({kind!r}, {file!r})") for file in files]
             uploaded, as_rgba = map(sum, zip(*sizes, strict=True))
             print(f"three.js, .{kind}: {uploaded:,} bytes of textures, {uploaded / as_rgba:.3f} of RGBA")
-
-
-def build_page(folder):
-    subprocess.run(["npm", "run", "--silent", "build"], cwd=WEB, check=True)
-    bundle = ["--bundle", "--log-level=error", '--define:import.meta.url="file:///"', f"--outfile={folder / 'page.js'}"]
-    subprocess.run([WEB / "node_modules/.bin/esbuild", WEB / "benchmark/textures.js", *bundle], check=True)
-    (folder / "page.html").write_text('<!doctype html><meta charset="utf-8"><script src="page.js"></script>')
-    return folder / "page.html"
 
 
 def main():

@@ -42,10 +42,11 @@ def artifact(model, tolerance):
     return result.artifact or sys.exit(f"{model.name}: {result.findings[0].message}")
 
 
-def build_page(folder):
+def build_page(folder, script="page.js"):
     subprocess.run(["npm", "run", "--silent", "build"], cwd=WEB, check=True)
     bundle = ["--bundle", "--minify", "--log-level=warning", f"--outfile={folder / 'page.js'}"]
-    subprocess.run([WEB / "node_modules/.bin/esbuild", WEB / "benchmark/page.js", *bundle], check=True)
+    bundle.append("--define:import.meta.url=location.href")  # KTX2Loader reads it, and a classic script has none.
+    subprocess.run([WEB / "node_modules/.bin/esbuild", WEB / "benchmark" / script, *bundle], check=True)
     (folder / "page.html").write_text('<!doctype html><meta charset="utf-8"><script src="page.js"></script>')
     return folder / "page.html"
 

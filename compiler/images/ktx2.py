@@ -47,6 +47,8 @@ def fewest_bytes(judge: Judge, source_bytes: int) -> Attempt:
         return lowest_passing(etc1s, {BEST: best}, tries=2 if is_large else 4) or best
     if not (best := uastc(BEST)).verdict.passes:
         return _if_near_enough(best, judge)
+    if plain.size // 4 > _LARGE:  # Rate-distortion optimisation would take minutes.
+        return best
     setting = max(judge.quality - _RDO_BELOW, 1)
     return lowest_passing(uastc, {BEST: best, setting: uastc(setting)}, tries=0 if is_large else 1) or best
 
