@@ -7,9 +7,11 @@ web = $(if $(or $(CI),$(shell command -v npm)),$(MAKE) -s web/node_modules/insta
 
 .PHONY: demo test lint lint-c sanitize types wheels generated
 
+# Status 2 from verify is a machine without a graphics adapter, which can still compare the numbers.
 demo: .venv/installed
-	$(BIN)/rigc compile examples -o out
+	$(BIN)/rigc compile examples -o out --preset web
 	$(BIN)/rigc inspect out
+	$(BIN)/rigc verify out || { [ $$? = 2 ] && $(BIN)/rigc verify out --no-render; }
 
 test: .venv/installed
 	bash .ci/install-test-tools

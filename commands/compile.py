@@ -74,7 +74,7 @@ def command(reporting: Reporting, pool: "WorkerPool", watch: bool, **typed: Any)
 
     \b
     Examples:
-      rigc compile models -o out --fit
+      rigc compile models -o out --preset web
       rigc compile models -o out --tolerance 0.5mm --cache ~/.cache/rigc
     """
     if typed["cache"] or reporting.config.cache:
@@ -90,15 +90,17 @@ def command(reporting: Reporting, pool: "WorkerPool", watch: bool, **typed: Any)
 def _build(reporting: Reporting, typed: dict[str, Any], pool: "WorkerPool", *, again: bool = False) -> int:
     from ..jobs.builds.build import build
     from ..jobs.review.gate import check_budgets
+    from ..reports.output.summary import gain_note
 
     request = _request(reporting.config, typed)
     request = request._replace(on_wait=lambda: reporting.notice("Waiting for another build into the same folder."))
     report = build(request, pool)
     if not again:
         pool.dismiss()
+    note = gain_note(report.gain) if report.gain else ""
     whole = not typed["sources"]
     report = check_budgets(report, reporting.config, output=Path(request.output), whole=whole)
-    status = reporting.show(report, paths=typed["sources"])
+    status = reporting.show(report, note=note, paths=typed["sources"])
     if reporting.config.passed:
         from ..jobs.project.passed import save_passed
 

@@ -8,26 +8,34 @@ import click
 
 from ..compiler.option_kinds import NONE
 from ..compiler.option_table import FILE_OPTIONS, OPTIONS, Option
+from ..compiler.presets import PRESET, PRESETS, with_preset
 
 
 def compile_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the flags, and pass those that were typed as `flags`, a dict of CompileOptions fields."""
+    """Add the flags, and pass those that were typed as `flags`, a dict of CompileOptions fields and PRESET."""
 
     @wraps(command)
     def with_flags(**arguments: Any) -> None:
         from ..compiler.options import DEFAULT_OPTIONS, CompileOptions
 
-        flags = {}
+        preset = arguments.pop(PRESET)
+        flags = {PRESET: None if preset == NONE else preset} if preset else {}
         for option in OPTIONS:
             if (typed := arguments.pop(option.name)) not in (None, ()):
                 lifted = option.kind.liftable and typed in (NONE, (NONE,))
                 flags[option.name] = DEFAULT_OPTIONS[option.name] if lifted else _value(option, typed)
-        CompileOptions(**flags)  # A bad value is wrong usage even if no source is found.
+        CompileOptions(**with_preset(flags))  # A bad value is wrong usage even if no source is found.
         command(flags=flags, **arguments)
 
     for option in reversed(OPTIONS):
         _flag(option)(with_flags)
+    text = f"A named set of the options below, which win over it. {preset_purposes()}"
+    click.option("--preset", type=click.Choice([*PRESETS, NONE]), help=text)(with_flags)
     return with_flags
+
+
+def preset_purposes() -> str:
+    return " ".join(f"{name}: {preset.purpose}" for name, preset in PRESETS.items())
 
 
 def file_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -47,7 +55,7 @@ def file_flags(command: Callable[..., None]) -> Callable[..., None]:
 def _flag(option: Option) -> Callable[[Callable[..., None]], object]:
     kind = option.kind
     if kind.choices:
-        return click.option(option.flag, type=click.Choice(kind.choices), help=option.help)
+        return click.option(option.flag, type=click.Choice(kind.in_config["enum"]), help=option.help)
     if not kind.metavar:
         return click.option(f"{option.flag}/--no{option.flag[1:]}", default=None, help=option.help)
     text = f"{option.help} May be repeated." if kind.repeats else option.help

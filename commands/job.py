@@ -80,9 +80,11 @@ def write(
       rigc job write models/knight.glb -o build/knight.job --fit --depfile build/knight.d
     """
     from ..compiler.options import CompileOptions
+    from ..compiler.presets import with_preset
     from ..jobs.single.job_file import write_job
 
-    write_job(source, output, CompileOptions(**flags), FurtherFiles(**files), asset_root, depfile, bodies)
+    options = CompileOptions(**with_preset(flags))
+    write_job(source, output, options, FurtherFiles(**files), asset_root, depfile, bodies)
 
 
 @command.command()

@@ -25,6 +25,7 @@ from .errors import EXPORT_AGAIN, Refusal, Stop
 from .files import FileProblem, Files, FolderFiles, no_files, read_source
 from .options import CompileOptions
 from .pipeline import CHECK_DATA, CHECK_RIG, build_artifact, run_stages
+from .presets import with_preset
 from .rescue import rescuing_flags, with_rescue_hints
 
 if TYPE_CHECKING:
@@ -70,7 +71,9 @@ def compile_model(
     """
     try:
         chosen = (
-            options if isinstance(options, CompileOptions) else msgspec.convert(dict(options or {}), CompileOptions)
+            options
+            if isinstance(options, CompileOptions)
+            else msgspec.convert(with_preset(options or {}), CompileOptions)
         )
     except msgspec.ValidationError as problem:
         raise OptionError(f"the options are not valid: {problem}") from None

@@ -39,8 +39,11 @@ class Switch(Kind):
 
 
 class Choice(Kind):
-    def __init__(self, *choices: str) -> None:
-        self.choices, self.in_config, self.in_job = choices, {"enum": list(choices)}, {"enum": list(choices)}
+    def __init__(self, *choices: str, liftable: bool = False) -> None:
+        self.choices = choices
+        self.liftable = liftable  # Without it, the default is among the choices.
+        self.in_config = {"enum": [*choices, NONE] if liftable else list(choices)}
+        self.in_job = {"enum": list(choices)}
 
     def checked(self, value: str, subject: str) -> str:
         if value not in self.choices:

@@ -222,7 +222,7 @@ OPTIONS = (
     ),
     Option(
         "glb",
-        kinds.Choice("plain", "meshopt"),
+        kinds.Choice("plain", "meshopt", liftable=True),
         "the kind of GLB",
         '"meshopt"',
         "Write standard glTF beside each artifact: plain for any importer, meshopt for the smallest download.",

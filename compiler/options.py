@@ -7,6 +7,7 @@ import msgspec
 from ..formats.errors import OptionError
 from .option_kinds import Cut
 from .option_table import OPTIONS
+from .presets import PRESET, with_preset
 
 if TYPE_CHECKING:
     from ..formats.records import Edit
@@ -42,6 +43,11 @@ class CompileOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
     max_triangles: int | None = None
     lods: tuple[str, ...] = ()  # Distances.
     glb: str | None = None  # "plain" or "meshopt".
+
+    @classmethod
+    def from_preset(cls, name: str, **options: Any) -> "CompileOptions":
+        """The options of "web", "mobile" or "engine", with any others laid over them."""
+        return cls(**with_preset(options | {PRESET: name}))
 
     def __post_init__(self) -> None:
         for option in OPTIONS:

@@ -26,7 +26,20 @@ class AssetResult(msgspec.Struct, frozen=True):
     glb_bytes: int | None = None  # Of the file that --glb wrote.
 
 
+class Gain(msgspec.Struct, frozen=True):
+    """Totals of a build. The last three are the worst errors, in metres."""
+
+    source_bytes: int  # With external buffers and images.
+    artifact_bytes: int
+    glb_bytes: int
+    image_bytes: int  # Of --external-images.
+    rounding: float
+    simplifying: float
+    repairs: float
+
+
 class Report(msgspec.Struct, frozen=True):
     command: str
     assets: tuple[AssetResult, ...]
     findings: tuple[Finding, ...] = ()  # About the run as a whole, such as a folder's budget.
+    gain: Gain | None = None

@@ -121,6 +121,7 @@ def _simplified(draft: Draft, level: Level, size: float, context: Context) -> Dr
         f"{len(level.triangles):,} of {record.full_triangles:,} triangles are left, within "
         f"{format_distance(record.error)} ({record.error / (size or 1):.2%} of the model's size) of the full surface"
     )
-    context.findings.append(info("MESH_SIMPLIFIED", "", message, "Nothing to do."))
+    note = info("MESH_SIMPLIFIED", "", message, "Nothing to do.")
+    context.findings.append(msgspec.structs.replace(note, distance=record.error))
     provenance = msgspec.structs.replace(model.provenance, simplified=record)
     return replace(draft, model=replace(reduced, provenance=provenance))

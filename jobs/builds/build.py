@@ -21,6 +21,7 @@ from ..single.job import asset_result
 from ..workers.pool import WorkerFailure, WorkerPool
 from ..workers.progress import with_progress
 from . import LOSSY_MODULE
+from .gain import gain_of
 from .output_folder import OutputFolder, open_output
 from .plan import Plan, Recipe, as_text, make_plan
 from .removal import folded
@@ -71,7 +72,8 @@ def build(request: BuildRequest, pool: WorkerPool) -> Report:
         else _result(source, plan.settled[source], cached=True)
         for source in found.sources
     )
-    return Report("compile", tuple(assets), tuple(findings))
+    entries = ((source, done[source].entry if source in done else plan.settled[source]) for source in found.sources)
+    return Report("compile", tuple(assets), tuple(findings), gain_of(entries, request.output))
 
 
 def _has_manifest(output: str) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ...compiler.option_kinds import NONE
 from ...compiler.option_table import FILE_OPTIONS, OPTIONS, FurtherFiles
 from ...compiler.options import DEFAULT_OPTIONS, CompileOptions
+from ...compiler.presets import PRESET, with_preset
 from ...formats.errors import OptionError
 from ...formats.units import Distance, parse_distance
 from ...reports.budgets import MEASURES
@@ -36,11 +37,15 @@ class ModelRules(NamedTuple):
 class Settings(NamedTuple):
     """What the file says about one source, with its overrides applied."""
 
-    options: Table  # Fields of CompileOptions.
+    options: Table  # Fields of CompileOptions, and PRESET.
     limits: dict[str, float]
     severity: Mapping[str, str]
     model_rules: ModelRules | None
     files: Mapping[str, tuple[str, ...]]  # Fields of FurtherFiles.
+
+    def asked(self, flags: Table) -> dict[str, Any]:
+        """Fields of CompileOptions: flags over keys, and both over the preset that either names."""
+        return with_preset({**self.options, **flags})
 
     def kept_nodes(self, options: Table) -> tuple[str, ...]:
         """Where nodes might go, required joints join --keep-nodes, and so reach the job and its cache key."""
@@ -107,9 +112,10 @@ class Config:
         key = (matches, *flags.items())
         if key not in self._options:
             settings = self._merged(matches)
-            given = settings.options
-            configured = sorted(name for name in given if name not in flags and given[name] != DEFAULT_OPTIONS[name])
-            chosen = {**given, **flags}
+            chosen = settings.asked(flags)
+            given = settings.options if PRESET in flags else chosen
+            changed = (name for name in chosen if name in given and chosen[name] != DEFAULT_OPTIONS[name])
+            configured = sorted(name for name in changed if name not in flags)
             chosen["keep_nodes"] = settings.kept_nodes(chosen)
             self._options[key] = ChosenOptions(CompileOptions(**chosen), tuple(configured))
         return self._options[key]
@@ -131,7 +137,7 @@ class Config:
             place = f"override[{matches[0]}]." if matches else ""
             try:
                 settings = self._merged(matches)
-                CompileOptions(**settings.options)
+                CompileOptions(**settings.asked({}))
             except OptionError as error:
                 raise OptionError(f"{place.removesuffix('.') or 'options'}: {error}") from error
             _check_codes(settings.severity, place)
@@ -220,8 +226,13 @@ def _distance(text: str) -> Distance | None:
 
 
 def _options(table: Table) -> Table:
+    """A lifted option stays, at its default, so that it wins over a preset."""
     given = [(option.name, option.kind, table[option.name]) for option in OPTIONS if option.name in table]
-    return {name: kind.from_config(value) for name, kind, value in given if not (kind.liftable and value == NONE)}
+    options = {
+        name: DEFAULT_OPTIONS[name] if kind.liftable and value == NONE else kind.from_config(value)
+        for name, kind, value in given
+    }
+    return options if table.get(PRESET, NONE) == NONE else options | {PRESET: table[PRESET]}
 
 
 def _limits(budget: Table) -> dict[str, float]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from string import Template
 
 from ...compiler.option_table import OPTIONS
+from ...compiler.presets import PRESETS
 from ...formats.errors import OptionError
 from ...formats.text import printable
 from ..files.discovery import discover
@@ -15,7 +16,7 @@ DEFAULT_SOURCES = "models"
 _NOT_OURS = ("node_modules", "venv")  # Folders full of other people's models.
 
 
-def config_text(sources: Sequence[str], output: str) -> str:
+def config_text(sources: Sequence[str], output: str, preset: str | None = None) -> str:
     for path in (*sources, output):
         if printable(path) != path or not path:
             raise OptionError(f"rigc.toml cannot hold the path {path!r}")
@@ -24,6 +25,8 @@ def config_text(sources: Sequence[str], output: str) -> str:
     return template.substitute(
         sources=json.dumps([_portable(source) for source in sources], ensure_ascii=False),
         output=json.dumps(_portable(output), ensure_ascii=False),
+        presets="\n".join(f"#   {name:<8}{each.purpose}" for name, each in PRESETS.items()),
+        preset=f'preset = "{preset}"' if preset else '#preset = "web"',
         options="\n".join(f"#{f'{option.name} = {option.example}':<26} # {option.help}" for option in OPTIONS),
     )
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from ...compiler.option_table import FurtherFiles
 from ...compiler.options import DEFAULT_OPTIONS, as_stored
+from ...compiler.presets import with_preset
 from ...formats.findings import Finding, Severity, error, warning
 from ...formats.manifest import Entry, relative
 from ...formats.names import composed, on_disk
@@ -102,10 +103,10 @@ class OutputCheck:
             yield error("OUTPUT_STALE", "", f"{self.config.path} now excludes the source", _RECOMPILE)
         # What the build had from a flag alone is no concern of the file's.
         in_file = {name: DEFAULT_OPTIONS[name] for name in entry.configured if name in DEFAULT_OPTIONS}
-        in_file |= self.config.settings_for(entry.source, path).options
-        asked = {**(in_file if self.takes_options else {}), **self.flags}
+        settings = self.config.settings_for(entry.source, path)
+        asked = in_file | settings.asked(self.flags) if self.takes_options else with_preset(self.flags)
         if "keep_nodes" in asked:
-            asked["keep_nodes"] = self.config.settings_for(entry.source, path).kept_nodes({**entry.options, **asked})
+            asked["keep_nodes"] = settings.kept_nodes({**entry.options, **asked})
         built = {name: entry.options.get(name, DEFAULT_OPTIONS[name]) for name in asked}
         if differing := [name for name in asked if as_stored(asked[name]) != as_stored(built[name])]:
             was, now = (", ".join(f"{name} = {_toml(side[name])}" for name in differing) for side in (built, asked))

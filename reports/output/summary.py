@@ -7,8 +7,10 @@ import msgspec
 from msgspec.structs import replace
 
 from ...formats.findings import Finding, Severity
-from ...formats.results import AssetResult, Report
+from ...formats.results import AssetResult, Gain, Report
 from ...formats.text import counted
+from ...formats.units import format_distance
+from .sizes import format_size
 
 _STATUS_ORDER = ("compiled", "cached", "refused", "passed", "failed")
 
@@ -86,3 +88,15 @@ def summary_line(summary: Summary, note: str = "") -> str:
         note,
     ]
     return "; ".join(filter(None, parts))
+
+
+def gain_note(gain: Gain) -> str:
+    """As in "1.0 MiB of sources became 102.4 KiB of .rig (10%); worst error 0.9 mm by rounding"."""
+    outputs = {".rig": gain.artifact_bytes, ".glb": gain.glb_bytes, "images": gain.image_bytes}
+    sizes = [
+        f"{format_size(size)} of {kind} ({size / gain.source_bytes:.0%})" for kind, size in outputs.items() if size
+    ]
+    causes = {"rounding": gain.rounding, "simplifying": gain.simplifying, "repairs": gain.repairs}
+    errors = [f"{format_distance(metres)} by {cause}" for cause, metres in causes.items() if metres]
+    worst = f"worst error {', '.join(errors) or 0}"
+    return f"{format_size(gain.source_bytes)} of sources became {', '.join(sizes)}; {worst}"

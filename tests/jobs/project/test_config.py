@@ -87,6 +87,7 @@ def test_the_schema_has_every_option_and_budget():
     definitions = load_schema("config")["$defs"]
     assert set(definitions["options"]["properties"]) == {
         *CompileOptions.__struct_fields__,
+        "preset",
         *(row.name for row in FILE_OPTIONS),
     }
     assert set(definitions["budget"]["properties"]) == {*MEASURES, "required_clips", "required_joints"}
