@@ -2,11 +2,13 @@
 
 import { byId, make } from "./elements.js";
 import { Framing } from "./framing.js";
+import { bindLevels } from "./levels.js";
 import { bindMorphs } from "./morphs.js";
 import { Player } from "./player.js";
 import { bindTransport } from "./transport.js";
 
 const skeleton = byId("skeleton", HTMLInputElement);
+const travels = byId("root-motion", HTMLInputElement);
 
 /**
  * Returns what to call before each frame, with the seconds since the last.
@@ -23,19 +25,29 @@ export function showModel(rig, stage) {
   });
   const showTime = bindTransport(player);
   const showMorphs = bindMorphs(rig, player);
+  const showLevel = bindLevels(rig, stage);
 
-  stage.show(rig);
-  bindSkeleton(rig, stage);
-  listClips(rig.animations, (clip) => {
+  /** @param {import("three").AnimationClip | null} clip */
+  function choose(clip) {
+    byId("root-motion-label", HTMLElement).hidden = !clip?.userData.rootMotion;
     framing = null;
+    player.travels = travels.checked;
     player.choose(clip);
     framing = new Framing(rig, player);
     player.seek(0);
     stage.showGround(framing.travel, framing.view().radius / 2);
-  });
+  }
+
+  stage.show(rig);
+  bindSkeleton(rig, stage);
+  listClips(rig.animations, choose);
+  travels.onchange = () => choose(player.clip);
   stage.orbit.reset();
   byId("view-tools", HTMLElement).hidden = false;
-  return (/** @type {number} */ seconds) => player.advance(seconds);
+  return (/** @type {number} */ seconds) => {
+    player.advance(seconds);
+    showLevel();
+  };
 }
 
 /**

@@ -1,5 +1,6 @@
 // Poses one model: a clip at a time, with the user's morph weights laid over it.
 
+import { rootMotion } from "rigc/three";
 import { AnimationMixer } from "three";
 
 const FRAME_SECONDS = 1 / 30;
@@ -10,6 +11,8 @@ export class Player {
   time = 0;
   speed = 1;
   paused = false;
+  /** Whether the travel that --in-place took out of a clip is put back. */
+  travels = false;
   /** @type {import("three").AnimationAction | null} */
   #action = null;
   /** @type {Map<number[], number[]>} For a mesh's morph weights, a sparse array of those that the user has set. */
@@ -72,7 +75,11 @@ export class Player {
     if (this.#action) this.#action.time = time;
     this.#mixer.update(0);
     for (const [weights, held] of this.#held) Object.assign(weights, held);
-    this.#rig.scene.updateMatrixWorld();
+    const { scene } = this.#rig;
+    const step = this.travels && this.clip ? rootMotion(this.clip, 0, time) : null;
+    scene.position.copy(step?.translation ?? { x: 0, y: 0, z: 0 });
+    scene.rotation.y = step?.turn ?? 0;
+    scene.updateMatrixWorld();
   }
 
   /**

@@ -1,5 +1,7 @@
 """The example page's controls, by mouse and by keyboard."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -125,6 +127,45 @@ def test_a_character_that_travels_stays_in_view_and_large(page, metres):
         limb = pixels[..., 0] > pixels[..., 2] + 60
         assert is_whole(limb)
         assert extent(limb)[1] > 0.6 * len(limb)
+
+
+def test_root_motion_is_put_back(page, browser):
+    gltf = red_limb(clip=False)
+    gltf.clip("walk", Track(0, "translation", [0, 1], [[0, 0, 0], [0.9, 0, 0]]))
+    page.drop_compiled(gltf, in_place=("walk",))
+    assert browser.texts("#root-motion-label") == []  # The rest pose has none.
+    page.hold("walk")
+
+    def pixels_crossed():
+        places = []
+        for share in (0, 1):
+            page.seek(share)
+            places.append(np.nonzero(page.view()[1])[1].mean())
+        return places[1] - places[0]
+
+    assert pixels_crossed() == 0
+    browser.click("label", "Root motion")
+    assert pixels_crossed() > 50
+    browser.click("label", "Root motion")
+
+
+def test_a_level_of_detail_is_chosen(page, browser):
+    """A distance of a fifth of the radius leaves a round tube with few sides, and so thinner."""
+    page.drop_compiled(rigs.limb(clip=False, sides=48), lods=("5cm",))
+    automatic, full, level = browser.evaluate("[...document.getElementById('level').options].map((each) => each.text)")
+    assert (automatic, full) == ("Automatic: full", "Full: 768 triangles")
+    triangles, millimetres = re.fullmatch(r"Level 1: (\d+) triangles, (.*) mm", level).groups()
+    assert int(triangles) < 384
+    assert 0 < float(millimetres) <= 50
+    areas = []
+    for key in ("ArrowDown", "ArrowDown", "Home"):
+        browser.focus("#level")
+        browser.press(key)
+        areas.append(page.view()[1].sum())
+    assert areas[0] == areas[2] > 1.01 * areas[1]
+    browser.focus("canvas")
+    browser.press(*"-" * 18)
+    browser.until("document.getElementById('level').value === 'Automatic: level 1'")
 
 
 def test_the_view_is_moved_and_reset(page, browser):

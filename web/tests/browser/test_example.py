@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from reference import models
 
+from rigc import read_artifact
 from support import golden, outside, rigs
 from support.browser import IN_FIREFOX
 
@@ -62,6 +63,14 @@ def test_external_images_are_dropped_with_their_artifact(page):
     assert "Drop the images folder" in page.text(".failed")
     page.drop(*(artifact.parent / "images").iterdir(), artifact)
     assert shows_the_checks(page, "crate")
+
+
+def test_ktx2_is_drawn(page):
+    path = page.write("crate.rig", rigs.crate(clip=False), textures="ktx2")
+    assert [image.info.mime_type for image in read_artifact(path).model.surfaces.images] == ["image/ktx2"]
+    page.drop(path)
+    assert page.text("h1") == "crate.rig"
+    assert shows_the_checks(page, "ktx2")
 
 
 @pytest.fixture
