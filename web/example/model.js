@@ -72,7 +72,8 @@ function listClips(animations, choose) {
   const labels = [null, ...animations].map((clip) => {
     const radio = make("input", { type: "radio", name: "clip", className: "unseen", checked: clip === first });
     radio.onchange = () => choose(clip);
-    return make("label", {}, radio, clip ? `${clip.name} (${clip.duration.toFixed(2)} s)` : "Rest pose");
+    const words = clip ? [`${clip.name} `, make("small", {}, `(${clip.duration.toFixed(2)} s)`)] : ["Rest pose"];
+    return make("label", {}, radio, ...words);
   });
   byId("clips", HTMLElement).replaceChildren(...labels);
   choose(first);

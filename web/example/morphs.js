@@ -2,6 +2,8 @@
 
 import { byId, make } from "./elements.js";
 
+/** @typedef {{ weights: number[], target: number }} Morph A place in a mesh's morph weights. */
+
 const section = byId("morphs", HTMLDetailsElement);
 
 /**
@@ -10,45 +12,43 @@ const section = byId("morphs", HTMLDetailsElement);
  * @param {import("./player.js").Player} player
  */
 export function bindMorphs(rig, player) {
-  /** @type {(() => void)[]} */
-  const updates = [];
-  const groups = [...morphedNodes(rig)].map(([node, meshes]) => {
-    const weightsOfMeshes = meshes.map((mesh) => mesh.morphTargetInfluences ?? []);
-    const [weights] = weightsOfMeshes;
-    const names = new Map(Object.entries(meshes[0].morphTargetDictionary ?? {}).map(([name, at]) => [at, name]));
-    const rows = weights.map((_, target) => {
-      const slider = make("input", { type: "range", min: "0", max: "1", step: "0.01" });
-      const shown = make("span", { ariaHidden: "true" });
-      slider.oninput = () => player.holdMorph(weightsOfMeshes, target, slider.valueAsNumber);
-      updates.push(() => {
-        slider.valueAsNumber = weights[target];
-        shown.textContent = weights[target].toFixed(2);
-      });
-      return make("label", {}, make("span", {}, names.get(target) || String(target)), slider, shown);
-    });
-    return make("fieldset", {}, make("legend", {}, rig.artifact.nodes[node].name ?? `node ${node}`), ...rows);
+  const rows = [...morphsByName(rig)].map(([name, morphs]) => {
+    const slider = make("input", { type: "range", min: "0", max: "1", step: "0.01" });
+    const shown = make("span", { ariaHidden: "true" });
+    slider.oninput = () => player.holdMorphs(morphs, slider.valueAsNumber);
+    return { morphs, slider, shown, label: make("label", {}, make("span", {}, name), slider, shown) };
   });
-  byId("morph-sliders", HTMLElement).replaceChildren(...groups);
+  byId("morph-sliders", HTMLElement).replaceChildren(...rows.map(({ label }) => label));
   byId("reset-morphs", HTMLButtonElement).onclick = () => player.releaseMorphs();
-  section.hidden = !groups.length;
+  section.hidden = !rows.length;
   section.open = !rig.animations.length;
   section.ontoggle = show;
 
   function show() {
-    if (section.open) for (const update of updates) update();
+    for (const { morphs, slider, shown } of section.open ? rows : []) {
+      const weight = morphs.map(({ weights, target }) => weights[target]).find(Boolean) ?? 0;
+      slider.valueAsNumber = weight;
+      shown.textContent = weight.toFixed(2);
+    }
   }
   return show;
 }
 
 /**
- * The meshes of each node that has morph targets. They share its weights.
+ * Targets with one name are one shape, such as a smile in both the face and the teeth.
  * @param {import("rigc/three").Rig} rig
  */
-function morphedNodes({ artifact, meshes }) {
-  /** @type {Map<number, import("three").Mesh[]>} */
-  const nodes = new Map();
+function morphsByName({ artifact, meshes, nodes }) {
+  /** @type {Map<string, Morph[]>} */
+  const morphs = new Map();
   for (const [draw, { node }] of artifact.draws.entries()) {
-    if (meshes[draw].morphTargetInfluences?.length) nodes.set(node, [...(nodes.get(node) ?? []), meshes[draw]]);
+    const { morphTargetInfluences: weights = [], morphTargetDictionary = {} } = meshes[draw];
+    const names = new Map(Object.entries(morphTargetDictionary).map(([name, target]) => [target, name]));
+    for (const target of weights.keys()) {
+      const given = names.get(target); // three.js names a target without a name by its index.
+      const name = given && given !== String(target) ? given : `${nodes[node]?.name} ${target}`;
+      morphs.set(name, [...(morphs.get(name) ?? []), { weights, target }]);
+    }
   }
-  return nodes;
+  return morphs;
 }

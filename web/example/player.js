@@ -41,6 +41,7 @@ export class Player {
   choose(clip) {
     this.clip = clip;
     this.time = 0;
+    this.paused = false;
     this.#restart();
   }
 
@@ -83,12 +84,11 @@ export class Player {
   }
 
   /**
-   * @param {number[][]} weightsOfMeshes
-   * @param {number} target
+   * @param {import("./morphs.js").Morph[]} morphs
    * @param {number} weight
    */
-  holdMorph(weightsOfMeshes, target, weight) {
-    for (const weights of weightsOfMeshes) {
+  holdMorphs(morphs, weight) {
+    for (const { weights, target } of morphs) {
       this.#held.set(weights, Object.assign(this.#held.get(weights) ?? [], { [target]: weight }));
     }
     this.seek(this.time);

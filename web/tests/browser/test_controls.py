@@ -103,6 +103,16 @@ def test_a_morph_slider_follows_the_clip_until_it_is_moved(page, browser):
     assert (page.view()[1].sum(), page.text("#morph-sliders label")) == (thin, "bulge0.00")
 
 
+def test_morphs_of_one_name_share_a_slider(page, browser):
+    gltf = rigs.crate(clip=False)
+    gltf.node("twin", mesh=0)
+    page.drop_compiled(gltf)
+    assert browser.texts("#morph-sliders label") == ["tall0.00", "lean0.00"]
+    del gltf.json["meshes"][0]["extras"]
+    page.drop_compiled(gltf)
+    assert browser.texts("#morph-sliders span:first-child") == ["crate 0", "crate 1", "twin 0", "twin 1"]
+
+
 def test_the_skeleton_shows_through_the_mesh(page, browser):
     page.drop_compiled(rigs.limb(3))
     plain, limb = page.view()
@@ -147,6 +157,7 @@ def test_root_motion_is_put_back(page, browser):
     browser.click("label", "Root motion")
     assert pixels_crossed() > 50
     browser.click("label", "Root motion")
+    page.seek(0)
 
 
 def test_a_level_of_detail_is_chosen(page, browser):

@@ -17,7 +17,7 @@ EXPLORER = outside.ROOT / "examples" / "explorer.glb"
 IN_OUT = ["out/props/crate.rig", *(f"out/z/{number}.rig" for number in range(101))]
 LISTED = "[...document.getElementById('artifacts').options].map((option) => option.text)"
 
-needs_dragged_folders = pytest.mark.skipif(IN_FIREFOX, reason="Firefox's remote control cannot drag a folder")
+needs_folders = pytest.mark.skipif(IN_FIREFOX, reason="Firefox's remote control can neither drag nor pick a folder")
 
 
 def share_of(pixels, more, less):
@@ -84,7 +84,7 @@ def out(tmp_path):
     return out
 
 
-@needs_dragged_folders
+@needs_folders
 def test_folders_are_dropped(page, out):
     page.drop(golden.artifact_path("external_images"), out / "images")
     assert (page.text("h1"), page.browser.texts(".failed, #artifacts")) == ("external_images.rig", [])
@@ -96,6 +96,7 @@ def test_folders_are_dropped(page, out):
     assert "is a .rig file" in page.text(".failed")
 
 
+@needs_folders
 def test_a_folder_is_picked(page, out):
     page.opening(page.browser.pick, "#folder", out)
     assert (page.browser.texts(".failed"), page.browser.evaluate(LISTED)) == ([], IN_OUT)
@@ -154,7 +155,7 @@ def test_an_older_browser_on_plain_http(page):
     assert shows_the_checks(page)
 
 
-@needs_dragged_folders
+@needs_folders
 def test_a_browser_without_file_handles_reads_a_dropped_folder_too(page, out):
     """Chromium does so only for a page from a server."""
     handler = partial(SimpleHTTPRequestHandler, directory=outside.ROOT / "web" / "example")
