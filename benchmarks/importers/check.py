@@ -48,11 +48,13 @@ class Case:
             self.samples += [(clip, self._player.duration(clip) * random.random()) for _ in range(TIMES)]
 
     def add_source(self):
-        """As one file without compression, which glTF-Transform makes of it."""
+        """As one file. Where --fit moves vertices, the repaired model stands in for it."""
         file = self.files["source"] = self.files["plain"].with_suffix(".source.glb")
-        subprocess.run(
-            [TOOLS / "node_modules/.bin/gltf-transform", "copy", self.path, file], check=True, capture_output=True
-        )
+        if any(repair.distance for repair in self._player.model.provenance.repairs):
+            file.write_bytes(rigc.compile_model(self.path, OPTIONS | {"glb": "plain"}).glb)
+        else:
+            command = [TOOLS / "node_modules/.bin/gltf-transform", "copy", self.path, file]
+            subprocess.run(command, check=True, capture_output=True)
         file.write_bytes(with_numbered_clips(file.read_bytes()))
 
     def poses(self, name=None):

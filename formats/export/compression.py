@@ -52,7 +52,8 @@ def _in_whole_bytes(rows: Array) -> bytes:
     whole = count // block * block
     rest = np.pad(zigzags[whole:], ((0, (whole - count) % _GROUP), (0, 0)))
     blocks = _blocks(zigzags[:whole].reshape(-1, block, stride)) + _blocks(rest[None])
-    return _VERSION_0 + blocks + rows[0].tobytes().rjust(_TAIL_BYTES, b"\0")
+    first_row: bytes = rows[0].tobytes()
+    return _VERSION_0 + blocks + first_row.rjust(_TAIL_BYTES, b"\0")
 
 
 def _blocks(zigzags: Array) -> bytes:

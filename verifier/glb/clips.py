@@ -93,6 +93,6 @@ def _tracks(animation: Object, owners: Mapping[int, int], kept_nodes: int) -> li
 def _root_path(animation: Object) -> tuple[RootPath, Any]:
     """Also returns the animation's extras without it. Where those are no object, it is in the first sampler's."""
     extras = animation.get("extras")
-    holder = extras if isinstance(extras, dict) else animation["samplers"][0]["extras"]
+    holder: Object = extras if isinstance(extras, dict) else animation["samplers"][0]["extras"]
     path = RootPath(*(np.array(holder[_ROOT_MOTION][name], np.float32) for name in RootPath._fields))
     return path, {key: value for key, value in holder.items() if key != _ROOT_MOTION} if holder is extras else extras
