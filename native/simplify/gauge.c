@@ -5,12 +5,42 @@
 
 enum { RUN = 1024 }; // Probes that go through the poses together, so that their points stay in the processor's cache.
 enum { SWEEP = 8 };  // Pieces that a probe's range is cut into.
-static const float NEAR_PEAK = 0.64F; // Of the squared floor: a place beside which the floor may be passed.
+static const float SAME_STRETCH = 1e-8F; // The squared share by which a product of two axes may change.
+static const float NEAR_PEAK = 0.64F;    // Of the squared floor: a place beside which the floor may be passed.
+
+// Whether a matrix stretches alike in all poses.
+static bool keeps_lengths(const RigPosedMesh* mesh, size_t matrix) {
+    float first[3][3];
+    for (size_t block = 0; block < mesh->blocks; block++) {
+        const Eight* m = (const Eight*)mesh->palettes + 12 * (block * mesh->matrices + matrix);
+        for (int i = 0; i < 3; i++) {
+            for (int j = i; j >= 0; j--) {
+                Eight product = m[i] * m[j] + m[4 + i] * m[4 + j] + m[8 + i] * m[8 + j];
+                if (block == 0) first[i][j] = product[0];
+                Eight change = product - first[i][j];
+                if (!eight_within(change * change, SAME_STRETCH * first[i][i] * first[j][j])) return false;
+            }
+        }
+    }
+    return true;
+}
 
 void gauge_start(Gauge* gauge, Reduction* reduction) {
+    const RigPosedMesh* mesh = reduction->mesh;
     gauge->reduction = reduction;
-    gauge->posed = scratch_take(&reduction->scratch, reduction->mesh->points, sizeof(Places));
-    gauge->blocks = scratch_nones(&reduction->scratch, reduction->mesh->points);
+    gauge->posed = scratch_take(&reduction->scratch, mesh->points, sizeof(Places));
+    gauge->blocks = scratch_nones(&reduction->scratch, mesh->points);
+    gauge->carriers = scratch_nones(&reduction->scratch, mesh->points);
+    bool* is_rigid = scratch_take(&reduction->scratch, mesh->matrices, sizeof(bool));
+    if (reduction->scratch.failed) return;
+    for (size_t matrix = 0; matrix < mesh->matrices; matrix++) is_rigid[matrix] = keeps_lengths(mesh, matrix);
+    for (size_t point = 0; point < mesh->points; point++) {
+        const float* weights = mesh->weights + RIG_INFLUENCES * point;
+        bool alone = weights[0] == 1 && mesh->delta_starts[point] == mesh->delta_starts[point + 1];
+        for (int lane = 1; lane < RIG_INFLUENCES; lane++) alone = alone && weights[lane] == 0;
+        int32_t slot = mesh->slots[RIG_INFLUENCES * point];
+        if (alone && is_rigid[slot]) gauge->carriers[point] = slot;
+    }
 }
 
 static inline const Places* place_of(Gauge* gauge, int32_t point, int32_t block) {
@@ -95,16 +125,46 @@ static float square_beyond_foot(Gauge* gauge, Probe* probe, const Places* place,
     return probe->high > 0 ? larger(square, sweep(gauge, probe, block, larger(square, floor))) : square;
 }
 
+static inline bool is_near_foot(Gauge* gauge, const Probe* probe, const Places* place, int32_t block, float floor) {
+    Places gap = places_minus(*place, place_at(gauge, &probe->foot, block));
+    return eight_within(places_dot(gap, gap), floor);
+}
+
 // The largest squared distance in a block of poses. Anything up to `floor` may stand for a smaller one.
 static inline float square_in_block(Gauge* gauge, Probe* probe, int32_t block, float floor) {
-    Places place = place_at(gauge, &probe->spot, block),
-           gap = places_minus(place, place_at(gauge, &probe->foot, block));
-    return eight_within(places_dot(gap, gap), floor) ? 0 : square_beyond_foot(gauge, probe, &place, block, floor);
+    Places place = place_at(gauge, &probe->spot, block);
+    return is_near_foot(gauge, probe, &place, block, floor) ? 0
+                                                            : square_beyond_foot(gauge, probe, &place, block, floor);
+}
+
+// Whether a probe is within `floor` of a foot that moves with it as one, so that no further pose can part them.
+static bool is_settled(Gauge* gauge, const Probe* probe, float floor) {
+    int32_t carrier = gauge->carriers[probe->spot.points[0]];
+    if (carrier == NONE) return false;
+    for (int k = 0; k < 3; k++) {
+        if (gauge->carriers[probe->spot.points[k]] != carrier) return false;
+        if (gauge->carriers[probe->foot.points[k]] != carrier) return false;
+    }
+    Places place = place_at(gauge, &probe->spot, 0);
+    return is_near_foot(gauge, probe, &place, 0, floor);
+}
+
+// Moves the settled probes to the end, and returns how many others there are.
+static size_t set_aside_settled(Gauge* gauge, Probe* probes, size_t count, float floor) {
+    size_t open = 0;
+    for (size_t at = 0; at < count; at++) {
+        if (is_settled(gauge, &probes[at], floor)) continue;
+        Probe probe = probes[at];
+        probes[at] = probes[open];
+        probes[open++] = probe;
+    }
+    return open;
 }
 
 bool gauge_passes(Gauge* gauge, Probe* probes, size_t count, const int32_t* blocks, size_t block_count, float limit) {
     float most = limit * limit;
     for (size_t turn = 0; turn <= block_count; turn++) {
+        if (turn == 1) count = set_aside_settled(gauge, probes, count, most);
         for (size_t at = 0; at < count; at++) {
             if (square_in_block(gauge, &probes[at], turn ? blocks[turn - 1] : 0, most) > most) return false;
         }
@@ -112,19 +172,25 @@ bool gauge_passes(Gauge* gauge, Probe* probes, size_t count, const int32_t* bloc
     return true;
 }
 
+// Returns the largest squared distance up to `most`, or `worst` if that is larger.
+static float measure_block(Gauge* gauge, Probe* probes, size_t count, int32_t block, float worst, float most) {
+    for (Probe* probe = probes; probe < probes + count; probe++) {
+        float floor = larger(probe->square, worst), square = square_in_block(gauge, probe, block, floor);
+        if (square <= floor) continue;
+        probe->square = square;
+        probe->block = block;
+        if (square <= most) worst = square;
+    }
+    return worst;
+}
+
 float gauge_measure(Gauge* gauge, Probe* probes, size_t count, float least, float limit) {
-    float worst = least * least, most = limit * limit;
-    for (size_t first = 0; first < count; first += RUN) {
-        size_t end = first + RUN < count ? first + RUN : count;
-        for (int32_t block = 0; block < (int32_t)gauge->reduction->mesh->blocks; block++) {
-            for (Probe* probe = probes + first; probe < probes + end; probe++) {
-                float floor = probe->square > worst ? probe->square : worst;
-                float square = square_in_block(gauge, probe, block, floor);
-                if (square <= floor) continue;
-                probe->square = square;
-                probe->block = block;
-                if (square <= most) worst = square;
-            }
+    if (!count) return least;
+    float most = limit * limit, worst = measure_block(gauge, probes, count, 0, least * least, most);
+    size_t open = set_aside_settled(gauge, probes, count, worst);
+    for (size_t first = 0; first < open; first += RUN) {
+        for (int32_t block = 1; block < (int32_t)gauge->reduction->mesh->blocks; block++) {
+            worst = measure_block(gauge, probes + first, open - first < RUN ? open - first : RUN, block, worst, most);
         }
     }
     return sqrtf(worst);

@@ -8,10 +8,14 @@ typedef struct {
     const Reduction* reduction;
     Places* posed;   // By point,
     int32_t* blocks; // in this block of poses.
+    int32_t*
+        carriers; // By point: the one matrix that moves it, if that keeps all lengths from pose to pose; else NONE.
 } Gauge;
 
 // Test the reduction's scratch afterwards.
 void gauge_start(Gauge* gauge, Reduction* reduction);
+
+// The next two reorder the probes.
 
 // Whether every probe is within `limit` in the first block of poses and in the listed ones.
 bool gauge_passes(Gauge* gauge, Probe* probes, size_t count, const int32_t* blocks, size_t block_count, float limit);
