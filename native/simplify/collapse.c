@@ -27,6 +27,23 @@ static size_t place_in(const int32_t* items, size_t count, int32_t item) {
     return at;
 }
 
+static void sort_targets(Fan* fan, const float* positions) {
+    float squares[2 * MOST_AROUND];
+    for (size_t at = 0; at < fan->targets; at++) {
+        int32_t target = fan->ring[at];
+        Vector way =
+            vector_minus(vector_at(positions + 3 * (size_t)target), vector_at(positions + 3 * (size_t)fan->point));
+        float square = vector_dot(way, way);
+        size_t place = at;
+        for (; place && square < squares[place - 1]; place--) {
+            squares[place] = squares[place - 1];
+            fan->ring[place] = fan->ring[place - 1];
+        }
+        squares[place] = square;
+        fan->ring[place] = target;
+    }
+}
+
 bool fan_around(Fan* fan, const Reduction* reduction, int32_t point) {
     const Triangles* left = &reduction->left;
     if (reduction->mesh->locked[point]) return false;
@@ -55,6 +72,7 @@ bool fan_around(Fan* fan, const Reduction* reduction, int32_t point) {
     fan->on_border = fan->targets > 0;
     if (fan->targets > 2) return false; // Several borders meet here.
     if (!fan->on_border) fan->targets = fan->neighbours;
+    sort_targets(fan, reduction->mesh->positions);
     return fan->count > 0;
 }
 

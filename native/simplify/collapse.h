@@ -10,7 +10,7 @@ typedef struct {
     int32_t point;
     size_t count, neighbours, targets;
     int32_t corners[MOST_AROUND];
-    int32_t ring[2 * MOST_AROUND]; // The neighbours. The first `targets` of them are those that it may go to.
+    int32_t ring[2 * MOST_AROUND]; // The neighbours. It may go to the first `targets`, of which the nearest is first.
     bool on_border, on_seam;
 } Fan;
 

@@ -255,6 +255,19 @@ static void start_listing(Prober* prober, int32_t step) {
     prober->step = step;
 }
 
+void probe_moved_vertices(Prober* prober) {
+    const Reduction* reduction = prober->reduction;
+    start_listing(prober, (int32_t)reduction->steps.count - 1);
+    const Step* step = step_at(reduction, prober->step);
+    for (int32_t at = step->first_move; at < step->first_move + step->moves; at++) {
+        int32_t sample = ((const Move*)reduction->moves.items)[at].sample, home = reduction->samples.owner[sample];
+        if (sample >= (int32_t)reduction->mesh->vertices) continue;
+        int32_t point = reduction->mesh->point_of[sample];
+        Probe probe = {.spot.points = {point, point, point}, .own = reduction->first_use[sample], .is_on_full = true};
+        add_probe(prober, probe, 0, 0, home, home);
+    }
+}
+
 void probe_step(Prober* prober) {
     const Reduction* reduction = prober->reduction;
     start_listing(prober, (int32_t)reduction->steps.count - 1);

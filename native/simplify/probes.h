@@ -39,6 +39,9 @@ typedef struct {
 // Test the reduction's scratch afterwards, and free the items of `probes` at the end.
 void prober_start(Prober* prober, Reduction* reduction);
 
+// Lists only the vertices that the latest step has given another home, which is where most steps fail that do.
+void probe_moved_vertices(Prober* prober);
+
 // Lists the probes that the latest step bears on.
 void probe_step(Prober* prober);
 

@@ -7,10 +7,11 @@
 enum {
     WATCHED = 4,      // Blocks of poses that a point remembers having failed in.
     MOST_BLOCKS = 32, // In which a collapse is tried.
-    RETRIES = 8,      // Rounds after which what is taken back stays so.
+    RETRIES = 4,      // Rounds after which what is taken back stays so.
 };
 static const float LENGTH_COST = 0.01F; // Short ways go first, which keeps triangles even where the surface is flat.
-static const float SAFE = 0.25F;        // Of the limit: an error so small that the collapse is not probed at once.
+static const float SLIGHT = 0.15F;      // Of the limit: a cost so small that no cheaper collapse is looked for.
+static const float SAFE = 0.35F;        // Of the limit: an error so small that the collapse is not probed at once.
 
 typedef struct {
     Reduction reduction;
@@ -39,10 +40,10 @@ static void reconsider_step(Simplifier* simplifier, int32_t step, float cost) {
     }
 }
 
-// Finds the point's cheapest target. The cost is infinite if it has none.
+// Finds the point's cheapest target, or a slight one. The cost is infinite if it has none.
 static float weigh(Simplifier* simplifier, const Fan* fan) {
     float least = INFINITY, limit = simplifier->limit;
-    for (size_t at = 0; at < fan->targets; at++) {
+    for (size_t at = 0; at < fan->targets && least > SLIGHT * limit; at++) {
         Collapse* collapse = simplifier->collapse;
         if (!collapse_plan(collapse, &simplifier->reduction, fan, fan->ring[at], limit)) continue;
         float extra = LENGTH_COST * collapse->length, bound = least - extra < limit ? least - extra : limit;
@@ -83,8 +84,11 @@ static bool try_collapse(Simplifier* simplifier, const Fan* fan, int32_t target,
     int32_t blocks[MOST_BLOCKS];
     size_t block_count = list_blocks(blocks, simplifier, fan);
     Pile* probes = &simplifier->prober.probes;
-    probe_step(&simplifier->prober);
-    if (gauge_passes(&simplifier->gauge, probes->items, probes->count, blocks, block_count, limit)) return true;
+    probe_moved_vertices(&simplifier->prober);
+    if (gauge_passes(&simplifier->gauge, probes->items, probes->count, blocks, block_count, limit)) {
+        probe_step(&simplifier->prober);
+        if (gauge_passes(&simplifier->gauge, probes->items, probes->count, blocks, block_count, limit)) return true;
+    }
     reduction_cancel(reduction);
     return false;
 }
