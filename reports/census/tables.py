@@ -92,7 +92,7 @@ def detail_tables(asset: AssetResult, details: "Details", format_name: str) -> l
 def accuracy_text(details: "Details") -> str:
     accuracy = details.accuracy
     if accuracy is None:
-        return "exact"
+        return "the vertices that are left are exact" if details.full_triangles else "exact"
     place = "at rest or in a probe pose"
     if accuracy.clip is not None:
         place = f"in clip {details.clips[accuracy.clip].name or accuracy.clip!r} at {accuracy.seconds:.3g} s"
@@ -125,6 +125,7 @@ def _facts(asset: AssetResult, details: "Details") -> list[tuple[str, str]]:
         **({"GLB bytes": shown("glb_bytes")} if asset.glb_bytes else {}),
         "GPU bytes": f"{shown('gpu_bytes')}, of which textures {shown('texture_bytes')}",
         "engine bytes": f"{shown('engine_bytes')}, uploaded by RigLoader",
+        "simplified": _simplified_text(details),
         "measured error": accuracy_text(details),
         "repairs": ", ".join(repairs),
         "edits": "; ".join(map(str, details.edits)),
@@ -158,6 +159,14 @@ def _branches(joints: "Sequence[JointRow]") -> list[str]:
         branches.append(stem + ("└ " if last else "├ ") if joint.depth else "")
         stems[joint.node] = stem + ("  " if last else "│ ") if 0 < joint.depth < _DEEPEST_INDENT else stem
     return branches
+
+
+def _simplified_text(details: "Details") -> str | None:
+    if not details.full_triangles:
+        return None
+    return (
+        f"from {details.full_triangles:,} triangles, moving the surface by {format_distance(details.levels[0].error)}"
+    )
 
 
 def _levels(details: "Details") -> Table:

@@ -23,6 +23,7 @@ def test_levels_from_the_config_are_built_listed_compared_and_verified(tmp_path,
     assert int(level[1]) < int(mesh[1]) == 2 + 168
     assert float(mesh[2]) == (2 + 168) / (128 + 168)
     assert 0.25 < float(level[4]) <= 0.5
+    assert "from 296 triangles" in rigc("inspect out/props.rig")
     assert f"triangles none → {level[1]}" in rigc("diff plain/props.rig out/props.rig")
     (asset,) = json.loads(rigc("verify out --no-render -j1 --format json"))["assets"]
     assert [each["triangles"] for each in asset["details"]["levels"]] == [int(mesh[1]), int(level[1])]

@@ -104,6 +104,7 @@ ARTIFACTS = {
     ),
     "trimmed": ("laden_limb", {"prune": True, "merge_draws": True, "prune_nodes": True}),
     "repaired": ("needy_limb", {"fit": True}),
+    "simplified": ("dancer", {"simplify": "0.2%", "lods": ("1%", "3%")}),
     "tolerance_every_codec": ("dancer", {"tolerance": "0.05%", "collision": True}),
     "tolerance_fine": ("dancer", {"tolerance": "5um"}),
     "tolerance_wide": ("long_chain", {"tolerance": "1mm", "profile": "wide"}),
