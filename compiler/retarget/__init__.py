@@ -18,11 +18,12 @@ from ..errors import Refusal
 from . import findings as say
 from .figure import Figure
 from .following import follow_clips
+from .ground import only_rest_apart
 from .pairing import Pairs, pair_joints
 from .plan import Limb, plan_creature, plan_humanoid
 from .rotations import rotation_of
 from .tracks import overlaid
-from .twins import copy_clips, find_twins, skewed_joints
+from .twins import copy_clips, find_twins, on_one_floor, skewed_joints
 
 _LEAST_SHARE = 0.5  # Of the joints of either rig, that must have a partner unless both are humanoids.
 
@@ -72,6 +73,8 @@ def _retarget(
     blended: list[int] = []
     for pairs in (pairing.by_name, pairing.by_part):
         if twins := find_twins(ours, theirs, pairs):
+            if pairing.sides and twins.placement[:, 3].any() and only_rest_apart(pairing.sides):
+                twins = on_one_floor(ours, twins, pairing.sides[0].stance.up)
             tables, turn = copy_clips(ours, theirs, twins), rotation_of(twins.placement)
             limbs = _bones(ours, dict(zip(twins.nodes.tolist(), twins.partners.tolist(), strict=True)))
             if skewed := skewed_joints(theirs, twins):

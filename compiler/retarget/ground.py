@@ -66,7 +66,15 @@ def find_ground(ours: Side, theirs: Side, offsets: dict[int, Floats], scale: flo
         our_contacts, their_contacts = _with_joints(ours, our_soles), _with_joints(theirs, their_soles)
     both_stand = ours.stance.is_neutral and theirs.stance.is_neutral
     our_footing, their_footing = _footing(ours, our_contacts, both_stand), _footing(theirs, their_contacts, both_stand)
-    return Ground(ours.body.roles[HIPS], our_footing, _on_its_clips_floor(theirs, their_footing), lift)
+    our_footing, their_footing = _on_its_clips_floor(ours, our_footing), _on_its_clips_floor(theirs, their_footing)
+    return Ground(ours.body.roles[HIPS], our_footing, their_footing, lift)
+
+
+def only_rest_apart(sides: tuple[Side, Side]) -> bool:
+    """Whether both figures walk on the plane through their origin, though one of them rests above or below it."""
+    resting = [_footing(side, _with_joints(side, _soles(side, _skin(side))), both_stand=True) for side in sides]
+    walking = map(_on_its_clips_floor, sides, resting)
+    return not all(map(_is_at_zero, sides, resting)) and all(map(_is_at_zero, sides, walking))
 
 
 def _skin(side: Side) -> Points:
@@ -144,16 +152,23 @@ def _footing(side: Side, contacts: Points, both_stand: bool) -> Footing:
     return Footing(thighs, stance.up, beside + floor * stance.up, contacts)
 
 
+def _seat_height(side: Side, footing: Footing) -> float:
+    return float(dot(footing.seat(side.stance.worlds[None])[0], footing.up))
+
+
+def _is_at_zero(side: Side, footing: Footing) -> bool:
+    return bool(abs(dot(footing.origin, footing.up)) <= _ON_THE_FLOOR * abs(_seat_height(side, footing)))
+
+
 def _on_its_clips_floor(side: Side, footing: Footing) -> Footing:
     """Some files rest with their hips at the origin, while their clips walk on the plane through it."""
     model, floor = side.body.figure.model, float(dot(footing.origin, footing.up))
-    height = float(dot(footing.seat(side.stance.worlds[None])[0], footing.up))
-    if abs(floor) <= _ON_THE_FLOOR * height:
+    if _is_at_zero(side, footing) or not len(model.clips):
         return footing
     seconds = np.outer([clip.duration for clip in model.clips.records], np.arange(_FLOOR_SAMPLES) / _FLOOR_SAMPLES)
     animator, clips = Animator(model), np.arange(len(model.clips)).repeat(_FLOOR_SAMPLES)
     worlds = animator.worlds(animator.locals(Instants.in_clips(clips, seconds.ravel())))[:, :, :3]
     level = float(np.median(footing.lowest(worlds).reshape(seconds.shape).min(axis=1))) + floor
-    if abs(level) > _ON_THE_FLOOR * height:
+    if abs(level) > _ON_THE_FLOOR * _seat_height(side, footing):
         return footing
     return Footing(footing.thighs, footing.up, across(footing.origin, footing.up), footing.contacts)

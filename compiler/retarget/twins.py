@@ -17,6 +17,7 @@ from .figure import Figure
 from .pairing import Pairs
 from .rotations import (
     frame,
+    inverted,
     inverted_affine,
     length,
     placed,
@@ -85,6 +86,16 @@ def find_twins(ours: Figure, theirs: Figure, pairs: Pairs) -> Twins | None:
         if (determinants(before) > 0).all() and (determinants(after) > 0).all():
             return Twins(placement, nodes, partners, before, after)
     return None
+
+
+def on_one_floor(ours: Figure, twins: Twins, up: Floats) -> Twins:
+    """Without the rise from one rest pose to the other. It is in the tracks of the topmost joints alone."""
+    drop = -up * dot(twins.placement[:, 3], up)
+    is_top = ours.nearest_above(np.isin(np.arange(len(ours)), twins.nodes))[twins.nodes] < 0
+    parents = np.concatenate([ours.rest, [_UNCHANGED]])[ours.parents[twins.nodes[is_top]]]
+    before = twins.before.copy()
+    before[is_top, :, 3] += turned(inverted(parents), drop)
+    return twins._replace(before=before)
 
 
 def _hang_alike(ours: Figure, theirs: Figure, nodes: Ints, partners: Ints) -> bool:

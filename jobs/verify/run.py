@@ -180,6 +180,10 @@ def closing_note(report: Report) -> str:
     repaired = max(posed, key=lambda asset: _repair(asset.details)[0])
     metres, repair = _repair(repaired.details)
     note = f"{note}; {_worst(worst.details)}{of(worst)}" + (f"; {repair}{of(repaired)}" if metres else "")
+    if pairs := [(pair, asset) for asset in posed for pair in asset.details.get("pairs", ())]:
+        pair, body = max(pairs, key=lambda each: each[0]["distance"])
+        distance, played = format_distance(pair["distance"]), f"{shown_name(body)} with {pair['library']}"
+        note += f"; in {counted(len(pairs), 'pair')}, worst vertex {distance} of {played}"
     if glbs := [asset for asset in posed if asset.details.get("glb", {}).get("poses")]:
         worst = max(glbs, key=lambda asset: asset.details["glb"]["worst_vertex"]["distance"])
         note += f"; in {counted(len(glbs), 'GLB')}, {_worst(worst.details['glb'])}{of(worst)}"

@@ -134,11 +134,19 @@ def test_the_lowest_point_is_where_the_donors_is():
     assert ours.positions()[..., 1].min(axis=1) == pytest.approx(theirs.positions()[..., 1].min(axis=1), abs=0.005)
 
 
-def test_a_donor_that_rests_below_its_floor_does_not_float():
-    donor = replace(MIXAMO, armature=np.eye(4), mesh=False, skin=False).gltf()
-    donor.json["nodes"][1]["translation"] = [0, 0, 0]
-    own, retargeted = played(READY_PLAYER_ME, donor)
-    assert np.abs(own.node_worlds - retargeted.node_worlds)[:, 1, :3, 3].max() < 0.09
+def sunk(human):
+    """Its hips rest at the origin, and its clip walks on the floor through it."""
+    gltf = human.gltf()
+    gltf.json["nodes"][1]["translation"] = [0, 0, 0]
+    return gltf
+
+
+@pytest.mark.parametrize(("character", "metres"), [(READY_PLAYER_ME, 0.09), (MIXAMO, 1e-5)], ids=["other", "same"])
+def test_a_rig_that_rests_below_its_floor_neither_floats_nor_sinks(character, metres):
+    donor = replace(MIXAMO, mesh=False, skin=False)
+    for pair in ((character, sunk(donor)), (sunk(character), donor), (sunk(character), sunk(donor))):
+        own, retargeted = played(*pair)
+        assert np.abs(own.node_worlds - retargeted.node_worlds)[:, 1, :3, 3].max() < metres
 
 
 def test_steps_stay_steps_on_another_rig():

@@ -1,6 +1,7 @@
 """Libraries of clips: rounded for their bodies, compiled again with them, and verified in pairs."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -77,6 +78,8 @@ def test_each_pair_keeps_the_tolerance(project):
     pairs = {asset["source"]: asset["details"].get("pairs") for asset in report["assets"]}
     assert (pairs["big.glb"][0]["library"], pairs["crate.glb"]) == ("moves.rig", None)
     assert TOLERANCE / 4 < pairs["big.glb"][0]["distance"] < TOLERANCE
+    summary = " ".join(project.run("verify", "out", "--no-render").stdout.split())
+    assert re.search(r"in 2 pairs, worst vertex 0\.\d+ mm of big\.glb with moves\.rig", summary)
 
 
 def test_a_library_is_compiled_again_with_its_bodies_and_with_nothing_else(project):
