@@ -33,6 +33,7 @@ _MOST_PER_GAP = 64
 _BATCH_SLOTS = 100_000  # Nodes × poses held at once.
 _STILL = 1e-6  # Between keys that count as equal: of a quaternion, or as a share of a bone.
 _NEAR_ENOUGH = 0.99996  # The dot product of two quaternions that are 1° apart.
+_EVEN_SCALE = 1e-3
 _WORLD = np.eye(4)[:3]
 
 
@@ -119,6 +120,8 @@ class _Follower:
         self.rest = compose(ours.nodes.translations, ours.nodes.rotations, ours.nodes.scales)
         self.signs = np.where(ours.nodes.scales < 0, -1.0, 1.0)
         self.rest_turns = matrices_of(ours.nodes.rotations) * self.signs[:, None, :]
+        sizes = np.abs(ours.nodes.scales[self.order])
+        self.is_skewed = bool((np.ptp(sizes, axis=1) > _EVEN_SCALE * sizes.max(axis=1)).any())
         self.limbs = {limb.start: limb for limb in plan.limbs}
         stance = plan.ours.worlds
         # Where each carried joint is held, in its carrier's space.
@@ -131,6 +134,8 @@ class _Follower:
         signs = np.broadcast_to(np.where(self.theirs.nodes.scales < 0, -1.0, 1.0), state.scales.shape)
         their_turns = animator.worlds(state._replace(scales=np.ascontiguousarray(signs)))[:, :, :3, :3]
         rotations = self._rotations(their_worlds, their_turns)
+        if self.is_skewed:
+            rotations = self._aimed_through_scales(rotations, their_worlds)
         slides = self._slides(their_worlds, state)
         worlds, translations = self._placed(rotations, slides, their_worlds, None)
         if ground := self.plan.ground:
@@ -152,8 +157,9 @@ class _Follower:
                     turns_of_mix = [product(their_turns[:, other], offset) for other, offset in mix]
                     turn = product(plan.turn, rotation_of(reduce(np.add, turns_of_mix)))
                 if limb := self.limbs.get(node):
-                    bone = their_worlds[:, limb.their_end, :, 3] - their_worlds[:, limb.their_start, :, 3]
-                    turn = product(swing(turned(turn, self._bone(limb)), turned(plan.turn, bone)), turn)
+                    world, bone = self._bone(limb)
+                    own = turned(transposed(rotation_of(world)), bone)
+                    turn = product(swing(turned(turn, own), self._wanted(limb, their_worlds)), turn)
             elif node in self.carriers:
                 turn = product(turns[self.carriers[node]], rotation_of(self.grips[node]))
             else:
@@ -162,11 +168,28 @@ class _Follower:
             turns[node], rotations[node] = turn, product(transposed(parent), turn) * self.signs[node]
         return rotations
 
-    def _bone(self, limb: Limb) -> Floats:
-        """In the axes of its first joint."""
+    def _aimed_through_scales(self, rotations: dict[int, Floats], their_worlds: Floats) -> dict[int, Floats]:
+        """An uneven scale bends every direction below it, so each limb is aimed again in its parent's space."""
+        aimed, scales = dict(rotations), self.ours.nodes.scales
+        linears: dict[int, Floats] = {-1: np.eye(3)}
+        for node in self.order:
+            parent = linears[int(self.ours.parents[node])]
+            if limb := self.limbs.get(node):
+                world, bone = self._bone(limb)
+                held = turned(aimed[node], turned(inverted(world), bone) * scales[node])
+                wanted = turned(inverted(parent), self._wanted(limb, their_worlds))
+                aimed[node] = product(swing(*np.nan_to_num([held, wanted], posinf=0, neginf=0)), aimed[node])
+            linears[node] = product(parent, aimed[node] * scales[node] if node in aimed else self.rest[node, :, :3])
+        return aimed
+
+    def _bone(self, limb: Limb) -> tuple[Floats, Floats]:
+        """The world matrix of its first joint before any clip, and the way from there to its second."""
         worlds = self.plan.ours.worlds if limb.end in self.carriers else self.ours.rest
-        bone = worlds[limb.end, :, 3] - worlds[limb.start, :, 3]
-        return turned(transposed(rotation_of(worlds[limb.start])), bone)
+        return worlds[limb.start], worlds[limb.end, :, 3] - worlds[limb.start, :, 3]
+
+    def _wanted(self, limb: Limb, their_worlds: Floats) -> Floats:
+        """(poses, 3): the donor's bone, in the character's world."""
+        return turned(self.plan.turn, their_worlds[:, limb.their_end, :, 3] - their_worlds[:, limb.their_start, :, 3])
 
     def _slides(self, their_worlds: Floats, state: Locals) -> dict[int, Floats]:
         """(poses, 3) in the character's world: how far each slider's partner is from its place on its parent."""

@@ -33,6 +33,7 @@ from .rotations import (
 from .tracks import Keys, clips_of
 
 _SAME_PLACE = 1e-3  # As a share of the rig's span.
+_SAME_SHAPE = 1e-2  # The stretch along any axis.
 _NOISE = 2e-6  # What float32 leaves of an identity, after a chain of products.
 _IN_A_LINE = 1e-2
 _EVEN_SCALE = 1e-3
@@ -83,7 +84,7 @@ def find_twins(ours: Figure, theirs: Figure, pairs: Pairs) -> Twins | None:
         their_parents = np.concatenate([their_pose, [_UNCHANGED]])[theirs.parents[partners]]
         before = _between(our_parents, multiply(placement, their_parents), span)
         after = _between(multiply(placement, their_pose[partners]), our_pose[nodes], span)
-        if (determinants(before) > 0).all() and (determinants(after) > 0).all():
+        if _keep_shapes(before) and _keep_shapes(after):
             return Twins(placement, nodes, partners, before, after)
     return None
 
@@ -96,6 +97,12 @@ def on_one_floor(ours: Figure, twins: Twins, up: Floats) -> Twins:
     before = twins.before.copy()
     before[is_top, :, 3] += turned(inverted(parents), drop)
     return twins._replace(before=before)
+
+
+def _keep_shapes(matrices: Floats) -> bool:
+    """Whether none mirrors or stretches. A key can only be turned, shifted and scaled evenly."""
+    stretches = matrices[..., :3] / scale_of(matrices)[:, None, None] - rotation_of(matrices)
+    return bool((determinants(matrices) > 0).all() and np.abs(stretches).max() <= _SAME_SHAPE)
 
 
 def _hang_alike(ours: Figure, theirs: Figure, nodes: Ints, partners: Ints) -> bool:

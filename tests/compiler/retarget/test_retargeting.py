@@ -200,6 +200,22 @@ def test_an_uneven_scale_is_kept_along_other_axes_or_reported():
     assert rigc.ModelSkeletonPlayer.create(result.artifact).sample(0, 1).scales[0] == pytest.approx([0.5, 2, 1])
 
 
+@pytest.mark.parametrize(("node", "scale"), [(0, [1, 1.5, 0.8]), (3, [1.6, 1, 1])], ids=["armature", "spine"])
+def test_limbs_point_right_below_an_uneven_scale(node, scale):
+    character = Human(arms_down=45, loose=LOOSE)
+    stretched = character.gltf()
+    stretched.json["nodes"][node]["scale"] = scale
+    (own, _), (_, retargeted) = played(character, MIXAMO), played(stretched, MIXAMO)
+    assert degrees_off(character, own, retargeted) < 1
+
+
+def test_a_joint_that_rests_stretched_stays_so_on_a_rig_that_is_otherwise_the_donors():
+    character, crown = Human(mesh=False, skin=False).gltf(), Human().node("crown")
+    character.json["nodes"][crown]["scale"] = [1, 2, 1]
+    _, retargeted = played(character, Human())
+    assert retargeted.scales[:, crown] == pytest.approx(np.tile([1, 2, 1], (len(SECONDS), 1)))
+
+
 def test_two_joints_may_follow_one():
     own, retargeted = played(READY_PLAYER_ME, MIXAMO, joint_map={"LeftForeArmTwist": "LeftForeArm"})
     assert degrees_turned(READY_PLAYER_ME, own, retargeted, ["forearm.L", "twist.L", "hand.L"]) < 1
