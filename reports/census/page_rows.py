@@ -119,10 +119,13 @@ def _panel(file: Listed, keys: Sequence[str]) -> str:
 
 
 def _accuracy_facts(details: "Details", error: str) -> dict[str, str]:
-    """The measured error is that of rounding alone, so a model that was repaired must not pass for exact."""
-    if moved := _furthest(details.repairs):
-        rounding = error if details.accuracy else "nothing is rounded"
-        error = f"{rounding}, but repairs moved vertices by up to {format_distance(moved)}"
+    """The measured error is that of rounding alone, so a model that was repaired or simplified is not "exact"."""
+    changes = {
+        "repairs moved vertices": _furthest(details.repairs),
+        "simplifying moved the surface": details.levels[0].error if details.levels else 0,
+    }
+    if moves := [f"{change} by up to {format_distance(metres)}" for change, metres in changes.items() if metres]:
+        error = f"{error if details.accuracy else 'nothing is rounded'}, but {' and '.join(moves)}"
     return {"repairs": "; ".join(map(_repair_text, details.repairs)), "measured error": error}
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
+from rigc import read_artifact
 from rigc.formats.errors import SetupError
 from rigc.formats.text import printable
 from rigc.jobs.review import inspection
@@ -211,6 +212,17 @@ def test_an_unfolded_row_hides_nothing_at_any_width(here, browser, page):
         assert not browser.evaluate(f"{inside}.some((each) => getComputedStyle(each).overflowY !== 'visible')")
     assert browser.evaluate("document.documentElement.scrollWidth") <= PHONE[0]
     assert browser.box(".asset")["height"] < PHONE[1] / 2  # The name and every figure.
+
+
+def test_levels_are_listed_and_a_simplified_model_is_not_exact(here, browser, page):
+    here.build({"a.glb": rigs.limb(clip=False, sides=48)}, "--simplify", "5mm", "--lods", "5cm")
+    model = read_artifact(here.folder / "out" / "a.rig").model
+    page("--no-pictures", "out")
+    browser.click(".name")
+    triangles = [str(len(each.triangles)) for each in (model.geometry, *model.geometry.levels)]
+    assert browser.texts(".panel td[data-label=triangles]") == triangles
+    assert len(triangles) == 2
+    assert "nothing is rounded, but simplifying moved the surface by up to " in browser.evaluate(TEXT)
 
 
 def test_an_html_name_gets_the_page_which_says_that_it_has_no_budgets(here, browser, page):

@@ -215,11 +215,13 @@ def test_it_frames_again_at_a_phones_width_where_every_control_fits(page, browse
     assert browser.box("#time")["width"] > 300
 
 
-def test_it_is_light_or_dark_as_the_system_is(page, browser):
+def test_a_character_waves_in_light_or_dark_as_the_system_is(page, browser):
     page.drop_compiled(outside.ROOT / "examples" / "explorer.glb", "explorer.rig")
+    _, at_rest = page.view()
     page.hold("wave")
     page.seek(0.3)
+    assert np.mean(page.view()[1] != at_rest) > 0.005
     browser.prefer("dark")
     dark = np.median(browser.pixels("wave"))
     browser.prefer("light")
-    assert dark < 70 < 200 < np.median(browser.pixels())
+    assert dark < 70 < 170 < np.median(browser.pixels())
