@@ -176,7 +176,7 @@ class Matcher:
             if len(lonely):
                 source, artifact = self._features(units)
                 tree, ranks = cKDTree(source, balanced_tree=False), range(1, _FIRST_CHOICES + 1)
-                distances, rivals = tree.query(artifact[lonely], ranks, distance_upper_bound=radius)
+                distances, rivals = map(np.asarray, tree.query(artifact[lonely], ranks, distance_upper_bound=radius))
                 near = np.isfinite(distances)
                 found[lonely] = self._fittest(lonely, np.where(near, rivals, rivals[:, :1] * near[:, :1]))
                 lonely = lonely[~near[:, 0]]
@@ -190,7 +190,8 @@ class Matcher:
             fitting &= np.linalg.norm(gaps, 2 if name in MORPHED else np.inf, axis=2) <= bound
         apart = np.linalg.norm(self._geometry[0][rivals] - self._geometry[1][vertices, None], axis=2)
         eligible = fitting & (apart <= apart[:, :1] + _RADIUS / 4)
-        return rivals[np.arange(len(rivals)), np.where(eligible, apart, np.inf).argmin(axis=1)]
+        fittest: Ints = rivals[np.arange(len(rivals)), np.where(eligible, apart, np.inf).argmin(axis=1)]
+        return fittest
 
     def alternatives(self, doubted: Matches, count: int) -> Matches:
         """Other likely partners for both triangles of each row, each laid every way round that keeps its winding."""
