@@ -1,7 +1,7 @@
 """The player: turns a clip and a time into a pose. It has no clock, and a sample leaves no trace in it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from functools import cached_property
 from typing import Literal, TypeVar
@@ -14,12 +14,12 @@ from ..formats.edit import at_level
 from ..formats.errors import OptionError
 from ..formats.model import Artifact, Collision, Model
 from ..formats.root_motion import RootPath, root_paths
-from ..native.runtime.player import blend_rotations
 from .bone_axes import warn_of_turned_joints
 from .borrowing import borrow_clips, check_rigs_match
 from .clip_bounds import bounds_of_clips
 from .collision import place_collision
 from .errors import PoseError, SelectionError
+from .layers import Local, added, blended, branch_mask, node_weights
 from .names import checked_index
 from .pose import Pose, Poses
 from .rig import Rig
@@ -91,20 +91,27 @@ class ModelSkeletonPlayer:
     def _root_paths(self) -> dict[int, RootPath]:
         return root_paths(self.model)
 
-    def blend(self, first: Pose, second: Pose, weight: float) -> Pose:
-        """Mix local transforms and morph weights, rotations by the shortest path: `first` at 0, `second` at 1."""
-        if not isinstance(weight, int | float | np.number) or not 0 <= weight <= 1:
-            raise OptionError(f"a blend weight must be from 0 to 1, not {weight!r}")
-        rig, weight = self._rig, float(weight)
-        self._require_own(first)
-        self._require_own(second)
-        skeleton = rig.animator.skeleton_at(
-            first.translations * (1 - weight) + second.translations * weight,
-            blend_rotations(first.rotations, second.rotations, weight, slerp=rig.animator.slerp),
-            first.scales * (1 - weight) + second.scales * weight,
-            first.morph_weights * (1 - weight) + second.morph_weights * weight,
-        )
-        return self._pose(None, 0.0, rig.playback_of(skeleton).one(_REST, 0.0), "a blend")
+    def mask(self, branches: Mapping[int | str, float]) -> Floats:
+        """A factor for each node, for `blend` and `add`: that of the nearest named node at or above it, or else 0."""
+        return branch_mask(self._rig, branches)
+
+    def blend(self, first: Pose, second: Pose, weight: float, mask: ArrayLike | None = None) -> Pose:
+        """Mix local transforms and morph weights, rotations by the shortest path: `first` at 0, `second` at 1.
+
+        `mask` has a factor from 0 to 1 on the weight for each node, which covers its morph weights too.
+        """
+        weights = node_weights(self._rig, weight, mask)
+        self._require_own(first, second)
+        return self._pose_of(blended(self._rig, first, second, weights))
+
+    def add(
+        self, base: Pose, layer: Pose, weight: float = 1.0, mask: ArrayLike | None = None, reference: Pose | None = None
+    ) -> Pose:
+        """Add to `base` how `layer` differs from `reference`, or from the rest pose. `mask` is as for `blend`."""
+        weights = node_weights(self._rig, weight, mask)
+        origin = self.sample(None) if reference is None else reference
+        self._require_own(base, layer, origin)
+        return self._pose_of(added(self._rig, base, layer, origin, weights))
 
     def with_clips(self, source: "ArtifactInput | ModelSkeletonPlayer") -> "ModelSkeletonPlayer":
         """A player of this model with the clips of another, matched by node name. Raises RigMismatchError."""
@@ -184,16 +191,23 @@ class ModelSkeletonPlayer:
                 who = f"joint {name!r} (node {fault.node})" if name else f"the joint at {who}"
             raise PoseError(fault.code, f"in {when}, {who} {fault.what}{remedy}", fault.node, name, clip, seconds)
 
-    def _require_own(self, pose: Pose) -> None:
-        ours = self.model.nodes
-        theirs = pose.rig.model.nodes if isinstance(pose, Pose) else None
-        if theirs is not ours and not (
-            theirs is not None
-            and theirs.names == ours.names
+    def _pose_of(self, local: Local) -> Pose:
+        playback = self._rig.playback_of(self._rig.animator.skeleton_at(*local))
+        return self._pose(None, 0.0, playback.one(_REST, 0.0), "a blend")
+
+    def _require_own(self, *poses: Pose) -> None:
+        if not all(map(self._is_own, poses)):
+            raise OptionError("only poses of this player's model can be blended; see with_clips")
+
+    def _is_own(self, pose: Pose) -> bool:
+        if not isinstance(pose, Pose):
+            return False
+        ours, theirs = self.model.nodes, pose.rig.model.nodes
+        return theirs is ours or (
+            theirs.names == ours.names
             and np.array_equal(theirs.parents, ours.parents)
             and np.array_equal(pose.rig.model.target_counts, self.model.target_counts)
-        ):
-            raise OptionError("only poses of this player's model can be blended; see with_clips")
+        )
 
 
 def _times(seconds: ArrayLike, dimensions: int) -> Floats:

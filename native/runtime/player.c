@@ -111,14 +111,15 @@ void rig_bind_palettes(double* palettes, const double* worlds, const int64_t* jo
     }
 }
 
-void rig_blend_rotations(double* blends, const double* first, const double* second, size_t count, double fraction,
-                         bool slerp) {
+void rig_blend_rotations(double* blends, const double* first, const double* second, size_t count,
+                         const double* fractions, bool slerp) {
     for (size_t start = 0; start < count; start += WIDE) {
         size_t some = count - start < WIDE ? count - start : WIDE;
-        Wide from[4], to[4], blend[4];
+        Wide from[4], to[4], blend[4], fraction;
+        wide_load(&fraction, 1, fractions + start, 1, some);
         wide_load(from, 4, first + 4 * start, 4, some);
         wide_load(to, 4, second + 4 * start, 4, some);
-        rotation_blend(blend, from, to, wide_of(fraction), slerp);
+        rotation_blend(blend, from, to, fraction, slerp);
         wide_store(blends + 4 * start, 4, some, blend, 4);
     }
 }

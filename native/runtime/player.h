@@ -35,8 +35,8 @@ RIG_API RigStatus rig_play_one(double* block, const RigSkeleton* skeleton, const
 RIG_API void rig_bind_palettes(double* palettes, const double* worlds, const int64_t* joint_nodes, const double* binds,
                                size_t poses, size_t nodes, size_t joints);
 
-// Blends pairs of unit quaternions by the shortest path. `fraction` is from 0 to 1.
+// Blends pairs of unit quaternions by the shortest path. Each of the `fractions` is from 0 to 1.
 RIG_API void rig_blend_rotations(double* blends, const double* first, const double* second, size_t count,
-                                 double fraction, bool slerp);
+                                 const double* fractions, bool slerp);
 
 #endif

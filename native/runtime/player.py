@@ -48,7 +48,7 @@ _blend_rotations = Kernel(
     "f64 first[count, 4]",
     "f64 second[count, 4]",
     "size count",
-    "f64 fraction",
+    "f64 fractions[count]",
     "bool slerp",
 )
 
@@ -95,7 +95,7 @@ def bind_palettes(worlds: Floats, joint_nodes: Ints, binds: Floats) -> Floats:
     return palettes
 
 
-def blend_rotations(first: Floats, second: Floats, fraction: float, *, slerp: bool) -> Floats:
+def blend_rotations(first: Floats, second: Floats, fractions: Floats, *, slerp: bool) -> Floats:
     """Shortest-path NLERP of (n, 4) unit quaternions; with `slerp`, at a constant angular speed."""
-    blends: Floats = _blend_rotations(first=first, second=second, fraction=fraction, slerp=slerp)
+    blends: Floats = _blend_rotations(first=first, second=second, fractions=fractions, slerp=slerp)
     return blends
