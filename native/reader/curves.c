@@ -1,3 +1,5 @@
+// The numbers are stored level by level, across all curves, and the stream of each follows from its neighbours' numbers
+// alone. So one pass only finds each key's numbers, and a second does the arithmetic curve by curve, within the cache.
 #include "curves.h"
 
 #include "reading.h"
@@ -18,24 +20,31 @@ enum {
     FIRST_ACTIVITY,
 };
 enum { ACTIVITY_BITS = 19, LARGEST_ACTIVITY = 1023, COARSE_LEVEL = 3, ROTATION_WIDTH = 4 };
+enum { LARGE_NUMBER = 1 << 20, MOST_NUMBERS = INT32_MAX - LARGE_NUMBER };
 enum { IN_TANGENT, VALUE, OUT_TANGENT, CUBIC_ROWS };
 
 static const double FAR_SECONDS = 1e30; // A neighbour that is missing lies too far away to have a say.
 
+typedef union {
+    double parts[4];
+    Pair pairs[2];
+} Value;
+
 typedef struct {
-    double value[4];
     uint16_t activity[3];
     bool negated;
 } Key;
 
 typedef struct {
     Key* keys;
+    Value* values; // A cubic curve's own, which its tangents need. The others share theirs.
     const float* times;
-    float* rows;
-    size_t count, slot, row_step; // The last in floats.
+    float* rows;     // Between the passes, a key's row holds its numbers.
+    size_t row_step; // In floats.
+    uint32_t count, slot;
+    bool cubic, smooth;
     int64_t code;
     double steps[3], tangent_step;
-    bool cubic, smooth;
 } Curve;
 
 typedef struct {
@@ -45,82 +54,130 @@ typedef struct {
     Curve *curves, *end; // Those that are not exact.
 } Decoder;
 
-static void settle(const Decoder* decoder, const Curve* curve, Key* key, const double* guess, const int64_t* told,
-                   int level) {
-    double offsets[3] = {0}, factor = decoder->factors[level < COARSE_LEVEL ? level : COARSE_LEVEL];
-    for (size_t axis = 0; axis < decoder->axes; axis++)
-        offsets[axis] = (double)as_signed(told[axis]) * (curve->steps[axis] * factor);
-    for (int i = 0; i < 4; i++) key->value[i] = key->negated ? -guess[i] : guess[i];
-    correct(key->value, offsets, decoder->width);
+// For the functions that are compiled once for each width.
+#define SPECIALISED static inline __attribute__((always_inline))
+
+static inline float* row_of(const Curve* curve, size_t key) {
+    return curve->rows + (curve->cubic ? CUBIC_ROWS * key + VALUE : key) * curve->row_step;
 }
 
-static void read_end_key(Decoder* decoder, const Curve* curve, size_t key, const double* guess, int stream) {
-    int64_t told[3];
-    for (size_t axis = 0; axis < decoder->axes; axis++) told[axis] = next_number(&decoder->reader, stream);
-    settle(decoder, curve, &curve->keys[key], guess, told, COARSE_LEVEL);
+// Returns the stream's next number, and notes it in a row: signed, or if it is too large for that, by its place.
+static inline int64_t find_number(Reader* reader, int stream, float* row) {
+    int64_t place = reader->cursors[stream], number = next_number(reader, stream);
+    int32_t note = (int32_t)(number < LARGE_NUMBER ? as_signed(number) : INT32_MAX - place);
+    memcpy(row, &note, sizeof note);
+    return number;
 }
 
-// A number's stream says how large it is expected to be, from those of the keys `b` and `c` on either side.
-static void read_told(Decoder* decoder, int64_t* told, const Curve* curve, size_t key, size_t b, size_t c) {
-    bool from_first = b == 0, to_last = c == curve->count - 1, blind = from_first && to_last;
-    const Key *before = &curve->keys[from_first ? c : b], *after = &curve->keys[to_last ? b : c];
-    for (size_t axis = 0; axis < decoder->axes; axis++) {
-        int expected = (before->activity[axis] + after->activity[axis]) / 2;
-        int stream = blind ? MIDDLE_KEYS : FIRST_ACTIVITY + magnitude(expected * expected / 16.0, ACTIVITY_BITS);
-        told[axis] = next_number(&decoder->reader, stream);
-        int size = 16 * (int)(told[axis] < LARGEST_ACTIVITY ? told[axis] : LARGEST_ACTIVITY);
-        curve->keys[key].activity[axis] = (uint16_t)((size + (blind ? size : expected)) / 4);
-    }
+static inline double noted_number(const Reader* reader, const float* row) {
+    int32_t note;
+    memcpy(&note, row, sizeof note);
+    if (note < LARGE_NUMBER) return note;
+    size_t place = (size_t)(INT32_MAX - note); // Among the numbers, unless the caller gave two curves the same rows.
+    return place < reader->streams->count ? (double)as_signed(number_at(reader, (int64_t)place)) : 0;
 }
 
-// Lagrange's polynomial through the keys a, b, c and d.
-static void interpolate(double* guess, const Curve* curve, size_t key, size_t a, size_t b, size_t c, size_t d) {
-    double now = curve->times[key], tb = curve->times[b] - now, tc = curve->times[c] - now;
-    double ta = curve->times[a] - now - (a < b ? 0 : FAR_SECONDS),
-           td = curve->times[d] - now + (d > c ? 0 : FAR_SECONDS);
-    double wa = tb / (tb - ta) * (tc / (tc - ta)) * (td / (td - ta));
-    double wc = ta / (ta - tc) * (tb / (tb - tc)) * (td / (td - tc));
-    double wd = ta / (ta - td) * (tb / (tb - td)) * (tc / (tc - td));
-    const Key* keys = curve->keys;
-    for (int i = 0; i < 4; i++) {
-        double near = keys[b].value[i];
-        guess[i] =
-            near + (keys[a].value[i] - near) * wa + (keys[c].value[i] - near) * wc + (keys[d].value[i] - near) * wd;
-    }
-}
-
-static void read_level(Decoder* decoder, const Curve* curve, int level) {
+// A number's stream says how large it is expected to be, from those of the keys on either side.
+SPECIALISED void find_level(Reader* reader, const Curve* curve, int level, size_t axes) {
     size_t half = (size_t)1 << level, last = curve->count - 1;
     for (size_t key = half; key < last; key += 2 * half) {
         size_t b = key - half, c = key + half < last ? key + half : last;
-        size_t a = curve->smooth && b ? b - 2 * half : b, d = !curve->smooth        ? c
-                                                              : c + 2 * half < last ? c + 2 * half
-                                                                                    : last;
-        int64_t told[3];
-        double guess[4];
-        read_told(decoder, told, curve, key, b, c);
-        interpolate(guess, curve, key, a, b, c, d);
-        settle(decoder, curve, &curve->keys[key], guess, told, level);
+        bool blind = b == 0 && c == last;
+        const Key *before = &curve->keys[b == 0 ? c : b], *after = &curve->keys[c == last ? b : c];
+        for (size_t axis = 0; axis < axes; axis++) {
+            unsigned expected = (before->activity[axis] + after->activity[axis]) / 2U;
+            int bits = 31 - __builtin_clz(expected * expected / 8 | 1); // In the whole part of its square over 16.
+            int stream = blind ? MIDDLE_KEYS : FIRST_ACTIVITY + (bits < ACTIVITY_BITS ? bits : ACTIVITY_BITS);
+            int64_t told = find_number(reader, stream, row_of(curve, key) + axis);
+            unsigned size = 16 * (unsigned)(told < LARGEST_ACTIVITY ? told : LARGEST_ACTIVITY);
+            curve->keys[key].activity[axis] = (uint16_t)((size + (blind ? size : expected)) / 4);
+        }
     }
 }
 
-static void read_keys(Decoder* decoder, const float* rest) {
+static int levels_of(const Curve* curve) { return curve->count > 2 ? 32 - __builtin_clz(curve->count - 2) : 0; }
+
+SPECIALISED void find_keys(Decoder* decoder, size_t axes) {
+    Reader reader = decoder->reader;
     int levels = 0;
+    const Curve* first_long = decoder->end;
     for (Curve* curve = decoder->curves; curve < decoder->end; curve++) {
-        double guess[4] = {0};
-        for (size_t i = 0; i < decoder->width; i++) guess[i] = rest[curve->slot * decoder->width + i];
-        curve->smooth = curve->count > 3 && next_number(&decoder->reader, SMOOTH_FLAGS);
-        read_end_key(decoder, curve, 0, guess, curve->count > 1 ? FIRST_KEYS : ONLY_KEYS);
-        if (curve->count > 1) read_end_key(decoder, curve, curve->count - 1, curve->keys[0].value, LAST_KEYS);
-        while (((size_t)1 << levels) + 1 < curve->count) levels++;
+        curve->smooth = curve->count > 3 && next_number(&reader, SMOOTH_FLAGS);
+        for (size_t axis = 0; axis < axes; axis++) {
+            find_number(&reader, curve->count > 1 ? FIRST_KEYS : ONLY_KEYS, row_of(curve, 0) + axis);
+            if (curve->count > 1) find_number(&reader, LAST_KEYS, row_of(curve, curve->count - 1) + axis);
+        }
+        if (!levels) first_long = curve;
+        if (levels_of(curve) > levels) levels = levels_of(curve);
     }
     while (levels-- > 0)
-        for (const Curve* curve = decoder->curves; curve < decoder->end; curve++) read_level(decoder, curve, levels);
-    for (const Curve* curve = decoder->curves; curve < decoder->end; curve++)
-        for (size_t key = 0; key < curve->count; key++) {
-            float* row = curve->rows + (curve->cubic ? CUBIC_ROWS * key + VALUE : key) * curve->row_step;
-            for (size_t i = 0; i < decoder->width; i++) row[i] = stored(curve->keys[key].value[i]);
+        for (const Curve* curve = first_long; curve < decoder->end; curve++) find_level(&reader, curve, levels, axes);
+    decoder->reader = reader;
+}
+
+SPECIALISED void settle(const Decoder* decoder, const Curve* curve, size_t key, Value guess, int level, size_t width) {
+    double offsets[3] = {0}, factor = decoder->factors[level < COARSE_LEVEL ? level : COARSE_LEVEL];
+    float* row = row_of(curve, key);
+    for (size_t axis = 0; axis < width && axis < 3; axis++)
+        offsets[axis] = noted_number(&decoder->reader, row + axis) * (curve->steps[axis] * factor);
+    double value[4] = {guess.pairs[0][0], guess.pairs[0][1], guess.pairs[1][0], guess.pairs[1][1]};
+    if (curve->keys[key].negated)
+        for (size_t i = 0; i < width; i++) value[i] = -value[i];
+    correct(value, offsets, width);
+    curve->values[key].pairs[0] = (Pair){value[0], value[1]};
+    curve->values[key].pairs[1] = (Pair){value[2], value[3]};
+    for (size_t i = 0; i < width; i++) row[i] = stored(value[i]);
+}
+
+// Lagrange's polynomial through the keys a, b, c and d. The weights of a and d are worked out side by side.
+static inline Value interpolate(const Curve* curve, size_t key, size_t a, size_t b, size_t c, size_t d) {
+    double now = curve->times[key], tb = curve->times[b] - now, tc = curve->times[c] - now;
+    double ta = curve->times[a] - now - (a < b ? 0 : FAR_SECONDS);
+    double td = curve->times[d] - now + (d > c ? 0 : FAR_SECONDS);
+    Pair ends = {ta, td}, first = {tb, ta}, second = {tc, tb}, third = {td, tc}, near_times = {ta, tb};
+    Pair outer = first / (first - ends) * (second / (second - ends)) * (third / (third - ends));
+    Pair of_c = near_times / (near_times - tc);
+    double wa = outer[0], wc = of_c[0] * of_c[1] * (td / (td - tc)), wd = outer[1];
+    const Value* values = curve->values;
+    Value guess;
+    for (int i = 0; i < 2; i++) {
+        Pair near = values[b].pairs[i];
+        guess.pairs[i] = near + (values[a].pairs[i] - near) * wa + (values[c].pairs[i] - near) * wc +
+                         (values[d].pairs[i] - near) * wd;
+    }
+    return guess;
+}
+
+SPECIALISED void settle_curve(const Decoder* decoder, Curve curve, const float* rest, size_t width) {
+    size_t last = curve.count - 1;
+    Value at_rest = {{0}};
+    for (size_t i = 0; i < width; i++) at_rest.parts[i] = rest[curve.slot * width + i];
+    settle(decoder, &curve, 0, at_rest, COARSE_LEVEL, width);
+    if (last) settle(decoder, &curve, last, curve.values[0], COARSE_LEVEL, width);
+    for (int level = levels_of(&curve); level-- > 0;) {
+        size_t half = (size_t)1 << level, reach = curve.smooth ? 2 * half : 0;
+        for (size_t key = half; key < last; key += 2 * half) {
+            size_t b = key - half, c = key + half < last ? key + half : last;
+            size_t a = b ? b - reach : b, d = c + reach < last ? c + reach : last;
+            settle(decoder, &curve, key, interpolate(&curve, key, a, b, c, d), level, width);
         }
+    }
+}
+
+SPECIALISED void read_keys_of_width(Decoder* decoder, const float* rest, size_t width) {
+    find_keys(decoder, width < 3 ? width : 3);
+    for (const Curve* curve = decoder->curves; curve < decoder->end && !decoder->reader.fault; curve++)
+        settle_curve(decoder, *curve, rest, width);
+}
+
+static void read_keys(Decoder* decoder, const float* rest) {
+    if (decoder->width == ROTATION_WIDTH) {
+        read_keys_of_width(decoder, rest, ROTATION_WIDTH);
+    } else if (decoder->width == 3) {
+        read_keys_of_width(decoder, rest, 3);
+    } else {
+        read_keys_of_width(decoder, rest, 1);
+    }
 }
 
 static void read_tangents(Decoder* decoder) {
@@ -133,7 +190,7 @@ static void read_tangents(Decoder* decoder) {
             for (size_t key = 0; curve->cubic && key < curve->count; key++) {
                 size_t before = key ? key - 1 : key, after = key + 1 < curve->count ? key + 1 : key;
                 double seconds = (double)curve->times[after] - curve->times[before];
-                double slope = (curve->keys[after].value[i] - curve->keys[before].value[i]) / seconds;
+                double slope = (curve->values[after].parts[i] - curve->values[before].parts[i]) / seconds;
                 double arriving = slope + (double)next_signed(reader, IN_TANGENTS) * curve->tangent_step;
                 double leaving = arriving + (double)next_signed(reader, OUT_TANGENTS) * curve->tangent_step;
                 curve->rows[(CUBIC_ROWS * key + IN_TANGENT) * curve->row_step + i] = stored(arriving);
@@ -161,19 +218,31 @@ static void read_steps(Decoder* decoder, size_t slot_count) {
 
 static void read_rounded_curves(Decoder* decoder, const float* rest, size_t slot_count) {
     Reader* reader = &decoder->reader;
-    size_t key_count = 0;
-    for (const Curve* curve = decoder->curves; curve < decoder->end; curve++) key_count += curve->count;
-    Key *keys = heap_zeros(reader->streams->heap, key_count + 1, sizeof(Key)), *unused = keys;
-    if (!expect(reader, keys, OUT_OF_MEMORY)) return;
-    for (Curve* curve = decoder->curves; curve < decoder->end; unused += curve++->count) curve->keys = unused;
+    size_t key_count = 0, cubic_keys = 0, longest = 0;
+    for (const Curve* curve = decoder->curves; curve < decoder->end; curve++) {
+        key_count += curve->count;
+        cubic_keys += curve->cubic ? curve->count : 0;
+        longest = curve->count > longest ? curve->count : longest;
+    }
+    Key* keys = heap_zeros(reader->streams->heap, key_count + 1, sizeof(Key));
+    Value* values = heap_take(reader->streams->heap, longest + cubic_keys + 1, sizeof(Value));
+    expect(reader, keys && values, OUT_OF_MEMORY);
+    size_t first_key = 0, first_value = longest;
+    for (Curve* curve = decoder->curves; curve < decoder->end && !reader->fault; curve++) {
+        curve->keys = keys + first_key;
+        curve->values = values + (curve->cubic ? first_value : 0);
+        first_key += curve->count;
+        first_value += curve->cubic ? curve->count : 0;
+    }
     for (int64_t key = 0; numbers_left(reader, NEGATED_KEYS) > 0 && !reader->fault;) {
         key += next_number(reader, NEGATED_KEYS);
         if (expect(reader, key < (int64_t)key_count, "negates a key past the end")) keys[key].negated = true;
     }
-    read_steps(decoder, slot_count);
+    if (!reader->fault) read_steps(decoder, slot_count);
     if (!reader->fault) read_keys(decoder, rest);
     if (!reader->fault) read_tangents(decoder);
     heap_free(reader->streams->heap, keys);
+    heap_free(reader->streams->heap, values);
 }
 
 RigFault rig_decode_curves(float* rows, const RigStreams* streams, int64_t* cursors, const float* rest,
@@ -181,7 +250,8 @@ RigFault rig_decode_curves(float* rows, const RigStreams* streams, int64_t* curs
                            const bool* cubic, const int64_t* first_rows, const int64_t* strides, size_t row_count,
                            size_t width, size_t slot_count, size_t time_count, size_t curves) {
     static const char MISFIT[] = "does not fit its tracks";
-    if (!width || width == 2 || width > ROTATION_WIDTH || row_count > INT32_MAX || time_count > INT32_MAX)
+    if (!width || width == 2 || width > ROTATION_WIDTH || row_count > INT32_MAX || time_count > INT32_MAX ||
+        slot_count > INT32_MAX || streams->count > MOST_NUMBERS)
         return MISFIT;
     Decoder decoder = {.reader = {streams, cursors, NULL}, .width = width, .axes = width < 3 ? width : 3};
     Reader* reader = &decoder.reader;
@@ -197,8 +267,8 @@ RigFault rig_decode_curves(float* rows, const RigStreams* streams, int64_t* curs
         if (!expect(reader, fits && clocks[i] + keys[i] <= (int64_t)time_count, MISFIT)) break;
         Curve curve = {.times = times + clocks[i],
                        .rows = rows + first_rows[i] * width,
-                       .count = (size_t)keys[i],
-                       .slot = (size_t)slots[i],
+                       .count = (uint32_t)keys[i],
+                       .slot = (uint32_t)slots[i],
                        .row_step = (size_t)strides[i] * width,
                        .cubic = cubic[i]};
         curve.code = next_total(reader, STEP_CODES, &code);

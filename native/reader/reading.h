@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+typedef double Pair __attribute__((vector_size(16), aligned(8)));
+
 // After a fault, reading goes on with zeros, so no loop's end may depend on the numbers alone. The first fault stays.
 typedef struct {
     const RigStreams* streams;
@@ -24,9 +26,13 @@ static inline int64_t numbers_left(const Reader* reader, int stream) {
 }
 
 // From 0 to below 2^52, as every unpacked number is.
+static inline int64_t number_at(const Reader* reader, int64_t place) {
+    return reader->streams->numbers[place] & (((int64_t)1 << 52) - 1);
+}
+
 static inline int64_t next_number(Reader* reader, int stream) {
     if (!expect(reader, numbers_left(reader, stream) > 0, "runs out of numbers")) return 0;
-    return reader->streams->numbers[reader->cursors[stream]++] & (((int64_t)1 << 52) - 1);
+    return number_at(reader, reader->cursors[stream]++);
 }
 
 static inline int64_t as_signed(int64_t number) { return (number >> 1) ^ -(number & 1); }
@@ -77,7 +83,8 @@ static inline void correct(double* guess, const double* offsets, size_t width) {
     double turned[4] = {x * r + w * i + y * k - z * j, y * r + w * j + z * i - x * k, z * r + w * k + x * j - y * i,
                         w * r - x * i - y * j - z * k};
     double length = sqrt(turned[0] * turned[0] + turned[1] * turned[1] + turned[2] * turned[2] + turned[3] * turned[3]);
-    for (int part = 0; part < 4; part++) guess[part] = turned[part] / length;
+    Pair unit[2] = {(Pair){turned[0], turned[1]} / length, (Pair){turned[2], turned[3]} / length};
+    memcpy(guess, unit, sizeof unit);
 }
 
 #endif

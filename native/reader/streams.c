@@ -1,6 +1,6 @@
 #include "streams.h"
 
-enum { WIDE_PACKING = 9, ESCAPE_BYTE = 192, ESCAPE_BASE = 64, LAYERS = 7, LONGEST_COUNT = 5 };
+enum { WIDE_PACKING = 9, ESCAPE_BYTE = 192, ESCAPE_BASE = 64, LAYERS = 7, LONGEST_COUNT = 5, BATCH = 256 };
 
 static const char CUT_SHORT[] = "is cut short";
 
@@ -59,20 +59,31 @@ RigFault rig_count_numbers(int64_t* starts, const uint8_t* content, size_t size,
     return fault;
 }
 
-// Returns how many of the numbers go on.
-static size_t read_body(int64_t* numbers, const uint8_t* body, size_t count, Packing packing) {
-    unsigned reciprocal = 0xFFFF / packing.radix + 1; // Divides a byte exactly.
+// Returns how many of the digits go on.
+static inline size_t read_digits(int64_t* numbers, unsigned byte, size_t count, Packing packing) {
     size_t going_on = 0;
-    for (size_t done = 0; done < count; body++) {
-        unsigned rest = *body;
-        for (unsigned place = 0; place < packing.digits && done < count; place++) {
-            unsigned higher = rest * reciprocal >> 16, digit = rest - higher * packing.radix;
-            numbers[done++] = digit;
-            going_on += digit >= packing.escape;
-            rest = higher;
-        }
+    for (size_t place = 0; place < count; place++, byte /= packing.radix) {
+        numbers[place] = byte % packing.radix;
+        going_on += byte % packing.radix >= packing.escape;
     }
     return going_on;
+}
+
+static inline __attribute__((always_inline)) size_t read_bytes(int64_t* numbers, const uint8_t* body, size_t count,
+                                                               Packing packing) {
+    size_t going_on = 0, whole = count / packing.digits, left = count % packing.digits;
+    for (size_t i = 0; i < whole; i++)
+        going_on += read_digits(numbers + i * packing.digits, body[i], packing.digits, packing);
+    return going_on + (left ? read_digits(numbers + count - left, body[whole], left, packing) : 0);
+}
+
+// Each packing gets a loop of its own, in which the radix is a constant. Returns how many of the numbers go on.
+static size_t read_body(int64_t* numbers, const uint8_t* body, size_t count, Packing packing) {
+    if (packing.digits == 8) return read_bytes(numbers, body, count, PACKINGS[8]);
+    if (packing.digits == 4) return read_bytes(numbers, body, count, PACKINGS[4]);
+    if (packing.digits == 3) return read_bytes(numbers, body, count, PACKINGS[3]);
+    if (packing.digits == 2) return read_bytes(numbers, body, count, PACKINGS[2]);
+    return read_bytes(numbers, body, count, (Packing){1, 256, packing.escape, packing.first_factor});
 }
 
 // Finds where each layer starts. A layer's bytes say how long the next one is.
@@ -87,14 +98,26 @@ static RigFault find_layers(const uint8_t** layers, const uint8_t* at, const uin
     return at < end ? "has bytes after its numbers" : NULL;
 }
 
+// The numbers that go on are listed first, a batch at a time, since no branch could foresee which they are.
 static void add_layers(int64_t* numbers, const uint8_t** layers, size_t count, Packing packing) {
-    for (size_t i = 0; i < count; i++) {
-        bool goes_on = numbers[i] >= packing.escape;
+    for (size_t start = 0; start < count; start += BATCH) {
+        uint8_t places[BATCH];
+        size_t going_on = 0;
+        for (size_t i = 0; i < BATCH && start + i < count; i++) {
+            places[going_on] = (uint8_t)i;
+            going_on += numbers[start + i] >= packing.escape;
+        }
         int64_t factor = packing.first_factor;
-        for (int layer = 0; goes_on; layer++, factor *= ESCAPE_BASE) {
-            uint8_t byte = *layers[layer]++;
-            numbers[i] += byte * factor;
-            goes_on = byte >= ESCAPE_BYTE;
+        for (int layer = 0; going_on; layer++, factor *= ESCAPE_BASE) {
+            const uint8_t* bytes = layers[layer];
+            size_t taken = going_on;
+            layers[layer] += taken;
+            going_on = 0;
+            for (size_t i = 0; i < taken; i++) {
+                numbers[start + places[i]] += bytes[i] * factor;
+                places[going_on] = places[i];
+                going_on += bytes[i] >= ESCAPE_BYTE;
+            }
         }
     }
 }
