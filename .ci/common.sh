@@ -20,12 +20,10 @@ need() {
     for each; do has "${each%=*}" || { echo "This check needs ${each%=*}." >&2; return 1; }; done
 }
 
-# What the runtime for engines builds against.
-need_decoders() {
-    need gcc
-    printf '#include <%s.h>\n' zstd meshoptimizer | gcc -E -xc - >/dev/null 2>&1 ||
-        debian_install libzstd-dev libmeshoptimizer-dev
-}
+# What the runtime for engines builds against, and is fuzzed with.
+has_decoders() { printf '#include <%s.h>\n' zstd meshoptimizer | gcc -E -xc - >/dev/null 2>&1; }
+has_fuzzer() { clang -fsanitize=fuzzer,address -xc - -o /dev/null <<<'int LLVMFuzzerTestOneInput;' >/dev/null 2>&1; }
+need_decoders() { has_decoders || debian_install libzstd-dev libmeshoptimizer-dev; }
 
 # Downloads and tool chains that outlive a checkout. It is safe to delete.
 cache=${RIGC_CHECK_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rigc-checks}

@@ -30,7 +30,7 @@ THREE = """
 import fs from 'node:fs';
 import { AnimationMixer } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-const [file, samples, runs] = JSON.parse(process.argv[1]);
+const [file, samples, runs, step] = JSON.parse(process.argv[1]);
 const loader = new GLTFLoader().register(() => ({ name: 'no textures', loadTexture: async () => null }));
 const { scene, animations } = await loader.parseAsync(new Uint8Array(fs.readFileSync(file)).buffer, '');
 const mixer = new AnimationMixer(scene), skeletons = new Set(), costs = [];
@@ -40,7 +40,7 @@ for (let run = 0; run < runs; run++) {
     const start = performance.now();
     mixer.stopAllAction().clipAction(clip).play();
     for (let sample = 0; sample < samples; sample++) {
-      mixer.setTime(clip.duration * (sample + 0.381) / samples);
+      mixer.setTime((sample + 0.381) * (step ?? clip.duration / samples));
       scene.updateMatrixWorld(true);
       for (const skeleton of skeletons) skeleton.update();
     }
@@ -69,6 +69,12 @@ def seconds_a_pose(player, samples, runs, play):
     return costs.min(axis=0).mean()
 
 
+def three_js_seconds(path, samples, runs, step=None):
+    """For one pose. The samples are `step` seconds apart, or else spread over each clip."""
+    command = ["node", "--input-type=module", "-e", THREE, json.dumps([str(path), samples, runs, step])]
+    return np.min(json.loads(subprocess.check_output(command, cwd=ROOT / ".tools")), axis=0).mean()
+
+
 def speed(runs):
     path = CORPUS / "kaykit_Knight.glb"
     player = rigc.ModelSkeletonPlayer(model_of(path))
@@ -79,8 +85,7 @@ def speed(runs):
 
     single = seconds_a_pose(player, SINGLE_SAMPLES, runs, one_by_one)
     batched = seconds_a_pose(player, BATCH_SAMPLES, runs, player.sample_many)
-    command = ["node", "--input-type=module", "-e", THREE, json.dumps([str(path), BATCH_SAMPLES, runs])]
-    peer = np.min(json.loads(subprocess.check_output(command, cwd=ROOT / ".tools")), axis=0).mean()
+    peer = three_js_seconds(path, BATCH_SAMPLES, runs)
     print(f"{path.name}: {len(player.model.nodes)} nodes, {len(player.model.clips)} clips")
     print(f"  three.js AnimationMixer {peer * 1e6:6.1f} µs")
     for name, cost, goal in (("sample", single, 1), (f"sample_many of {BATCH_SAMPLES}", batched, 0.2)):

@@ -16,7 +16,7 @@ include(GNUInstallDirs)
 
 file(GLOB sources CONFIGURE_DEPENDS engine/*.c engine/codecs/*.c engine/reader/*.c reader/*.c)
 file(GLOB player_sources CONFIGURE_DEPENDS engine/player/*.c)
-add_library(rigc ${sources} ${player_sources} runtime/sampling.c)
+add_library(rigc ${sources} ${player_sources} common/processor.c runtime/sampling.c)
 add_library(rigc::rigc ALIAS rigc)
 set_target_properties(rigc PROPERTIES
     C_STANDARD 11 C_EXTENSIONS OFF C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON

@@ -23,10 +23,17 @@ RigHost rig_default_host(void) { return (RigHost){.allocate = allocate, .release
 #include <meshoptimizer.h>
 #include <zstd.h>
 
+// Making a context asks the processor what it can do, which is slow in a virtual machine. So a load makes one.
+typedef struct {
+    ZSTD_DCtx* context;
+    _Alignas(16) char room[];
+} Workspace;
+
 static bool inflate(void* user, void* plain, size_t size, const void* frame, size_t frame_size, void* workspace) {
     (void)user;
-    ZSTD_DCtx* context = ZSTD_initStaticDCtx(workspace, ZSTD_estimateDCtxSize());
-    return context && ZSTD_decompressDCtx(context, plain, size, frame, frame_size) == size;
+    Workspace* own = workspace;
+    if (!own->context) own->context = ZSTD_initStaticDCtx(own->room, ZSTD_estimateDCtxSize());
+    return own->context && ZSTD_decompressDCtx(own->context, plain, size, frame, frame_size) == size;
 }
 
 static bool decode_indices(void* user, uint32_t* indices, size_t count, const uint8_t* bytes, size_t size) {
@@ -35,7 +42,7 @@ static bool decode_indices(void* user, uint32_t* indices, size_t count, const ui
 }
 
 RigHost rig_default_host(void) {
-    return (RigHost){NULL, allocate, release, inflate, ZSTD_estimateDCtxSize(), decode_indices};
+    return (RigHost){NULL, allocate, release, inflate, sizeof(Workspace) + ZSTD_estimateDCtxSize(), decode_indices};
 }
 
 #endif

@@ -14,6 +14,10 @@
 
 enum { SECTION_PADDING = 16 }; // Zero bytes after each section, so that any key can be read as four floats.
 
+typedef struct {
+    uint32_t child, parent;
+} Link;
+
 // Key times that some of a clip's tracks share.
 typedef struct {
     const float* times;
@@ -55,7 +59,9 @@ typedef struct {
     RigHeap heap;
     Scratch kept; // Every array.
     bool any_orientation;
-    const int32_t* order; // The nodes, each after its parent.
+    bool has_avx2;
+    const Link* links; // Level by level, so that a product seldom waits for the one before it.
+    size_t link_count;
     const TreePlace* places;
     const int32_t* joint_nodes;
     const RigMatrix* inverse_binds;
@@ -73,8 +79,10 @@ static inline bool is_index(int32_t index, int32_t count) { return index >= 0 &&
 // Fills `error`, unless it is NULL. Returns false.
 bool rig_set_error(RigError* error, const char* code, const char* format, ...) PRINTF_LIKE(3, 4);
 
-// Each derives its tables from the view, and gives false if there is no memory. `timelines` has each track's.
+// Each derives its tables from the view, and gives false if there is no memory. `timelines` has each track's, and
+// `order` has each node after its parent.
 bool rig_prepare_programs(Model* model, Scratch* scratch, const int32_t* timelines, size_t timeline_count);
+bool rig_prepare_links(Model* model, Scratch* scratch, const int32_t* order);
 bool rig_prepare_reaches(Model* model, Scratch* scratch);
 
 #endif

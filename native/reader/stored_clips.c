@@ -116,5 +116,5 @@ RigFault rig_check_stored_keys(const int32_t* columns, const int32_t* key_counts
         row = end;
     }
     unit &= all_unit_quaternions(rotations + 4 * checked, turns - checked, 4, slack);
-    return unit ? NULL : "rotation_not_unit";
+    return unit ? NULL : "key_not_unit";
 }

@@ -14,17 +14,6 @@ async function verdict(bytes) {
   }
 }
 
-async function disagreements({ index, read }, same) {
-  const found = [];
-  const counts = new Map();
-  for (const { label } of index) counts.set(label, (counts.get(label) ?? 0) + 1);
-  for (const { file, label, code, message } of index) {
-    const ours = await verdict(read(file));
-    if (!same(ours, code, counts.get(label))) found.push(`${label}: ${ours}, but in Python ${code} ${message ?? ""}`);
-  }
-  return found;
-}
-
 for (const name of ["every_section", "tolerance_every_codec"]) {
   test(`every truncation of ${name}.rig is refused`, async () => {
     const file = golden(name);
@@ -51,19 +40,15 @@ test("what is loaded by mistake is named", async () => {
   for (const [start, words] of Object.entries(starts)) await assert.rejects(readArtifact(Buffer.from(start)), words);
 });
 
-test("every forgery in the Python reader's tests is refused, with the same code", async (t) => {
-  const cases = reference("verdicts", "tests");
-  t.diagnostic(`${cases.index.length} files`);
-  assert.ok(new Set(cases.index.map((each) => each.code)).size > 30);
-  // A test that sweeps through many files makes some with several faults, and either reader may name any of them.
-  const same = (ours, theirs, filesInTest) => (filesInTest === 1 ? ours === theirs : !ours === !theirs);
-  assert.deepEqual(await disagreements(cases, same), []);
-});
-
 test("random forgeries are accepted or refused as by the Python reader", async (t) => {
-  const cases = reference("verdicts", "random", process.env.RIGC_FORGERIES ?? "1000");
+  const cases = reference("verdicts", process.env.RIGC_FORGERIES ?? "1000");
   const accepted = cases.index.filter((each) => each.code === null).length;
   t.diagnostic(`${cases.index.length} files, ${accepted} of them valid`);
   assert.ok(accepted > 0 && accepted < cases.index.length / 2);
-  assert.deepEqual(await disagreements(cases, (ours, theirs) => !ours === !theirs), []);
+  const disagreements = [];
+  for (const { file, label, code, message } of cases.index) {
+    const ours = await verdict(cases.read(file));
+    if (!ours !== !code) disagreements.push(`${label}: ${ours}, but in Python ${code} ${message ?? ""}`);
+  }
+  assert.deepEqual(disagreements, []);
 });

@@ -26,7 +26,7 @@ _FAULTS = {
     "cubic_with_one_key": ("ANIMATION_SAMPLER_INPUT_ACCESSOR_TOO_FEW_ELEMENTS", "a cubic track has one key"),
     "no_morph_target": ("ANIMATION_CHANNEL_TARGET_NODE_WEIGHTS_NO_MORPHS", "a morph track's node has no morph target"),
     "rotations_missing": ("ARTIFACT_MALFORMED", "the tracks need more rotation keys than there are"),
-    "rotation_not_unit": (
+    "key_not_unit": (
         "ACCESSOR_ANIMATION_SAMPLER_OUTPUT_NON_NORMALIZED_QUATERNION",
         "a rotation key is not a unit quaternion",
     ),

@@ -39,7 +39,8 @@ def read_tables(sections: Sections, meta: Metadata, nodes: Nodes) -> tuple[Primi
         materials=len(meta.materials),
     )
     refuse(fault, _FAULTS, last_mesh=len(meta.meshes) - 1, last_material=len(meta.materials) - 1)
-    require(all(0 <= at < columns.shape[1] for at in meta.primitive_extras), "extras belong to no primitive")
+    owned = all(0 <= at < columns.shape[1] for at in meta.primitive_extras)
+    require(owned, "extras belong to no primitive", "ARTIFACT_INDEX")
 
     total = int(needed[0])
     require(total <= limits.MAX_DRAWS, f"there are {total:,} draws", "RESOURCE_LIMIT")

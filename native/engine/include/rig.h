@@ -39,7 +39,8 @@ typedef struct RigHost {
     // Memory that is aligned as malloc's, or NULL. Neither is called with 0 or NULL.
     void* (*allocate)(void* user, size_t bytes);
     void (*release)(void* user, void* block);
-    // Decompresses one zstd frame to exactly `size` bytes. `workspace` is `inflate_workspace` bytes, for its own use.
+    // Decompresses one zstd frame to exactly `size` bytes. `workspace` is `inflate_workspace` bytes for its own use,
+    // which are zeros when a load starts and are kept until it ends.
     bool (*inflate)(void* user, void* plain, size_t size, const void* frame, size_t frame_size, void* workspace);
     size_t inflate_workspace;
     // meshopt_decodeIndexBuffer, for `count` indices of four bytes. Only artifacts of --tolerance need it.
@@ -91,7 +92,7 @@ typedef struct RigTriangles {
     int32_t count;
 } RigTriangles;
 
-// An array that the primitive does not have is NULL. Each array of a primitive lies right after that of the one before.
+// An array that the primitive does not have is NULL.
 typedef struct RigPrimitive {
     RigText extras;
     int32_t mesh, material; // The material may be RIG_NONE.

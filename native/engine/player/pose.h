@@ -16,8 +16,6 @@ typedef struct {
 typedef struct {
     RigPose view; // First, so that a pointer to it is one to the whole.
     RigMatrix *worlds, *palettes;
-    double*
-        volumes; // The determinant of each world matrix, from the scales: in the matrix, rounding would hide a zero.
     Cursor* cursors; // For each timeline of the clip.
 } Pose;
 

@@ -40,6 +40,7 @@ static bool check_magic(Loader* loader, const uint8_t* file, size_t size) {
     if (!REQUIRE(loader, size, "ARTIFACT_TRUNCATED", "the file is empty")) return false;
     const char* reason = "the file does not start as an artifact does";
     if (starts_with(file, size, "glTF")) reason = "this is a GLB file, not an artifact: compile it first";
+    if (starts_with(file, size, "{")) reason = "this is JSON, not an artifact: if it is a .gltf file, compile it first";
     if (starts_with(file, size, "version https://git-lfs"))
         reason = "this is a Git LFS pointer, not the artifact: run `git lfs pull`";
     size_t compared = size < strlen(MAGIC) ? size : strlen(MAGIC);

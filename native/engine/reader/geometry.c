@@ -62,7 +62,7 @@ bool rig_read_geometry(Loader* loader) {
     }
     FOR_EACH(extras, meta_list(loader, "primitive_extras")) {
         int64_t owner = rig_index_of_key(extras->key, loader->layout.primitives);
-        if (!REQUIRE(loader, owner >= 0, MALFORMED, "extras belong to no primitive")) return false;
+        if (!REQUIRE(loader, owner >= 0, BAD_INDEX, "extras belong to no primitive")) return false;
         primitives[owner].extras = extras->source;
     }
     loader->model->view.primitives = loader->primitives = primitives;

@@ -81,7 +81,7 @@ static bool read_record(Loader* loader, RigImage* image, const Json* record) {
                         .width = json_count(record, "width", 0),
                         .height = json_count(record, "height", 0),
                         .size = (size_t)json_count(record, "byte_count", 0)};
-    memcpy(image->file_name, json_string(record, "sha256").text, SHA256_HEX);
+    memcpy(image->file_name, rig_json_member(record, "sha256")->string.text, SHA256_HEX);
     memcpy(image->file_name + SHA256_HEX, type->suffix, strlen(type->suffix) + 1);
     int64_t pixels = (int64_t)image->width * image->height;
     return REQUIRE(loader, pixels > 0 && pixels <= MAX_IMAGE_PIXELS, OVER_LIMIT, "an image has no pixel, or too many");

@@ -4,9 +4,13 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "../../common/processor.h"
+
 static bool prepare_playing(Loader* loader) {
     Model* model = loader->model;
+    model->has_avx2 = rig_has_avx2();
     bool prepared = rig_prepare_programs(model, &loader->scratch, loader->track_timelines, count_of(loader, TLEN)) &&
+                    rig_prepare_links(model, &loader->scratch, loader->node_order) &&
                     rig_prepare_reaches(model, &loader->scratch);
     return has_memory(loader, prepared);
 }

@@ -11,9 +11,6 @@
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "An artifact's sections are used as they are stored, which is little-endian."
 #endif
-#if __FLT_EVAL_METHOD__ > 0
-#error "The decoders need each result rounded to its type. On 32-bit x86, pass -msse2 -mfpmath=sse."
-#endif
 
 #define MALFORMED "ARTIFACT_MALFORMED"
 #define BAD_INDEX "ARTIFACT_INDEX"
@@ -64,6 +61,7 @@ typedef struct {
     RigStoredLayout layout;
     RigPrimitive* primitives;
     const int32_t* mesh_targets;
+    const int32_t* node_order;
     const int32_t* node_meshes;
     const int32_t* node_targets;
     const int64_t* mesh_offsets;   // Of primitives.

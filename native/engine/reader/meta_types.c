@@ -87,7 +87,8 @@ static const Shape IMAGE = {FIELDS(
         {"quality", A(COUNT), NULLABLE},
         {"score", A(NUMBER), NULLABLE},
         {"degrees", A(NUMBER), NULLABLE},
-        {"levels", A(NUMBER), NULLABLE}), NULLABLE})};
+        {"levels", A(NUMBER), NULLABLE},
+        {"measured_side", A(COUNT), NULLABLE}), NULLABLE})};
 
 static const Shape PROVENANCE = {FIELDS(
     {"source_nodes", A(COUNT), NEEDED},

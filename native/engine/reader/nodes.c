@@ -34,12 +34,12 @@ static bool check_hierarchy(Loader* loader) {
     const int32_t* parents = rig_columns_of(loader, NODE);
     double* worlds = SCRATCH(loader, double, 12 * count);
     TreePlace* places = KEPT(loader, TreePlace, count);
-    int32_t* order = KEPT(loader, int32_t, count);
+    int32_t* order = SCRATCH(loader, int32_t, count);
     if (!has_memory(loader, parents)) return false;
     loader->node_meshes = parents + count;
     loader->rest_worlds = worlds;
     model->places = places;
-    model->order = order;
+    loader->node_order = order;
     RigFault fault =
         rig_check_stored_nodes(worlds, (int32_t*)places, order, parents, loader->node_meshes, rows_of(loader, NTRS),
                                count, rows_of(loader, NWGT), count_of(loader, NWGT), rows_of(loader, ROOT),

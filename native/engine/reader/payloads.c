@@ -16,7 +16,7 @@ static size_t declared_size(Loader* loader, const Entry* entry, uint64_t least, 
 static bool inflate(Loader* loader, void* plain, size_t size, const Entry* entry) {
     const RigHost* host = loader->host;
     if (!loader->inflate_workspace)
-        loader->inflate_workspace = scratch_take(&loader->scratch, host->inflate_workspace, 1);
+        loader->inflate_workspace = scratch_zeros(&loader->scratch, host->inflate_workspace, 1);
     const uint8_t* frame = loader->file + entry->offset;
     return has_memory(loader, plain) &&
            REQUIRE(loader, host->inflate, "ARTIFACT_CODEC_UNKNOWN", "section %.4s needs zstd, which the host lacks",

@@ -41,7 +41,7 @@ static void compress_plainly(uint32_t* state, const uint8_t* blocks, size_t coun
     }
 }
 
-#if defined(__x86_64__) && !defined(RIG_PLAIN_SHA256)
+#if defined(__x86_64__)
 #include <cpuid.h>
 #include <immintrin.h>
 
@@ -81,7 +81,7 @@ __attribute__((target("sha,ssse3"))) static void compress_quickly(uint32_t* stat
     memcpy(state, ordered, sizeof ordered);
 }
 
-#elif defined(__ARM_FEATURE_SHA2) && !defined(RIG_PLAIN_SHA256)
+#elif defined(__ARM_FEATURE_SHA2)
 #include <arm_neon.h>
 
 static bool has_instructions(void) { return true; }

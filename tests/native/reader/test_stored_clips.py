@@ -47,5 +47,5 @@ def test_each_rotation_key_but_no_tangent_must_have_unit_length(seed):
     for row, key in enumerate(is_key):
         rotations = np.full((len(is_key), 4), 0.5, np.float32)
         rotations[row] *= 1.001
-        assert fault_of(rotations) == ("rotation_not_unit" if key else None)
+        assert fault_of(rotations) == ("key_not_unit" if key else None)
     assert fault_of(rotations[1:]) == "rotations_missing"

@@ -1,0 +1,16 @@
+# A user's project, which .ci/check-engine copies out of the checkout with the example and the manual's program.
+cmake_minimum_required(VERSION 3.18)
+project(outside C CXX)
+find_package(rigc 1.0 REQUIRED)
+find_package(Threads REQUIRED)
+add_compile_options(-Wall -Wextra -Wpedantic -Werror)
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 11)
+
+add_executable(in_c rig_pose.c)
+add_executable(in_cpp rig_pose.cpp)
+add_executable(manual manual.c)
+add_executable(threads threads.cpp)
+foreach(program in_c in_cpp manual threads)
+    target_link_libraries(${program} PRIVATE rigc::rigc Threads::Threads)
+endforeach()
