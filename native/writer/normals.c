@@ -10,8 +10,11 @@
 
 enum { SETTINGS = 0, MIRRORED_STREAM = 3, STREAMS_OF_FLAT = 4, STREAMS_OF_SMOOTH = 12, MOST_HEIGHT_BITS = 7 };
 enum { BY_AREA, BY_ANGLE, BY_MIRROR, PREDICTORS };
+enum { FINER_STEPS = 10 }; // Together they halve the step.
 
 static const double ANTIPODE = 4000; // The offset that stands for the direction opposite a pole, within 0.0005 radians.
+static const double BYTE_ONE = 127;
+static const double BYTE_ERROR = 0.007; // The most that rounding its components to bytes moves a unit vector.
 
 typedef struct {
     double x, y, z;
@@ -34,6 +37,15 @@ typedef struct {
     double tallest;
     size_t corners;
 } Group;
+
+typedef struct {
+    const int64_t *sources, *signs;
+    size_t count;
+} Mirrors;
+
+typedef struct {
+    int originals, images;
+} Predictors;
 
 static double dot(Vector p, Vector q) { return p.x * q.x + p.y * q.y + p.z * q.z; }
 static Vector plus(Vector p, Vector q) { return (Vector){p.x + q.x, p.y + q.y, p.z + q.z}; }
@@ -86,6 +98,7 @@ static void frame_of(Vector* axes, Vector pole) {
 // Finds the steps from the pole: none where the pole itself is near enough. Returns about their bits.
 static int aim(Prediction* prediction, Vector wanted, double step, double error) {
     Vector miss = minus(prediction->pole, wanted), axes[2];
+    prediction->steps[0] = prediction->steps[1] = 0;
     if (dot(miss, miss) < (0.99 * error) * (0.99 * error)) return 0;
     frame_of(axes, prediction->pole);
     double height = 1 + dot(prediction->pole, wanted), offsets[2] = {ANTIPODE, 0};
@@ -106,17 +119,42 @@ static Vector decode(const Prediction* prediction, double step) {
                 1 + square);
 }
 
-// Decodes every group with the cheaper of the two predictors from the faces, and returns that one.
+static bool is_within(Vector normal, Vector wanted, double error) {
+    Vector miss = minus(normal, wanted);
+    return dot(miss, miss) <= error * error;
+}
+
+static double as_byte(double component) { return floor((float)component * BYTE_ONE + 0.5); }
+
+// Whether it is near enough, both as it is stored and as a loader uploads it in three signed bytes.
+static bool is_near(Vector normal, Vector wanted, double error) {
+    if (!is_within(normal, wanted, error)) return false;
+    return error < 2 * BYTE_ERROR ||
+           is_within(unit((Vector){as_byte(normal.x), as_byte(normal.y), as_byte(normal.z)}), wanted, error);
+}
+
+// Decodes the group, from the first cell at or around its steps that is near enough. False if there is none.
+static bool settle(Group* group, int by, double step, double error) {
+    static const int AROUND[9][2] = {{0, 0}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {1, -1}, {-1, 1}, {-1, -1}};
+    for (int cell = 0; cell < 9; cell++) {
+        Prediction moved = group->by[by];
+        for (int i = 0; i < 2; i++) moved.steps[i] += AROUND[cell][i];
+        group->decoded = decode(&moved, step);
+        if (is_near(group->decoded, group->wanted, error)) {
+            group->by[by] = moved;
+            return true;
+        }
+    }
+    group->decoded = decode(&group->by[by], step);
+    return false;
+}
+
+// Aims every group with the two predictors from the faces, and returns the cheaper one.
 static int predict_from_faces(Group* groups, size_t count, double step, double error) {
     int64_t bits[2] = {0};
     for (Group* group = groups; group < groups + count; group++)
-        for (int by = BY_AREA; by <= BY_ANGLE; by++) {
-            group->by[by].pole = unit(group->by[by].pole);
-            bits[by] += aim(&group->by[by], group->wanted, step, error);
-        }
-    int best = bits[BY_ANGLE] < bits[BY_AREA] ? BY_ANGLE : BY_AREA;
-    for (Group* group = groups; group < groups + count; group++) group->decoded = decode(&group->by[best], step);
-    return best;
+        for (int by = BY_AREA; by <= BY_ANGLE; by++) bits[by] += aim(&group->by[by], group->wanted, step, error);
+    return bits[BY_ANGLE] < bits[BY_AREA] ? BY_ANGLE : BY_AREA;
 }
 
 // The bits that predicting an image from its source saves.
@@ -126,6 +164,22 @@ static int try_mirror(Group* image, Vector source, const int64_t* signs, int riv
     const int64_t* steps = image->by[rival].steps;
     return bit_length(llabs(steps[0])) + bit_length(llabs(steps[1])) -
            aim(&image->by[BY_MIRROR], image->wanted, step, error);
+}
+
+// Chooses the predictors and each group's steps. False if `step` is too coarse for some group.
+static bool round_groups(Predictors* chosen, Group* all, size_t groups, Mirrors mirrors, double step, double error) {
+    size_t originals = groups - mirrors.count;
+    chosen->originals = predict_from_faces(all, groups, step, error);
+    bool are_near = true;
+    for (size_t i = 0; i < originals; i++) are_near &= settle(&all[i], chosen->originals, step, error);
+    int64_t saved = 0;
+    for (size_t i = 0; i < mirrors.count; i++) {
+        Vector source = all[mirrors.sources[i]].decoded;
+        saved += try_mirror(&all[originals + i], source, mirrors.signs + 3 * i, chosen->originals, step, error);
+    }
+    chosen->images = saved > 0 ? BY_MIRROR : chosen->originals;
+    for (size_t i = originals; i < groups; i++) are_near &= settle(&all[i], chosen->images, step, error);
+    return are_near;
 }
 
 static int stream_of(const Group* group) {
@@ -150,23 +204,26 @@ RigStatus rig_encode_normals(float* decoded, int64_t* numbers, const float* norm
     for (int corner = 0; corner < 3; corner++)
         for (size_t i = 0; i < triangles; i++) add_corner(&all[group_of[corners[3 * i + corner]]], &faces[i], corner);
 
-    // An offset turns a normal by at most twice its length, and rounding is off by half a diagonal at most.
+    for (size_t i = 0; i < groups; i++)
+        for (int by = BY_AREA; by <= BY_ANGLE; by++) all[i].by[by].pole = unit(all[i].by[by].pole);
+
+    // An offset turns a normal by at most twice its length, and rounding is off by half a diagonal at most. So the
+    // first step would do without the bytes, and half of it does with them.
     float step = (float)(error * 0.7);
-    int by_faces = predict_from_faces(all, groups, step, error);
-    size_t originals = groups - images;
-    int64_t saved = 0;
-    for (size_t i = 0; i < images; i++)
-        saved += try_mirror(&all[originals + i], all[sources[i]].decoded, signs + 3 * i, by_faces, step, error);
+    Predictors by;
+    Mirrors mirrors = {sources, signs, images};
+    for (int left = FINER_STEPS; !round_groups(&by, all, groups, mirrors, step, error) && left > 0; left--)
+        step *= 0.93f;
 
     uint32_t step_bits;
     memcpy(&step_bits, &step, sizeof step_bits);
     *numbers++ = tagged(SETTINGS, step_bits);
-    *numbers++ = tagged(SETTINGS, by_faces == BY_ANGLE);
-    *numbers++ = tagged(SETTINGS, saved > 0);
+    *numbers++ = tagged(SETTINGS, by.originals == BY_ANGLE);
+    *numbers++ = tagged(SETTINGS, by.images == BY_MIRROR);
     for (size_t i = 0; i < groups; i++) {
-        bool mirrored = saved > 0 && i >= originals;
-        const Prediction* chosen = &all[i].by[mirrored ? BY_MIRROR : by_faces];
-        Vector normal = mirrored ? decode(chosen, step) : all[i].decoded;
+        bool mirrored = by.images == BY_MIRROR && i >= groups - images;
+        const Prediction* chosen = &all[i].by[mirrored ? BY_MIRROR : by.originals];
+        Vector normal = all[i].decoded;
         int stream = mirrored ? MIRRORED_STREAM : stream_of(&all[i]);
         numbers[i] = tagged(stream, folded(chosen->steps[0]));
         numbers[groups + i] = tagged(stream, folded(chosen->steps[1]));

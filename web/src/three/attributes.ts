@@ -43,7 +43,7 @@ export function buildAttributes(primitive: Primitive, { byteJoints, rounded }: P
   return Object.entries(attributes).filter((entry): entry is [string, Attribute] => entry[1] !== null);
 }
 
-/** Padded to four bytes, as WebGPU needs. */
+/** Padded to four bytes, as WebGPU needs. native/writer/normals.c allows for this very rounding. */
 function packNormals(normals: Float32Array): Attribute {
   const bytes = new Int8Array((normals.length / 3) * 4);
   for (let from = 0, to = 0; from < normals.length; from += 3, to += 4) {

@@ -43,6 +43,18 @@ def test_directions_keep_their_documented_bounds(name, degrees):
     assert degrees / 2 < np.degrees(worst) <= degrees * 1.003
 
 
+@pytest.mark.parametrize("spread", [0.05, 0.3])
+def test_normals_keep_their_bound_in_the_bytes_that_rigloader_uploads(spread):
+    sheet = rough_sheet(60)
+    normals = (0, 0, 1) + spread * sheet["NORMAL"]
+    gltf = model_with(sheet, NORMAL=normals / np.linalg.norm(normals, axis=1)[:, None])
+    exact, lossy = model_of(gltf).geometry, model_of(gltf, tolerance="1mm").geometry
+    wanted = exact.normals[KDTree(exact.positions).query(lossy.positions)[1]]
+    uploaded = np.floor(lossy.normals.astype(np.float64) * 127 + 0.5)
+    uploaded /= np.linalg.norm(uploaded, axis=1)[:, None]
+    assert np.degrees(np.linalg.norm(uploaded - wanted, axis=1).max()) <= 1
+
+
 @pytest.mark.parametrize(("name", "bound"), [("uv0", 1 / 8192), ("colors", 1 / 2040), ("morph_normals", 1 / 256)])
 def test_components_keep_their_documented_bounds(name, bound):
     assert bound / 2 < np.abs(changes(model_with(rough_sheet()), name)).max() <= bound + 3e-7
