@@ -76,8 +76,10 @@ class OutputFolder:
         self._remover.remove_artifacts(gone, self._journalled, kept)
 
     def finish(self, entries: list[Entry], refused: Iterable[str], inputs: Inputs) -> None:
+        kept = {entry.artifact for entry in self._listed or ()}
         self.write_manifest(entries)
         self._remover.remove_glbs(self._journalled, entries, inputs)
+        self._remover.note_unlisted_glbs((entry for entry in entries if entry.artifact not in kept), inputs)
         self._remover.remove_artifacts(set(refused), self._journalled, entries)
         self._remover.remove_images(self._journalled, entries)
         self.findings += self._remover.findings()

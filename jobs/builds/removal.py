@@ -7,13 +7,14 @@ from collections.abc import Collection, Iterable
 
 from ...formats.findings import Finding, info, warning
 from ...formats.layout import IMAGE_FOLDER
-from ...formats.manifest import Entry
+from ...formats.manifest import Entry, glb_beside
 from ...formats.names import on_disk
 from ...formats.text import counted
 from ...reports.output.sizes import listing
 from ..files.discovery import is_inside
 from ..files.glb_places import Inputs
 from ..files.hashes import FileHashes, signature
+from ..files.ownership import is_built_glb
 from .lock import FolderLock
 
 
@@ -59,6 +60,11 @@ class Remover:
             if found is None or (twin and found == signature(self._path(twin))) or self._path(name) in inputs:
                 continue
             (self._removed_glbs if self._remove(name, hashes) else self._left).append(name)
+
+    def note_unlisted_glbs(self, published: Iterable[Entry], inputs: Inputs) -> None:
+        """Those of an earlier build whose record is lost. Beside a new artifact, one would pass for as new."""
+        names = (glb_beside(entry.artifact) for entry in published if entry.artifact and not entry.glb)
+        self._left += [name for name in names if is_built_glb(self._path(name)) and self._path(name) not in inputs]
 
     def remove_images(self, earlier: Iterable[Entry], kept: Iterable[Entry]) -> None:
         unused = {name for entry in earlier for name in entry.images}

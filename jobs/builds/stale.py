@@ -44,15 +44,19 @@ class Freshness:
         path = _under(self.output, entry.artifact)
         if not self.hashes.matches(path, entry.sha256, entry.file_bytes):
             return _describe("the artifact", path)
-        if entry.glb:
-            path = _under(self.output, glb_beside(entry.artifact))
-            if not self.hashes.matches(path, entry.glb.sha256, entry.glb.file_bytes):
-                return _describe("its GLB", path)
+        if not self.has_glb(entry):
+            return _describe("its GLB", _under(self.output, glb_beside(entry.artifact)))
         for name in entry.images:
             path = os.path.join(self.output, IMAGE_FOLDER, name)
             if not self.hashes.matches(path, name.partition(".")[0]):
                 return _describe(f"its image {name}", path)
         return None
+
+    def has_glb(self, entry: Entry) -> bool:
+        """Whether the entry's GLB, if it lists one, is as it was published."""
+        if not (entry.glb and entry.glb_name):
+            return True
+        return self.hashes.matches(_under(self.output, entry.glb_name), entry.glb.sha256, entry.glb.file_bytes)
 
     def prefetch(self, entries: Iterable[tuple[Entry, str]]) -> None:
         """Hash, side by side, the sources and artifacts that checking each (entry, source folder) would read."""

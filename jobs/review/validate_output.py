@@ -12,13 +12,15 @@ from ...compiler.option_table import FurtherFiles
 from ...compiler.options import DEFAULT_OPTIONS, as_stored
 from ...compiler.presets import with_preset
 from ...formats.findings import Finding, Severity, error, warning
-from ...formats.manifest import Entry, relative
+from ...formats.manifest import Entry, glb_beside, relative
 from ...formats.names import composed, on_disk
 from ...formats.results import AssetResult
 from ..builds.build import not_converted
 from ..builds.stale import Freshness
 from ..files.discovery import FoundFile, discover, is_inside
+from ..files.glb_places import Inputs
 from ..files.line_ends import hint_for
+from ..files.ownership import is_built_glb
 from ..project.config import Config
 from .targets import Output, shown_path
 
@@ -86,6 +88,7 @@ class OutputCheck:
             findings.append(missing_artifact(entry))
         elif result and result.content_id not in (None, entry.content_id):
             findings.append(error("OUTPUT_STALE", "", "the artifact is not the one that the build wrote", _RECOMPILE))
+        findings += self._glb_faults(entry)
         result = result or AssetResult(entry.source, entry.artifact, "failed", rescued_by=entry.rescued_by)
         # A reviewer acts on the source, unless it is the artifact's own file that is at fault.
         damaged = result.path is not None and result.census is None
@@ -93,6 +96,20 @@ class OutputCheck:
         path = self._shown_source(root, entry.source) if known and not damaged else result.path
         source_sha256 = entry.content.sha256 if entry.content else None
         return replace(result, findings=(*result.findings, *findings), path=path, source_sha256=source_sha256)
+
+    def _glb_faults(self, entry: Entry) -> Iterator[Finding]:
+        if entry.artifact is None:
+            return
+        name = glb_beside(entry.artifact)
+        path = on_disk(os.path.join(self.freshness.output, name))
+        if not self.freshness.has_glb(entry):
+            if os.path.lexists(path):
+                yield error("OUTPUT_STALE", "", f"the GLB {name} is not the one that the build wrote", _RECOMPILE)
+            else:
+                yield error("OUTPUT_MISSING", "", f"the GLB {name} is missing", _RECOMPILE)
+        elif not entry.glb and is_built_glb(path) and path not in Inputs([entry.source_path(self.output.path)]):
+            hint = "Delete it, or compile with --glb."
+            yield error("OUTPUT_UNLISTED", "", f"the manifest does not list the GLB {name}", hint)
 
     def _staleness(self, entry: Entry, root: str) -> Iterator[Finding]:
         path = os.path.join(root, entry.source)

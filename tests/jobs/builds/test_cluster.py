@@ -87,6 +87,17 @@ def test_a_cluster_gives_the_local_bytes_with_few_in_flight_and_no_shared_files(
     assert limit / 2 < max(loads) <= limit
 
 
+def test_a_cluster_gives_the_local_glb(dask, builds, tmp_path):
+    options = {"glb": "meshopt", "tolerance": "1mm", "external_images": True}
+    remote = Project(tmp_path / "remote", WorkerPool(1, preload=["no_local_work"]))
+    for project, scheduler in ((builds, None), (remote, dask.address)):
+        project.write("deep/a.glb", textured("skin.png"))
+        project.write("deep/skin.png", png())
+        project.build(scheduler=scheduler, options=options)
+    assert "deep/a.glb" in remote.files()
+    assert remote.files() == builds.files()
+
+
 def test_the_timeout_holds_on_a_cluster(dask, builds):
     builds.write("a.glb", model("x" * 20_000_000))
     builds.pool = WorkerPool(timeout=0.001)

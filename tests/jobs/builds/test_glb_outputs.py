@@ -115,6 +115,25 @@ def test_the_commands_know_it(workspace):
     assert "OUTPUT_MISSING" in workspace.run("verify", "out", "--no-render", status=1).stdout
 
 
+def test_validate_holds_it_to_the_manifest(workspace):
+    workspace.configure('[options]\nglb = "plain"\n')
+    workspace.build({name: model(name) for name in ("a.glb", "b.glb", "c.glb", "d.glb")})
+    out = workspace.folder / "out"
+    (out / "a.glb").unlink()
+    (out / "b.glb").write_bytes((out / "b.glb").read_bytes()[:-4] + b"flip")
+    shutil.copyfile(out / "d.glb", out / "c.glb")
+    expected = {("a.glb", "OUTPUT_MISSING"), ("b.glb", "OUTPUT_STALE"), ("c.glb", "OUTPUT_STALE")}
+    assert graded(workspace.json("validate", "out", status=1)) == expected
+
+
+def test_one_whose_record_is_lost_does_not_stay_in_silence(workspace):
+    workspace.write("models/a.glb", model())
+    workspace.run("compile", "models", "-o", "out", "--glb", "plain")
+    (workspace.folder / "out/manifest.json").unlink()
+    assert "ARTIFACT_NOT_REMOVED" in workspace.run("compile", "models", "-o", "out").output
+    assert graded(workspace.json("validate", "out", status=1)) == {("a.glb", "OUTPUT_UNLISTED")}
+
+
 def test_a_job_writes_it_beside_its_artifact_and_never_over_its_source(workspace):
     workspace.write("a.glb", model())
     workspace.run("job", "write", "a.glb", "-o", "a.job", "--glb", "plain")
