@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from ...formats.arrays import Ints
+from ...formats.basis import BLOCK
 from ...formats.image_headers import image_header
 from ...formats.image_quality import DEFAULT_QUALITY, LOSSLESS
 from ...formats.model import Image
@@ -108,8 +109,9 @@ class ImageEncoder:
         _, score, degrees, levels = attempt.verdict
         quality = None if isinstance(self._quality, str) else reached_quality(attempt.verdict, self._quality)
         header = image_header(attempt.data)
-        is_flat = attempt.codec != "source" and header is not None and header[1:] != self._size
-        side = max(self._size) if is_flat and self.is_downsized else None
+        is_flat = header is not None and header[1:] != self._size
+        may_be_flat = is_flat or max(self._size) <= BLOCK  # Averaging alone can make so few texels flat.
+        side = max(self._size) if may_be_flat and self.is_downsized and attempt.codec != "source" else None
         record = ImageEncoding(attempt.codec, self._image.info.byte_count, quality, score, degrees, levels, side)
         return Encoded(attempt.data, record)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,9 @@ from ...native.images.error_counts import ANGLES, BINS_IN_A_DEGREE, count_errors
 from .score import score
 from .uses import ALPHA, Reads, Texels
 
-_HEADROOM = 0.98  # Of the score's allowed loss, since implementations of it differ by some tenths.
+# Points of score in hand. libjxl's tool blurs in single precision, and where an image is flat it scores that noise too.
+_SPARE, _SPARE_IF_FLAT = 0.5, 2.5
+_MOST_SPARED = 0.25  # Of the loss that is allowed.
 _TILE_HEADROOM = 0.92  # A model's texels do not follow the tiles.
 _TILES, _LEAST_TILE = 4, 128  # Along a side, and texels.
 
@@ -63,13 +66,22 @@ class Judge:
         colour, _, _, normal, channels, _ = self.reads
         return Verdict(0, 100.0 if colour else None, 0.0 if normal else None, 0.0 if channels else None)
 
+    @cached_property
+    def _allowed_loss(self) -> float:
+        """In points of score. The gap to libjxl's tool opens only where most texels are like their neighbours."""
+        green, sampled = self.pixels[..., 1], self.texels.sampled[:, 1:]
+        alike = (green[:, 1:] == green[:, :-1]) & sampled
+        flat = int(np.count_nonzero(alike)) / max(int(np.count_nonzero(sampled)), 1)
+        spare, loss = _SPARE + _SPARE_IF_FLAT * flat * flat * flat * flat, 100 - self.quality
+        return loss - min(spare, _MOST_SPARED * loss)
+
     def _measure(self, copy: Ints) -> Verdict:
         reads, bounds = self.reads, self.bounds
         strains = [self._swatch_error(copy) / bounds.swatch_levels, self._crossed_share(copy) / bounds.crossed_share]
         colour = degrees = levels = None
         if reads.colour:
             colour = min(self._scores(copy))
-            strains.append((100 - colour) / (100 - self.quality) / _HEADROOM)
+            strains.append((100 - colour) / self._allowed_loss)
         if reads.normal or reads.channels:
             counts = count_errors(self.pixels, copy, self.texels.sampled, normals=reads.normal)
             if reads.normal:

@@ -14,6 +14,20 @@ class ImageStore:
         """Long work begins."""
 
 
+class RecentImages(ImageStore):
+    """For a process that compiles many models and has no folder. Those that were used longest ago go first."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self._most_bytes = most_bytes
+        self._kept: dict[str, bytes] = {}
+
+    def result(self, key: str, work: Callable[[], bytes]) -> bytes:
+        data = self._kept[key] = self._kept.pop(key, None) or work()
+        while sum(map(len, self._kept.values())) > self._most_bytes:
+            del self._kept[next(iter(self._kept))]
+        return data
+
+
 _lent: ContextVar[ImageStore | None] = ContextVar("image_store", default=None)
 
 

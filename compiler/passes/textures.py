@@ -3,10 +3,11 @@
 import io
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from ...formats.findings import info, warning
+from ...formats.findings import Finding, info, warning
 from ...formats.model import Image
+from ...formats.text import counted
 from ..context import Context
 from ..draft import Draft
 from ..errors import label
@@ -17,6 +18,17 @@ if TYPE_CHECKING:
     from PIL.Image import Image as Picture
 
 _QUALITIES = (92, 88, 84, 80, 75, 70, 60, 50)  # The first is taken at which the file does not grow.
+
+
+class _File(NamedTuple):
+    data: bytes
+    quality: int  # The first of _QUALITIES for a lossless file.
+
+
+class _Change(NamedTuple):
+    text: str
+    quality: int
+    added_bytes: int
 
 
 def downsize_images(draft: Draft, context: Context) -> Draft:
@@ -33,20 +45,32 @@ def downsize_images(draft: Draft, context: Context) -> Draft:
         try:
             if image.info.encoding:  # --textures has tried it at that size, and chosen the source's file.
                 raise LeftAsItIs("a smaller one would take more bytes at the quality asked for")
-            images[number] = _downsized(image, size, roles[number])
-            changes.append(f"{subject} is averaged to {size[0]:,} x {size[1]:,} as {roles[number].value}")
+            file = _downsized(image, size, roles[number])
+            images[number] = with_file(image, file.data, resized=True)
+            text = f"{subject} is averaged to {size[0]:,} x {size[1]:,} as {roles[number].value}"
+            changes.append(_Change(text, file.quality, len(file.data) - image.info.byte_count))
         except LeftAsItIs as reason:
             hint = f"Save the texture again, at most {max_side:,} pixels a side, and export."
             message = f"{subject} keeps its size, since {reason}"
             findings.append(warning("IMAGE_NOT_RESIZED", "/images", message, hint, name=name or ""))
     if changes:
-        message = changes[0] + (f", and {len(changes) - 1} more are made smaller" if len(changes) > 1 else "")
-        hint = "Nothing to do: --max-texture asks for it."
-        findings.append(info("IMAGE_RESIZED", "/images", message, hint, count=len(changes)))
+        findings.append(_summary(changes))
     return draft.with_model(surfaces=replace(model.surfaces, images=images))
 
 
-def _downsized(image: Image, size: tuple[int, int], role: Role) -> Image:
+def _summary(changes: list[_Change]) -> Finding:
+    parts = [changes[0].text + (f", and {len(changes) - 1} more are made smaller" if len(changes) > 1 else "")]
+    if lowered := [change.quality for change in changes if change.quality < _QUALITIES[0]]:
+        parts.append(f"to save bytes, the quality of {counted(len(lowered), 'file')} is as low as {min(lowered)}")
+    if grown := [change.added_bytes for change in changes if change.added_bytes > 0]:
+        parts.append(f"{counted(len(grown), 'file')} grew by {counted(sum(grown), 'byte')}")
+    hint = "Nothing to do: --max-texture asks for it."
+    if lowered or grown:
+        hint = "With --textures webp the quality is measured, and no file grows."
+    return info("IMAGE_RESIZED", "/images", "; ".join(parts), hint, count=len(changes))
+
+
+def _downsized(image: Image, size: tuple[int, int], role: Role) -> _File:
     """Raises LeftAsItIs."""
     from PIL import Image as Pictures
 
@@ -55,14 +79,14 @@ def _downsized(image: Image, size: tuple[int, int], role: Role) -> Image:
     if picture.getbands()[0] in ("1", "L", "I") and role is not Role.NORMAL:
         smaller = smaller.convert("LA" if smaller.mode == "RGBA" else "L")
     files = []
-    for data in _files(smaller, image):
-        files.append(data)
-        if len(data) <= image.info.byte_count:
+    for file in _files(smaller, image):
+        files.append(file)
+        if len(file.data) <= image.info.byte_count:
             break
-    return with_file(image, min(files, key=len), resized=True)
+    return min(files, key=lambda file: len(file.data))
 
 
-def _files(picture: "Picture", original: Image) -> Iterator[bytes]:
+def _files(picture: "Picture", original: Image) -> Iterator[_File]:
     """In the original's format, from the finest to the smallest."""
     kind = FORMATS[original.info.mime_type]
     lossless = kind == "PNG" or (kind == "WEBP" and is_lossless_webp(original.data or b""))
@@ -70,4 +94,4 @@ def _files(picture: "Picture", original: Image) -> Iterator[bytes]:
     for quality, optimize in settings:
         file = io.BytesIO()
         picture.save(file, kind, quality=quality, optimize=optimize, subsampling=0, lossless=lossless, exact=True)
-        yield file.getvalue()
+        yield _File(file.getvalue(), quality)

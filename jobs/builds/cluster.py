@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from ...compiler.images.store import RecentImages, lending
 from ...formats.errors import OptionError, SetupError
 from ...formats.findings import Finding, warning
 from ..single.fingerprint import compiler_fingerprint
@@ -30,6 +31,7 @@ _SURVEY_SECONDS = 1.0
 _ATTEMPTS = 3
 
 _thread = threading.local()
+_images = RecentImages(64 << 20)  # Of the child process, which serves one model after another.
 
 
 @dataclasses.dataclass
@@ -202,4 +204,7 @@ def compile_remotely(parcel: bytes, build: str, timeout: float | None) -> Produc
 
 def _compile_parcel(task: tuple[bytes, str]) -> Product | str:
     parcel, build = task
-    return run_job(*pickle.loads(parcel)) if compiler_fingerprint() == build else compiler_fingerprint()
+    if compiler_fingerprint() != build:
+        return compiler_fingerprint()
+    with lending(_images):
+        return run_job(*pickle.loads(parcel))

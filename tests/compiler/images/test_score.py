@@ -5,7 +5,9 @@ import pytest
 from PIL import Image
 from ssimulacra2 import compute_ssimulacra2
 
+from rigc.compiler.images.judge import Judge
 from rigc.compiler.images.score import score
+from rigc.compiler.images.uses import Reads, Texels
 from rigc.verifier.compare.ssimulacra import ssimulacra2
 from support.texturing import opaque, painting
 
@@ -21,6 +23,25 @@ def test_the_kernel_agrees_with_the_plain_version(shape, background):
     original, mask = painting(*shape, channels=4), painting(*shape, seed=1)[..., 0] > 120
     pair = original, coarse(original, 16), mask, background
     assert score(*pair) == pytest.approx(ssimulacra2(*pair), abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("shape", "step", "printed"), [((256, 256), 8, 91.03), ((300, 177), 32, 62.39), ((128, 128), 16, 84.11)]
+)
+def test_it_agrees_with_what_the_tool_of_libjxl_0_11_printed(shape, step, printed):
+    original = opaque(painting(*shape))
+    assert score(original, opaque(coarse(original, step)), np.ones(shape, bool)) == pytest.approx(printed, abs=0.05)
+
+
+def test_a_flat_image_keeps_points_in_hand_for_the_noise_of_that_tool():
+    """It printed 75.27 for this pair."""
+    original = np.full((512, 512, 3), 230, np.uint8)
+    original[:40, :40] = painting(40)
+    copy = original + 1
+    copy[:40, :40] = coarse(original[:40, :40], 64)
+    reads, texels = Reads(colour=True, shown_from=0), Texels(np.ones((512, 512), bool), np.zeros(0, int))
+    verdicts = [Judge(opaque(original), reads, texels, quality)(opaque(copy)) for quality in (75, 76)]
+    assert [(verdict.score > 78, verdict.passes) for verdict in verdicts] == [(True, True), (True, False)]
 
 
 @pytest.mark.parametrize("step", [8, 32])

@@ -1,7 +1,9 @@
+import io
 import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import rigc
 from rigc.formats import basis
@@ -110,12 +112,32 @@ def test_no_image_gets_larger_under_webp(options):
     )
 
 
-def test_a_jpeg_that_is_only_resized_does_not_grow():
+def test_a_jpeg_that_is_only_resized_does_not_grow_and_its_quality_is_told():
     data = encode_image(painting(128), "JPEG", quality=75)
     gltf = square(data, mime_type="image/jpeg")
     image = stored(gltf, "keep", max_texture=120)
     assert (image.info.width, len(image.data) <= len(data)) == (120, True)
     assert verdict_of(gltf, max_texture=120).passed
+    told = int(finding_of(compiled(gltf, max_texture=120), "IMAGE_RESIZED", "info").message.split("as low as ")[1])
+    tables = (
+        Image.open(io.BytesIO(each)).quantization
+        for each in (image.data, encode_image(painting(8), "JPEG", quality=told))
+    )
+    assert next(tables) == next(tables)
+
+
+def test_a_png_that_grows_as_it_is_resized_says_so():
+    data = encode_image(painting(16).repeat(8, 0).repeat(8, 1))
+    gltf = square(data)
+    added = len(stored(gltf, "keep", max_texture=100).data) - len(data)
+    message = finding_of(compiled(gltf, max_texture=100), "IMAGE_RESIZED", "info").message
+    assert message.endswith(f"as colour; 1 file grew by {added:,} bytes")
+
+
+@pytest.mark.parametrize(("textures", "side"), [("webp", 1), ("ktx2", 4)])
+def test_an_image_that_averaging_makes_flat_is_verified(textures, side):
+    checks = np.indices((64, 64)).sum(axis=0)[..., None] % 2 * np.uint8([255, 200, 90])
+    assert not errors(verdict_of(square(checks), textures=textures, max_texture=side))
 
 
 @both_formats

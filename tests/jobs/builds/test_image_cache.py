@@ -1,4 +1,5 @@
 import json
+import pickle
 import sys
 
 import pytest
@@ -6,9 +7,10 @@ from click.testing import CliRunner
 
 from rigc.commands.group import cli
 from rigc.compiler.images import webp
-from rigc.jobs.builds import image_cache
+from rigc.compiler.images.store import RecentImages
+from rigc.jobs.builds import cluster, image_cache
 from rigc.jobs.builds.image_cache import ImageCache
-from rigc.jobs.builds.task import build_source
+from rigc.jobs.builds.task import build_source, prepare
 from support.builds import Project, codes, statuses
 from support.texturing import CORNERS, painting, square
 
@@ -55,6 +57,29 @@ def test_an_image_is_encoded_once_for_all_models_and_changes(project, searches, 
     assert len(searches) == 2
     project.build(options=WEBP | {"texture_quality": 60}, **settings)
     assert len(searches) == 3
+
+
+def test_a_clusters_worker_encodes_an_image_once(project, searches, monkeypatch):
+    def remotely(task):
+        job, _, blobs, _ = prepare(task)
+        cluster._compile_parcel((pickle.dumps((job, blobs)), task.site.build))
+
+    project.write("a.glb", model("a"))
+    project.write("b.glb", model("b"))
+    tasks, run = [], project.pool.run
+    monkeypatch.setattr(project.pool, "run", lambda function, given: tasks.extend(given) or run(function, given))
+    project.build(options=WEBP)
+    searches.clear()
+    for task in tasks:
+        remotely(task)
+    assert (len(tasks), len(searches)) == (2, 1)
+
+
+def test_a_worker_forgets_the_image_that_it_used_longest_ago():
+    store = RecentImages(2)
+    for key in "abac":
+        store.result(key, lambda: b"1")
+    assert [store.result(key, lambda: b"2") for key in "acb"] == [b"1", b"1", b"2"]
 
 
 def test_an_external_atlas_stays_one_file_for_models_that_sample_different_parts(project, searches):
