@@ -27,15 +27,13 @@ class AssetResult(msgspec.Struct, frozen=True):
 
 
 class Gain(msgspec.Struct, frozen=True):
-    """Totals of a build. The last three are the worst errors, in metres."""
+    """Totals of a build."""
 
     source_bytes: int  # With external buffers and images.
     artifact_bytes: int
     glb_bytes: int
     image_bytes: int  # Of --external-images.
-    rounding: float
-    simplifying: float
-    repairs: float
+    worst_errors: dict[str, tuple[float, str]]  # By cause: the metres, and the source that has them.
 
 
 class Report(msgspec.Struct, frozen=True):

@@ -10,6 +10,8 @@ from ...formats.results import Gain
 from ..files.discovery import FoundFile
 from ..files.hashes import signature
 
+_CAUSES = {"MESH_SIMPLIFIED": "simplifying"}  # Any other finding with a distance is a repair.
+
 
 def gain_of(built: Iterable[tuple[FoundFile, Entry]], output: str) -> Gain | None:
     """Over the sources that have an artifact; None without any. A file that several of them share counts once."""
@@ -24,16 +26,12 @@ def gain_of(built: Iterable[tuple[FoundFile, Entry]], output: str) -> Gain | Non
         for name, sha256 in entry.content.files.items()
     }
     images = {os.path.join(output, IMAGE_FOLDER, name) for entry in entries for name in entry.images}
-    glbs = [entry.glb for entry in entries if entry.glb]
-    moves = [finding for entry in entries for finding in entry.findings if finding.distance]
     return Gain(
         source_bytes=sum(entry.content.size for entry in entries if entry.content) + _bytes_of(external.values()),
         artifact_bytes=sum(entry.file_bytes or 0 for entry in entries),
-        glb_bytes=sum(glb.file_bytes for glb in glbs),
+        glb_bytes=sum(entry.glb.file_bytes for entry in entries if entry.glb),
         image_bytes=_bytes_of(images),
-        rounding=_largest([*(entry.measured_error for entry in entries), *(glb.measured_error for glb in glbs)]),
-        simplifying=_largest(move.distance for move in moves if move.code == "MESH_SIMPLIFIED"),
-        repairs=_largest(move.distance for move in moves if move.code != "MESH_SIMPLIFIED"),
+        worst_errors=_worst_errors(entries),
     )
 
 
@@ -41,5 +39,12 @@ def _bytes_of(paths: Iterable[str]) -> int:
     return sum(found[0] for path in paths if (found := signature(on_disk(path))))
 
 
-def _largest(distances: Iterable[float | None]) -> float:
-    return max(filter(None, distances), default=0.0)
+def _worst_errors(entries: list[Entry]) -> dict[str, tuple[float, str]]:
+    worst: dict[str, tuple[float, str]] = {}
+    for entry in entries:
+        errors = [("rounding", entry.measured_error), ("rounding", entry.glb.measured_error if entry.glb else None)]
+        errors += [(_CAUSES.get(finding.code, "repairs"), finding.distance) for finding in entry.findings]
+        for cause, metres in errors:
+            if metres and (cause not in worst or metres > worst[cause][0]):
+                worst[cause] = metres, entry.source
+    return worst

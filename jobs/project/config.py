@@ -42,10 +42,12 @@ class Settings(NamedTuple):
     severity: Mapping[str, str]
     model_rules: ModelRules | None
     files: Mapping[str, tuple[str, ...]]  # Fields of FurtherFiles.
+    lifted: frozenset[str]  # The options that are set to NONE, which takes them out of a preset too.
 
     def asked(self, flags: Table) -> dict[str, Any]:
         """Fields of CompileOptions: flags over keys, and both over the preset that either names."""
-        return with_preset({**self.options, **flags})
+        asked = with_preset({**self.options, **flags})
+        return {name: value for name, value in asked.items() if name in flags or name not in self.lifted}
 
     def kept_nodes(self, options: Table) -> tuple[str, ...]:
         """Where nodes might go, required joints join --keep-nodes, and so reach the job and its cache key."""
@@ -151,7 +153,7 @@ class Config:
             )
             rules = self._model_rules({key: value for layer in layers for key, value in layer.items()}, budget)
             self._settings[matches] = Settings(
-                _options(options), _limits(budget), severity, rules, self._files(options)
+                _options(options), _limits(budget), severity, rules, self._files(options), _lifted(options)
             )
         return self._settings[matches]
 
@@ -225,13 +227,13 @@ def _distance(text: str) -> Distance | None:
     return None if text == NONE else parse_distance(text)
 
 
+def _lifted(table: Table) -> frozenset[str]:
+    return frozenset(option.name for option in OPTIONS if option.kind.liftable and table.get(option.name) == NONE)
+
+
 def _options(table: Table) -> Table:
-    """A lifted option stays, at its default, so that it wins over a preset."""
-    given = [(option.name, option.kind, table[option.name]) for option in OPTIONS if option.name in table]
-    options = {
-        name: DEFAULT_OPTIONS[name] if kind.liftable and value == NONE else kind.from_config(value)
-        for name, kind, value in given
-    }
+    named = table.keys() - _lifted(table)
+    options = {option.name: option.kind.from_config(table[option.name]) for option in OPTIONS if option.name in named}
     return options if table.get(PRESET, NONE) == NONE else options | {PRESET: table[PRESET]}
 
 

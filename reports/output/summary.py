@@ -91,12 +91,12 @@ def summary_line(summary: Summary, note: str = "") -> str:
 
 
 def gain_note(gain: Gain) -> str:
-    """As in "1.0 MiB of sources became 102.4 KiB of .rig (10%); worst error 0.9 mm by rounding"."""
+    """As in "1.0 MiB of sources became 102.4 KiB of .rig (10%); worst error 0.9 mm by rounding in a.glb"."""
     outputs = {".rig": gain.artifact_bytes, ".glb": gain.glb_bytes, "images": gain.image_bytes}
     sizes = [
         f"{format_size(size)} of {kind} ({size / gain.source_bytes:.0%})" for kind, size in outputs.items() if size
     ]
-    causes = {"rounding": gain.rounding, "simplifying": gain.simplifying, "repairs": gain.repairs}
-    errors = [f"{format_distance(metres)} by {cause}" for cause, metres in causes.items() if metres]
+    largest_first = sorted(gain.worst_errors.items(), key=lambda item: item[1], reverse=True)
+    errors = [f"{format_distance(metres)} by {cause} in {source}" for cause, (metres, source) in largest_first]
     worst = f"worst error {', '.join(errors) or 0}"
     return f"{format_size(gain.source_bytes)} of sources became {', '.join(sizes)}; {worst}"

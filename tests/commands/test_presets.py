@@ -92,11 +92,15 @@ def test_the_last_line_has_the_bytes_of_all_files_and_the_worst_error(here):
     built = [
         each for each in json.loads((here.folder / "out/manifest.json").read_bytes())["assets"] if each["artifact"]
     ]
-    worst = max(record["measured_error"] for each in built for record in (each, each["glb"]))
-    assert line.endswith(f"worst error {format_distance(worst)} by rounding")
+    worst, source = max((record["measured_error"], each["source"]) for each in built for record in (each, each["glb"]))
+    assert line.endswith(f"worst error {format_distance(worst)} by rounding in {source}")
     assert here.build({}, *flags, status=1).stdout.endswith(line[line.index(sizes[0]) :] + "\n")
 
 
 def test_the_last_line_tells_the_causes_of_error_apart(here):
     line = here.build({"a.glb": golden.needy_limb()}, "--fit", "--simplify", "2%").stdout.splitlines()[-1]
-    assert re.search(r"; worst error [\d.]+ \w*m by simplifying, [\d.]+ \w*m by repairs$", line)
+    moves = {finding.code: finding.distance for finding in rigc.read_manifest("out").assets[0].findings}
+    simplified = rigc.read_artifact("out/a.rig").model.provenance.simplified.error
+    assert f"{format_distance(simplified)} by simplifying in a.glb" in line
+    assert moves.pop("MESH_SIMPLIFIED") == simplified
+    assert f"{format_distance(max(filter(None, moves.values())))} by repairs in a.glb" in line
