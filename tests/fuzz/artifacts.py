@@ -19,7 +19,10 @@ _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 @functools.cache
 def seeds():
-    return [(golden.artifact_path(name).read_bytes(), "tolerance" in row[1]) for name, row in golden.ARTIFACTS.items()]
+    stored = [(golden.artifact_path(name), "tolerance" in row[1]) for name, row in golden.ARTIFACTS.items()]
+    built = golden.FOLDER / "released/project/built"
+    stored += [(built / entry.artifact, "tolerance" in entry.options) for entry in rigc.read_manifest(built).assets]
+    return [(path.read_bytes(), lossy) for path, lossy in stored]
 
 
 def _with_edited_content(data, script):

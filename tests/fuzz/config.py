@@ -28,6 +28,7 @@ from support import golden
 from .mutation import Script, edited_text
 
 PROJECT = golden.FOLDER / "project"
+LATER_PROJECT = golden.FOLDER / "released" / "project"
 FOLDER = tempfile.TemporaryDirectory()
 ENCODINGS = [*["utf-8"] * 5, "utf-8-sig", "utf-16", "utf-16-le"]
 GLOB_PARTS = [*"*?[]{},!/\\-^.a~", "**", "**/", "heroes", ".glb"]
@@ -52,7 +53,7 @@ REPORT = Report(
     "validate",
     tuple(
         AssetResult(name, None, "failed", FINDINGS, None, 9000, CENSUS, 0.01, path=f"{FOLDER.name}/models/{name}")
-        for name in ("limb.glb", "heroes/puppet.glb", "props/a [old].glb")
+        for name in ("limb.glb", "heroes/puppet.glb", "props/a [old].glb", "walker.glb", "moves.glb", "phone.glb")
     ),
 )
 
@@ -67,8 +68,8 @@ def toml(value, top=True):
 
 
 @functools.cache
-def seed(name):
-    return (tomllib if name.endswith(".toml") else json).loads((PROJECT / name).read_text(encoding="utf-8"))
+def seed(name, project=PROJECT):
+    return (tomllib if name.endswith(".toml") else json).loads((project / name).read_text(encoding="utf-8"))
 
 
 @functools.cache
@@ -126,6 +127,7 @@ def run(data):
         if kind >= 6:
             use_baseline(saved("baseline.json", edited_text(seed("rigc-baseline.json"), script), encoding))
             return
-        document = with_odd_values(seed("rigc.toml"), script) if kind >= 3 else seed("rigc.toml")
+        document = seed("rigc.toml", script.choose([PROJECT, LATER_PROJECT]))
+        document = with_odd_values(document, script) if kind >= 3 else document
         name, dump = ("rigc.json", json.dumps) if kind == 2 else ("rigc.toml", toml)
         use_config(saved(name, edited_text(document, script, dump), encoding))

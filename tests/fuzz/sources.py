@@ -21,6 +21,11 @@ OPTIONS = [
     {"fit": True, "max_texture": 2},
     {"fit": True, "prune": True, "merge_draws": True, "prune_nodes": True},
     {"fit": True, "profile": "wide", "tolerance": "0.1%"},
+    {"preset": "web"},
+    {"preset": "engine", "tolerance": None},
+    {"fit": True, "simplify": "0.5%", "lods": ["2%"]},
+    {"fit": True, "cut_clips": [{"name": "cut", "take": 0, "start": 0.2}], "in_place_turn": ["*"]},
+    {"fit": True, "only_clips": True, "in_place": ["*"]},
 ]
 
 
@@ -73,11 +78,17 @@ def play(artifact):
             pose = player.sample(clip, 0.3, True)
             positions, (low, high) = pose.positions(), pose.bounds
             assert ((low <= positions) & (positions <= high)).all(), "the bounds miss a vertex"
+        if clip is not None:
+            player.root_motion(clip, 0.3, 5, loop=True)
+    with contextlib.suppress(rigc.PoseError):
+        pose = player.at_level(len(player.level_errors) - 1).sample()
+        assert (pose.triangles() < len(pose.positions())).all(), "a level names a vertex that is not there"
 
 
 def run(data):
     script = Script(data)
     (text, binary), options, as_text = script.choose(seeds()), script.choose(OPTIONS), script.number(8) == 7
+    role, sound = script.number(16), pack_glb(text, binary)  # Some runs retarget between the file and its damaged copy.
     document, binary, raw_edits = json.loads(text), bytearray(binary), 0
     if as_text:
         document["buffers"][0]["uri"] = data_uri(binary)
@@ -93,7 +104,9 @@ def run(data):
     for _ in range(raw_edits):
         edit_bytes(source, script, resize=True)
 
-    result = rigc.compile_model(bytes(source), options)
+    damaged = bytes(source)
+    model, *donors = {6: (damaged, sound), 7: (sound, damaged)}.get(role, [damaged])
+    result = rigc.compile_model(model, options, add_clips=donors)
     errors = [finding for finding in result.findings if finding.severity == "error"]
     assert result.ok != bool(errors)
     assert all(finding.code != "READ_BACK_FAILED" for finding in errors), errors

@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 
-@pytest.mark.parametrize("name", ["sources", "tables", "artifacts", "worlds", "presentations", "config", "meshes"])
+@pytest.mark.parametrize(
+    "name", ["sources", "tables", "artifacts", "sections", "worlds", "presentations", "config", "meshes"]
+)
 def test_damaged_input_gives_only_findings_and_typed_errors(name):
     target = importlib.import_module(f"fuzz.{name}")
 

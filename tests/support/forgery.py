@@ -7,13 +7,22 @@ import struct
 import numpy as np
 import zstandard
 
-from rigc.formats.layout import SECTIONS
+from rigc.formats.layout import SECTIONS, Row
 
 HEADER_BYTES, ENTRY_BYTES = 112, 20
+WORDS = Row("<u4", 1)  # The rows of an optional section.
 
 
 def resealed(data):
     return bytes(data[:8]) + hashlib.sha256(data[:8] + data[40:]).digest() + bytes(data[40:])
+
+
+def stored_meta(data):
+    """META as it is in any artifact, exact or not."""
+    tag, codec, _, offset, stored, _ = struct.unpack_from("<4sHHIII", data, HEADER_BYTES)
+    assert tag == b"META"
+    payload = data[offset : offset + stored]
+    return json.loads(zstandard.decompress(payload) if codec else payload)
 
 
 class Forgery(dict):
@@ -26,12 +35,15 @@ class Forgery(dict):
         self.unknown = []  # (tag, codec, flags, bytes), stored first.
         table = data[HEADER_BYTES : HEADER_BYTES + count * ENTRY_BYTES]
         for tag, codec, _, offset, stored, _ in struct.iter_unpack("<4sHHIII", table):
-            row, plain = SECTIONS[tag.decode()], data[offset : offset + stored]
+            row, plain = SECTIONS.get(tag.decode(), WORDS), data[offset : offset + stored]
             if codec:
                 plain = zstandard.decompress(plain)
             if codec == 2:
                 plain = np.frombuffer(plain, np.uint8).reshape(row.size, -1).T.tobytes()
-            self[tag.decode()] = np.frombuffer(plain, row.dtype).reshape(-1, row.width).copy()
+            if row is WORDS:
+                self.unknown.append((tag.decode(), 0, 0, plain))
+            else:
+                self[tag.decode()] = np.frombuffer(plain, row.dtype).reshape(-1, row.width).copy()
         self.meta = json.loads(self.pop("META").tobytes())
 
     def sealed(self):

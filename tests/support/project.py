@@ -55,8 +55,9 @@ class Workspace:
         return self.run("compile", "models", "-o", "out", *flags, status=status)
 
     def run(self, *arguments, status=0, env=None):
+        """A `status` of None allows both a pass and a failure."""
         result = CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False, env=env)
-        assert result.exit_code == status, result.output
+        assert result.exit_code in ((0, 1) if status is None else (status,)), result.output
         return result
 
     def json(self, command, *arguments, status=0):
