@@ -49,5 +49,13 @@ def test_it_reads_and_plays_a_later_artifact(first_release, name):
     assert positions == pytest.approx(now.ravel(), abs=1e-6)
 
 
+def test_it_reads_the_artifacts_of_every_later_option(first_release):
+    built = golden.FOLDER / "released/project/built"
+    ids = {built / entry.artifact: entry.content_id for entry in rigc.read_manifest(built).assets}
+    script = "import sys, rigc; print(*(rigc.read_artifact(path).content_id for path in sys.argv[1:]))"
+    output = subprocess.check_output([sys.executable, "-c", script, *ids], cwd=first_release, text=True)
+    assert output.split() == list(ids.values())
+
+
 def test_the_stored_artifact_is_what_the_writer_makes():
     assert rigc.read_artifact(golden.with_optional_sections()).content_id == CONTENT_IDS["optional_sections"]

@@ -25,9 +25,9 @@ def test_nothing_released_requires_more_than_it_did():
     assert [(owner, what) for owner, demanded, what in demands if demanded and owner in PINNED] == []
 
 
-def test_every_public_name_and_command_is_pinned():
+def test_every_public_name_argument_and_flag_is_pinned():
     """Add the lines of `support.interface.current()` that are new to golden/released/interface.txt."""
-    assert {f"rigc.{name}" for name in rigc.__all__} | {words for words, _ in interface.commands()} <= PINNED
+    assert interface.current() - PINNED == set()
 
 
 @pytest.mark.parametrize("words", [words for words, _ in interface.commands()])

@@ -14,17 +14,9 @@ from rigc.jobs.single.job_file import read_job, run_job_file
 from rigc.schemas import load_schema
 from support import golden
 from support.builds import codes, sha256
+from support.golden import kept_of
 
 RELEASED = golden.FOLDER / "builds"
-
-
-def kept_of(stored, written):
-    """What `written` has under the keys of `stored`, since a release may add fields."""
-    if isinstance(stored, dict):
-        return {key: kept_of(value, written[key]) for key, value in stored.items()}
-    if isinstance(stored, list):
-        return [kept_of(*pair) for pair in zip(stored, written, strict=True)]
-    return written
 
 
 def test_the_manifest_fits_the_schema_and_loses_no_field():

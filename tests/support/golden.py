@@ -142,3 +142,12 @@ def with_optional_sections():
     """The artifact `later/optional_sections.rig`, as the writer makes it now."""
     model = rigc.read_artifact(FOLDER / "released" / "skinned.rig").model
     return write_artifact(replace(model, optional_sections=OPTIONAL_SECTIONS))
+
+
+def kept_of(stored, written):
+    """What `written` has under the keys of `stored`, since a release may add fields."""
+    if isinstance(stored, dict):
+        return {key: kept_of(value, written[key]) for key, value in stored.items()}
+    if isinstance(stored, list):
+        return [kept_of(*pair) for pair in zip(stored, written, strict=True)]
+    return written
