@@ -59,12 +59,12 @@ class Subject:
             self._samples += [(number, clip.duration * (step + random.random()) / each) for step in range(each)]
         # A repair that moves vertices is no loss of compression, and gltfpack drops a fifth influence as well.
         moved = any(repair.distance for repair in model.provenance.repairs)
-        self._reference = self._pose(self._exported(exact.artifact) if moved else path)
+        self._reference = self._pose(self.exported(exact.artifact) if moved else path)
 
     def rigc(self, tolerance):
         data = _compile(self.path, tolerance).artifact
         images = sum(section.stored_bytes for section in rigc.read_artifact(data).sections if section.tag == "IMGS")
-        return Result(len(data) - images, self._error(self._exported(data)))
+        return Result(len(data) - images, self.error(self.exported(data)))
 
     def gltfpack(self, flags):
         return self.result_of(self.packed(flags))
@@ -76,16 +76,16 @@ class Subject:
         return packed
 
     def result_of(self, glb):
-        return Result(len(zstandard.compress(_without_images(glb.read_bytes()), 19)), self._error(glb))
+        return Result(len(zstandard.compress(_without_images(glb.read_bytes()), 19)), self.error(glb))
 
-    def _exported(self, artifact):
+    def exported(self, artifact):
         (self._folder / "exported.glb").write_bytes(rigc.export_glb(artifact))
         return self._folder / "exported.glb"
 
     def _pose(self, path):
         return three_poses_many([(path, self._samples)])[0].positions
 
-    def _error(self, path):
+    def error(self, path):
         return max(map(cloud_distance, self._reference, self._pose(path))) / self._size
 
 
