@@ -42,6 +42,7 @@ generated: .venv/installed
 	$(BIN)/python -m examples.generate
 	$(BIN)/python -m golden.regenerate
 	WGPUPY_WGPU_ADAPTER_NAME=llvmpipe $(BIN)/rigc selftest -o golden/frames
+	$(BIN)/python -m docs.generate_api
 	$(BIN)/python -m docs.generate_codes
 	$(BIN)/python -m docs.generate_options
 	$(BIN)/python -m docs.generate_report_image

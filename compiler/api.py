@@ -38,6 +38,8 @@ _ORDER = {Severity.ERROR: 0, Severity.WARNING: 1, Severity.INFO: 2}
 
 @dataclass(frozen=True)
 class CompileResult:
+    """What `compile_model` gives. Nothing has been written to disk."""
+
     artifact: bytes | None = field(repr=False)  # The .rig file, already read back; None if the source was refused.
     findings: tuple[Finding, ...]  # Errors first.
     content_id: str | None = None
@@ -50,6 +52,7 @@ class CompileResult:
 
     @property
     def ok(self) -> bool:
+        """Whether there is an artifact, as there is unless a finding is an error."""
         return self.artifact is not None
 
 

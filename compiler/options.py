@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 
 
 class CompileOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Each field has a row in `option_table.OPTIONS`."""
+    """The options of a compile, by keyword. A bad value raises OptionError."""
 
+    # Each field has a row in `option_table.OPTIONS`.
     fit: bool = False
     profile: str = "portable"
     tolerance: str | None = None  # A distance such as "0.5mm" or "0.05%"; None is exact.

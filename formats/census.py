@@ -4,6 +4,8 @@ import msgspec
 
 
 class Census(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The counts of what an artifact holds."""
+
     nodes: int
     meshes: int
     primitives: int

@@ -7,12 +7,16 @@ import msgspec
 
 
 class Severity(StrEnum):
+    """An error refuses a source or fails a command. A warning and a note do not."""
+
     ERROR = "error"
     WARNING = "warning"
     INFO = "info"
 
 
 class Finding(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What is wrong, where, and what to do about it. `rigc explain CODE` describes each code."""
+
     code: str
     severity: Severity
     pointer: str  # JSON pointer into the source; "" is the whole file.

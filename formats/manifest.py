@@ -144,6 +144,8 @@ class Entry(Outcome, frozen=True):
 
 
 class Manifest(msgspec.Struct, frozen=True):
+    """An output folder's manifest.json. Each asset has the keys of schemas/manifest.json as attributes."""
+
     format: str
     compiler: str
     assets: tuple[Entry, ...]

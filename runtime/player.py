@@ -53,12 +53,15 @@ class ModelSkeletonPlayer:
 
     @property
     def clip_names(self) -> list[str | None]:
+        """In the order of the clips' indices."""
         return [clip.name for clip in self.model.clips.records]
 
     def clip_index(self, clip: int | str) -> int:
+        """Raises SelectionError unless one clip has this name or index."""
         return self._rig.clip_names.find(clip)
 
     def duration(self, clip: int | str) -> float:
+        """A clip's length in seconds."""
         return self.model.clips.records[self.clip_index(clip)].duration
 
     def sample(self, clip_index: int | str | None = None, seconds: float = 0.0, loop: bool = False) -> Pose:

@@ -60,6 +60,7 @@ class _PoseArrays(Generic[Seconds]):
         return self.node_worlds[..., self.rig.node_names.find(node), :, :].copy()
 
     def palette(self, skin: int) -> Floats:
+        """One skin's part of `palettes`."""
         skins = self.rig.model.skins
         return self.palettes[..., skins.span(checked_index("skin", skin, len(skins))), :, :].copy()
 
@@ -72,6 +73,8 @@ class _PoseArrays(Generic[Seconds]):
 
 @dataclass(frozen=True, eq=False)
 class Pose(_PoseArrays[float]):
+    """A model at one instant, as `ModelSkeletonPlayer.sample` gives it."""
+
     def positions(self, draw: int | None = None) -> Floats:
         """(n, 3) world positions of every drawn vertex in draw order, or of one draw's."""
         positions: Floats = self._drawn(draw).positions(self._table(), self.morph_weights[None])[0]
@@ -82,9 +85,11 @@ class Pose(_PoseArrays[float]):
         return self._drawn(draw).skin(self._table(), self.morph_weights[None], self._mirrored)
 
     def normals(self, draw: int | None = None) -> Floats:
+        """The normals of `vertices`."""
         return self.vertices(draw).normals
 
     def tangents(self, draw: int | None = None) -> Floats | None:
+        """The tangents of `vertices`."""
         return self.vertices(draw).tangents
 
     def triangles(self, draw: int | None = None) -> Ints:

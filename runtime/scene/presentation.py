@@ -55,12 +55,16 @@ class MeshObject:
 
 @dataclass(frozen=True)
 class Sphere:
+    """A solid of a `Shape`."""
+
     center: Vector
     radius: float
 
 
 @dataclass(frozen=True)
 class Box:
+    """A solid of a `Shape`."""
+
     center: Vector
     size: Vector  # Whole edge lengths.
     rotation: Quadruple = (0.0, 0.0, 0.0, 1.0)  # x, y, z, w
@@ -69,6 +73,8 @@ class Box:
 
 @dataclass(frozen=True)
 class Capsule:
+    """A solid of a `Shape`: all within `radius` of a segment."""
+
     start: Vector
     end: Vector
     radius: float
@@ -76,6 +82,8 @@ class Capsule:
 
 @dataclass(frozen=True)
 class Plane:
+    """A solid of a `Shape`: all that lies behind the plane."""
+
     point: Vector = (0.0, 0.0, 0.0)
     normal: Vector = (0.0, 1.0, 0.0)
 
@@ -100,6 +108,8 @@ class Shape:
 
 @dataclass(frozen=True)
 class DirectionalLight:
+    """Parallel light, as the sun's is."""
+
     direction: Vector  # The way the light travels.
     color: Vector = (1.0, 1.0, 1.0)
     intensity: float = 1.0  # 1 shows a white surface that faces the light as white.
@@ -109,6 +119,8 @@ class DirectionalLight:
 
 @dataclass(frozen=True)
 class PointLight:
+    """Light from one place, in all directions."""
+
     position: Vector
     color: Vector = (1.0, 1.0, 1.0)
     intensity: float = 1.0  # As a directional light's at one metre; it falls with the square of the distance.
@@ -121,6 +133,8 @@ Light = DirectionalLight | PointLight
 
 @dataclass(frozen=True)
 class Camera:
+    """Looks from `position` at `target`."""
+
     position: Vector
     target: Vector
     up: Vector = (0.0, 1.0, 0.0)
@@ -139,13 +153,15 @@ class Lines:
 
 @dataclass(frozen=True, eq=False)
 class Presentation:
+    """A posed scene as plain data, which is what a `Renderer` draws. Colours are linear, but for the background."""
+
     camera: Camera
     objects: tuple[MeshObject, ...] = ()
     shapes: tuple[Shape, ...] = ()
     lights: tuple[Light, ...] = ()
     lines: tuple[Lines, ...] = ()
-    sky: Vector = (0.42, 0.44, 0.48)  # Ambient light from above,
-    bounce: Vector = (0.22, 0.21, 0.20)  # and from below.
+    sky: Vector = (0.42, 0.44, 0.48)  # Ambient light from above.
+    bounce: Vector = (0.22, 0.21, 0.20)  # Ambient light from below.
     background: Vector = (0.93, 0.94, 0.95)
     # Min and max of the box that directional shadow maps cover. None fits the casters of this frame; a fixed box
     # keeps shadow edges still from one frame to the next.
@@ -154,5 +170,6 @@ class Presentation:
 
     @property
     def format(self) -> int:
+        """4 if anything is skinned, else 3."""
         skinned = any(item.palette is not None for item in self.objects)
         return SKINNED_PRESENTATION if skinned else RIGID_PRESENTATION

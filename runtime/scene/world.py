@@ -62,12 +62,15 @@ def checked_time(seconds: object) -> float:
 
 
 class WorldResult(NamedTuple):
+    """What `compile_world` gives."""
+
     world: "World | None"  # None if a finding is an error.
     findings: tuple[Finding, ...]
     budget: Budget | None  # Also for a world that is over it. None if some model could not be counted.
 
     @property
     def ok(self) -> bool:
+        """Whether there is a world."""
         return self.world is not None
 
 
@@ -117,14 +120,17 @@ class World:
 
     @property
     def profile(self) -> Profile:
+        """The limits that the world is held to."""
         return self._state.profile
 
     @property
     def budget(self) -> Budget:
+        """What it uses of them."""
         return self._state.budget
 
     @property
     def warnings(self) -> tuple[Finding, ...]:
+        """The findings of its present state."""
         return self._state.findings
 
     @property
@@ -148,12 +154,15 @@ class World:
         return float(self._state.document.get("duration", min(max(rounds, default=0), MAX_MAGNITUDE)))
 
     def add_model(self, name: str, artifact: StrPath, **keys: Any) -> None:
+        """Place an artifact. `keys` are those of a model in a world file."""
         self._add("models", name, {"artifact": artifact, **keys})
 
     def add_shape(self, name: str, type: str, **keys: Any) -> None:
+        """`keys` are those of a shape in a world file."""
         self._add("shapes", name, {"type": type, **keys})
 
     def add_light(self, name: str, type: str, **keys: Any) -> None:
+        """`keys` are those of a light in a world file."""
         self._add("lights", name, {"type": type, **keys})
 
     def update(self, name: str, **keys: Any) -> None:
@@ -162,6 +171,7 @@ class World:
         self._put(section, name, self._state.document[section][name] | keys)
 
     def remove(self, name: str) -> None:
+        """Take out a model, a shape or a light."""
         section, document = self._section_of(name), self._state.document
         kept = {other: table for other, table in document[section].items() if other != name}
         self._adopt(document | {section: kept}, self._state.assets)
