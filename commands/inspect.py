@@ -77,12 +77,18 @@ def command(
     from ..reports.output.text import findings_text
 
     sort = sort_key(sort)
+    context = click.get_current_context()
+    if table and format_name == "html" and not context.params["format_name"]:  # Only the suffix said so.
+        click.echo(printable(f"{output_file} gets plain text: --table is not for HTML."), err=True)
+        format_name = "text"
     if table and format_name in ("json", "html"):
         raise click.UsageError(f"--table is for text, CSV and Markdown, not for {format_name.upper()}")
-    # Where the page goes. None is standard output.
-    pages = dict.fromkeys([*([page_file] if page_file else []), *([output_file] if format_name == "html" else [])])
     if page_file and page_file == output_file and format_name != "html":
-        raise click.UsageError(f"--html and --output-file both name {page_file}")
+        click.echo(printable(f"No page is written: --output-file names {page_file} too."), err=True)
+        page_file = None
+    pages: set[Path | None] = {page_file} if page_file else set()  # Where the page goes. None is standard output.
+    if format_name == "html":
+        pages.add(output_file)
     found = survey(paths or default_paths(config), config, flags, asset_root=asset_root)
     if table in _FILE_TABLES + _WORLD_TABLES and len(found.targets) > 1:
         raise click.UsageError(f"--table {table} is for one file, and the paths hold {len(found.targets):,}")
@@ -110,7 +116,7 @@ def command(
         why = f"{config.path.name} sets none for these files" if config.path else "no rigc.toml was read (`rigc init`)"
         no_budgets = [] if has_budgets(listing, config) else [f"This page has no budgets: {why}."]
         page = census_html(title, listing, [*notices, *no_budgets], sort)
-        for file in pages:
+        for file in sorted(pages, key=str):
             emit(page, file)
             if file:
                 click.echo(printable(f"Wrote {file}."), err=True)
@@ -131,4 +137,4 @@ def command(
             click.echo(f"\n{errors}", nl=False, err=format_name != "text" or output_file is not None)
     if absent := sum(len(output.absent()) for output in found.outputs):
         click.echo(f"Not counted: {counted(absent, 'source')} without an artifact. `rigc validate` says why.", err=True)
-    click.get_current_context().exit(1 if unread.assets or has_error(findings) else 0)
+    context.exit(1 if unread.assets or has_error(findings) else 0)

@@ -163,3 +163,12 @@ def test_a_clip_s_box_is_six_numbers_in_csv(built):
     (row,) = rows_of(built.run("inspect", "out/limb.rig", "--table", "clips", "--format", "csv").stdout)
     (clip,) = built.json("inspect", "out/limb.rig")["assets"][0]["details"]["clips"]
     assert [[float(row[f"{end}_{axis}"]) for axis in "xyz"] for end in ("min", "max")] == clip["bounds"]
+
+
+def test_a_table_still_goes_to_a_file_with_an_html_name(built):
+    clips = ["inspect", "out/limb.rig", "--table", "clips"]
+    assert "gets plain text" in built.run(*clips, "-o", "a.html").stderr
+    assert (built.folder / "a.html").read_text() == built.run(*clips).stdout
+    assert "not for HTML" in built.run(*clips, "--format", "html", status=2).stderr
+    assert "No page is written" in built.run(*clips, "--format", "csv", "-o", "b.html", "--html", "b.html").stderr
+    assert rows_of((built.folder / "b.html").read_text())[0]["clip"] == "bend"
