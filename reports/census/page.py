@@ -69,11 +69,11 @@ def _count_tiles(listing: Listing) -> str:
     tiles = [
         ("all", "files", "", len(listing.files)),
         ("errors", "errors", "error", severities[Severity.ERROR]),
-        ("findings", "warnings", "warning", severities[Severity.WARNING]),
+        ("warnings", "warnings", "warning", severities[Severity.WARNING]),
         *((mark, label, look, marks[mark]) for mark, (label, look) in _MARK_TILES.items() if marks[mark]),
     ]
     return "".join(
-        f'<a class="tile {look if count else ""}" href="#show={show}"><span>{label}</span><b>{count:,}</b></a>'
+        f'<a class="tile {look if count else ""}" data-show="{show}"><span>{label}</span><b>{count:,}</b></a>'
         for show, label, look, count in tiles
     )
 

@@ -35,6 +35,7 @@ def marks_of(file: Listed) -> list[str]:
     marks = {
         "findings": not severities.isdisjoint([Severity.ERROR, Severity.WARNING]),
         "errors": Severity.ERROR in severities,
+        "warnings": Severity.WARNING in severities,
         "over": file.over_budget,
         "repaired": bool(file.repairs),
         "refused": file.refused,

@@ -19,12 +19,25 @@ function readView() {
   filter.value = view.q;
   sortRows();
   filterRows();
+  linkTiles();
 }
 
 function changeView(changes) {
   view = { ...view, ...changes };
-  const chosen = Object.keys(DEFAULTS).filter((key) => view[key] !== DEFAULTS[key]);
-  history.replaceState(null, "", `#${new URLSearchParams(chosen.map((key) => [key, view[key]]))}`);
+  history.replaceState(null, "", fragmentOf(view));
+  linkTiles();
+}
+
+// A tile changes what is listed, and keeps the order.
+function linkTiles() {
+  for (const tile of document.querySelectorAll("a.tile")) {
+    tile.href = fragmentOf({ ...view, show: tile.dataset.show, q: "" });
+  }
+}
+
+function fragmentOf(wanted) {
+  const chosen = Object.keys(DEFAULTS).filter((key) => wanted[key] !== DEFAULTS[key]);
+  return `#${new URLSearchParams(chosen.map((key) => [key, wanted[key]]))}`;
 }
 
 function filterRows() {

@@ -165,7 +165,7 @@ def test_the_view_is_in_the_address_and_comes_back(here, browser, page):
     page("--no-pictures")
     browser.click("thead button", "triangles")
     browser.focus("#filter")
-    browser.press("a", "Tab", "ArrowDown", "ArrowDown", "ArrowDown")
+    browser.press("a", "Tab", *["ArrowDown"] * 4)
     assert browser.evaluate("location.hash") == "#show=over&q=a&sort=triangles"
     choose(browser, "filter", "a1")
     browser.visit("about:blank")
@@ -176,6 +176,19 @@ def test_the_view_is_in_the_address_and_comes_back(here, browser, page):
     assert browser.evaluate(NAMES) == ["a2.glb", "c.glb", "a1.glb"]
     browser.open(here.folder / "report.html", "#sort=nothing&show=nothing&reverse=1")
     assert browser.evaluate(NAMES) == ["c.glb", "a3.glb", "a2.glb", "a1.glb"]
+
+
+def test_a_tile_lists_the_files_that_it_counts_and_keeps_the_order(here, browser, page):
+    here.configure("options.fit = true\nbudget.triangles = 200")
+    models = {"a.glb": rigs.limb(rings=33), "b.glb": rigs.limb(rings=65), "c.glb": builds.bad_weights()}
+    here.build(models, status=1)
+    page("--no-pictures")
+    browser.click("thead button", "triangles")
+    assert follow_tile(browser, "errors") == ["b.glb", "a.glb"]
+    page("--no-pictures")
+    assert follow_tile(browser, "warnings") == ["c.glb"]
+    browser.click("a.tile", "files")
+    browser.until(f"{NAMES}.length === 3")
 
 
 def test_focus_stays_clear_of_the_heading_and_sorting_returns_to_the_top(here, browser, page):
