@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 120  # Beside other work, software takes 15 s to draw after a lost context.
 DESKTOP, PHONE = (1000, 620), (390, 760)
 
 _UNTIL = """new Promise((done, fail) => {{
-  const end = performance.now() + 20000;
+  const end = performance.now() + {milliseconds};
   (function look() {{
-    if ({0}) done();
+    if ({condition}) done();
     else if (performance.now() > end) fail(new Error("it never came true"));
     else setTimeout(look, 5);
   }})();
@@ -35,7 +35,7 @@ class Tab:
         self.visit(path.resolve().as_uri() + fragment)
 
     def until(self, condition):
-        self.evaluate(_UNTIL.format(condition))
+        self.evaluate(_UNTIL.format(condition=condition, milliseconds=PATIENCE_SECONDS * 1000 // 2))
 
     def drawn(self):
         self.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => done())))")

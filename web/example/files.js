@@ -4,6 +4,7 @@
 
 // A build's own folder, and the resource forks that macOS leaves on other disks.
 const HIDDEN = /(^|\/)\./;
+const MANIFEST = "manifest.json";
 
 /** @param {HTMLInputElement} picker */
 export function picked(picker) {
@@ -68,4 +69,28 @@ export function artifactsAmong(given) {
   const artifacts = given.filter(({ path }) => /\.rig$/i.test(path));
   if (artifacts.length) return artifacts.sort((a, b) => a.path.localeCompare(b.path, undefined, { numeric: true }));
   return given.length === 1 ? given : given.filter(({ path }) => /\.(glb|gltf|vrm)$/i.test(path)).slice(0, 1);
+}
+
+/**
+ * The artifacts that a folder's manifest lists and that are not among the files. From a dropped folder, Chromium
+ * withholds without a word each name that Windows would refuse, such as "Armature|walk.rig".
+ * @param {Given[]} given
+ */
+export async function missingArtifacts(given) {
+  const paths = new Set(given.map(({ path }) => path.normalize()));
+  const manifests = given.filter(({ path }) => path.endsWith(`/${MANIFEST}`));
+  const listed = await Promise.all(manifests.map(artifactsListedIn));
+  return listed.flat().filter((path) => !paths.has(path.normalize()));
+}
+
+/** @param {Given} manifest */
+async function artifactsListedIn({ path, file }) {
+  const folder = path.slice(0, -MANIFEST.length);
+  try {
+    /** @type {{ assets: { artifact: string | null }[] }} */
+    const { assets } = JSON.parse(await file.text());
+    return assets.flatMap(({ artifact }) => (artifact ? [folder + artifact] : []));
+  } catch {
+    return []; // Some other program's manifest.
+  }
 }

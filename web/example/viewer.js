@@ -1,7 +1,7 @@
 // Opens dropped or picked files and folders, lists their artifacts and shows one.
 
 import { byId } from "./elements.js";
-import { artifactsAmong, dropped, picked } from "./files.js";
+import { artifactsAmong, dropped, missingArtifacts, picked } from "./files.js";
 import { ktx2LoaderFor, loadRig } from "./loading.js";
 import { showModel } from "./model.js";
 import { Stage } from "./stage.js";
@@ -18,6 +18,14 @@ function say(text, failed = false) {
   status.textContent = text;
   status.classList.toggle("failed", failed);
   byId("sidebar", HTMLElement).scrollTop = 0;
+}
+
+/** @param {string[]} paths */
+function sayMissing(paths) {
+  const note = byId("missing", HTMLElement);
+  const what = `${counted(paths.length, "artifact")} of the manifest did not arrive, starting with ${paths[0]}.`;
+  note.textContent = paths.length ? `${what} A browser may leave some names out of a drop: try Open folder.` : "";
+  note.hidden = !paths.length;
 }
 
 class Viewer {
@@ -42,7 +50,9 @@ class Viewer {
 
   /** @param {Given[] | Promise<Given[]>} found */
   take(found) {
-    this.#attempt("the files", found, (given) => {
+    const checked = Promise.resolve(found).then(async (given) => ({ given, missing: await missingArtifacts(given) }));
+    this.#attempt("the files", checked, ({ given, missing }) => {
+      sayMissing(missing);
       const artifacts = artifactsAmong(given);
       if (!artifacts.length) throw new Error("None of them is a .rig file.");
       list.replaceChildren(...artifacts.map(({ path }) => new Option(path)));
@@ -104,7 +114,12 @@ function listen(viewer) {
   // A button that the pointer has pressed would keep the focus, and take the Space that is meant to pause.
   document.onclick = ({ target, detail: clicks }) => {
     const control = /** @type {Element} */ (target).closest("button, summary, .button");
-    if (clicks && control) setTimeout(() => /** @type {HTMLElement} */ (document.activeElement).blur());
+    if (!clicks || !control) return;
+    // A label hands the focus to its input only after this event. By then the user may have moved it on.
+    setTimeout(() => {
+      const focused = /** @type {HTMLElement} */ (document.activeElement);
+      if (control.contains(focused)) focused.blur();
+    });
   };
   for (const type of ["webglcontextlost", "webglcontextrestored"]) {
     canvas.addEventListener(type, () =>

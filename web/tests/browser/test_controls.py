@@ -22,9 +22,12 @@ def is_whole(mask):
 
 
 def is_playing(browser):
-    before = browser.evaluate(TIME)
-    browser.drawn()
-    return browser.evaluate(TIME) != before
+    """From three samples, since on a busy machine two can lie a whole round of the clip apart."""
+    times = set()
+    for _ in range(3):
+        times.add(browser.evaluate(TIME))
+        browser.drawn()
+    return len(times) > 1
 
 
 def red_limb(**options):
@@ -50,7 +53,7 @@ def test_pause_step_and_scrub_by_mouse(page, browser):
     for button, seconds in (("#step-back", 29 / 30), ("#step-on", 1), ("#step-on", 0), ("#step-on", 1 / 30)):
         browser.click(button)
         assert browser.evaluate(TIME) == pytest.approx(seconds)
-    browser.drawn()
+    browser.until("document.activeElement === document.body")
     browser.press(" ")  # It does not press the button that was last clicked.
     assert is_playing(browser)
     page.seek(0)
@@ -70,6 +73,13 @@ def test_pause_step_and_scrub_by_keyboard(page, browser):
     browser.press(" ")  # Once, though both the button and the page listen for it.
     assert is_playing(browser)
     page.seek(0)
+
+
+def test_focus_that_moves_straight_after_a_click_is_kept(page, browser):
+    page.drop_compiled(rigs.limb(clip=False))
+    click = "document.getElementById('reset-view').dispatchEvent(new MouseEvent('click', {bubbles: true, detail: 1}))"
+    browser.evaluate(f"{click}; document.getElementById('view').focus(); new Promise((done) => setTimeout(done))")
+    assert browser.evaluate("document.activeElement.id") == "view"
 
 
 def test_speed(page, browser):

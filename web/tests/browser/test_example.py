@@ -1,5 +1,6 @@
 """What the example page opens, and what it says of it."""
 
+import json
 import shutil
 import threading
 from functools import partial
@@ -52,7 +53,10 @@ def test_a_mirrored_rig_is_not_drawn_inside_out(page):
 
 
 def test_names_are_shown_as_text(page):
-    page.drop(page.write("<i>x.rig", models.odd_names()), page.write("<i>y.rig", rigs.limb()))
+    gltf = models.odd_names()
+    gltf.json["meshes"][0]["extras"] = {"targetNames": ["<i>smile"]}
+    page.drop(page.write("<i>x.rig", gltf), page.write("<i>y.rig", rigs.limb()))
+    assert page.browser.evaluate("document.querySelector('#morph-sliders span').textContent") == "<i>smile"
     assert [page.text("h1"), *page.started] == ["<i>x.rig", "<img src=x onerror='document.title=1'> (1.00 s)"]
     assert page.browser.evaluate("document.querySelectorAll('img, i').length") == 0
 
@@ -94,6 +98,21 @@ def test_folders_are_dropped(page, out):
     (page.folder / "empty").mkdir()
     page.drop(page.folder / "empty")
     assert "is a .rig file" in page.text(".failed")
+
+
+@needs_folders
+def test_an_artifact_that_a_drop_withholds_is_named(page):
+    for name in ("a.rig", "<i>|walk.rig"):
+        out = page.write(f"out/{name}", rigs.triangle()).parent
+    assets = [{"artifact": name} for name in ("a.rig", "<i>|walk.rig", None)]
+    (out / "manifest.json").write_text(json.dumps({"assets": assets}))
+    page.drop(out)
+    assert "out/<i>|walk.rig" in page.text("aside")  # In the note, or in the list if this browser hands it over.
+    page.opening(page.browser.pick, "#folder", out)
+    assert (len(page.browser.evaluate(LISTED)), page.browser.texts("#missing")) == (2, [])
+    (out / "manifest.json").write_text("[")
+    page.drop(out)
+    assert page.browser.texts("#missing, .failed") == []
 
 
 @needs_folders
