@@ -22,7 +22,8 @@ class RecentImages(ImageStore):
         self._kept: dict[str, bytes] = {}
 
     def result(self, key: str, work: Callable[[], bytes]) -> bytes:
-        data = self._kept[key] = self._kept.pop(key, None) or work()
+        data = self._kept.pop(key) if key in self._kept else work()
+        self._kept[key] = data
         while sum(map(len, self._kept.values())) > self._most_bytes:
             del self._kept[next(iter(self._kept))]
         return data
