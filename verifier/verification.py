@@ -186,7 +186,7 @@ def verify_model(
     source, trimming = follow_trimming(source, model)
     findings += trimming
     reference = reduced_like(source, model) if model.provenance.simplified else source
-    numeric = NumericComparison(reference, model, clips, loosely=loosely)
+    numeric = NumericComparison(reference, model, clips, loosely=loosely, full=source)
     findings += [with_source_pointer(finding, source, model) for finding in numeric.findings]
     details = _details(numeric)
     findings += [*_caveats(numeric, details), *_omissions(source, model), *_damaged_images(source, model)]

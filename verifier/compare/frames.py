@@ -51,7 +51,7 @@ _FLOOR = Asset(
 class Leeway(NamedTuple):
     pixel: float = 0.0  # Metres that a pixel should span at least.
     levels: int = LEVELS
-    share: float = 0.0  # Of a frame that may be wrong, if that is more than MOST_PIXELS.
+    share: float = 0.0  # Of the pixels that the model covers: so many may be wrong, if that is more than MOST_PIXELS.
 
 
 _STRICT = Leeway()
@@ -63,6 +63,10 @@ class Shot(NamedTuple):
     reference: Array
     result: Array
     wrong: Bools
+    covered: int  # Pixels of the reference and its shadow. They are counted only for a leeway with a share.
+
+    def allowed(self, leeway: Leeway) -> int:
+        return max(MOST_PIXELS, int(leeway.share * self.covered))
 
 
 def verifying_renderer() -> Renderer:
@@ -133,8 +137,11 @@ class Stage:
 
         results, references = draw("result", objects), draw(ASSET, statue, _shaken(surfaces, 0))
         wrong = [wrong_pixels(*frames, leeway.levels) for frames in zip(references, results, strict=True)]
-        if any(pixels.sum() > max(MOST_PIXELS, leeway.share * side**2) for pixels in wrong):
+        bare = draw(ASSET, ()) if leeway.share else references
+        covered = [int((one != other).any(axis=2).sum()) for one, other in zip(references, bare, strict=True)]
+        shots = [Shot(instant, *shot) for shot in zip(VIEWS, references, results, wrong, covered, strict=True)]
+        if any(shot.wrong.sum() > shot.allowed(leeway) for shot in shots):
             variants = zip(*(draw(ASSET, statue, _shaken(surfaces, shake)) for shake in (1, -1, 2, -2)), strict=True)
-            for pixels, reference, others in zip(wrong, references, variants, strict=True):
-                pixels &= ~unsettled_pixels(reference, others)
-        return [Shot(instant, *shot) for shot in zip(VIEWS, references, results, wrong, strict=True)]
+            for shot, others in zip(shots, variants, strict=True):
+                shot.wrong[unsettled_pixels(shot.reference, others)] = False
+        return shots

@@ -1,6 +1,7 @@
 """Compares materials by what they say, with each texture followed to its sampler and its image."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ...formats.findings import Finding, error
@@ -8,7 +9,7 @@ from ...formats.image_headers import image_header, is_damaged
 from ...formats.model import Image, Model
 from ..reference.document import Object
 from ..reference.labels import Label
-from ..reference.source import Source
+from ..reference.source import Draw, Source
 from ..reference.surfaces import image_holders, is_texture_slot
 from .hints import REPORT
 from .labels import difference
@@ -37,10 +38,12 @@ def _label_differences(what: str, before: Object, after: Object) -> Iterator[str
 
 
 class MaterialComparison:
-    def __init__(self, source: Source, model: Model) -> None:
+    """`draws` are those whose triangles sample the images."""
+
+    def __init__(self, source: Source, model: Model, draws: list[Draw]) -> None:
         self._source, self._artifact = source.surfaces, model.surfaces
         self._image_labels = source.labels["images"]
-        self._whole = source
+        self._whole = replace(source, draws=draws)
         self.measured: dict[tuple[int, int], Measured] = {}  # Encoded images, by their index in each file.
         self._images: dict[tuple[int, int, bool], bool] = {}
 

@@ -46,16 +46,27 @@ def _spread(count: int, most: int) -> list[int]:
 
 
 class NumericComparison:
-    """`donors` are the files of `--clips`. Making one does the work."""
+    """`donors` are the files of `--clips`. Making one does the work.
 
-    def __init__(self, source: Source, model: Model, donors: Sequence[Donor] = (), *, loosely: bool = False) -> None:
+    If `source` has only the triangles of a simplified artifact, `full` has all: they decide which texels count.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        model: Model,
+        donors: Sequence[Donor] = (),
+        *,
+        loosely: bool = False,
+        full: Source | None = None,
+    ) -> None:
         self.findings = list(check_counts(source, model))
         comparable = not self.findings
         if comparable:
             source, self.findings = conceded(with_artifacts_arcs(source, Animator(model)), model)
         self.subject = subject = Subject(source, model)
         self.allowance = Allowance.of(model)
-        self.materials = MaterialComparison(source, model)
+        self.materials = MaterialComparison(source, model, (full or source).draws)
         self.rest = Instant(RestTrial(subject), 0)
         self.pairs: list[Pair] = []
         self.motions: list[Motion] = []

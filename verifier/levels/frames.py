@@ -8,7 +8,6 @@ from ...runtime.scene.presentation import PresentationError
 from ..compare.frames import Leeway, Shot, Stage
 from ..compare.hints import REPORT
 from ..compare.numeric import NumericComparison
-from ..compare.pixels import MOST_PIXELS
 from ..compare.statue import Statue
 from ..compare.trials import Instant, Subject
 from ..reference.source import Source
@@ -17,7 +16,7 @@ from .distances import Shown
 
 # Fewer triangles shade differently, and a texture slides a little over them, so some pixels are always wrong.
 _LEVELS = 32  # Of 255, in a channel.
-_MOST_SHARE = 0.06  # Of a frame.
+_MOST_SHARE = 0.2  # Of the pixels that the model covers. Sound levels of real characters reach 8%.
 
 
 class Seen(NamedTuple):
@@ -44,13 +43,17 @@ class LevelCamera:
             except (PoseError, PresentationError) as refusal:
                 message = f"{shown} was not drawn in {instant}: {refusal.message}"
                 findings.append(warning("VERIFY_UNDRAWABLE", "", message, "Its surface was still measured."))
-        shares = [float(shot.wrong.mean()) for shot in shots]
-        if failed := [shot for shot in shots if shot.wrong.sum() > max(MOST_PIXELS, _MOST_SHARE * shot.wrong.size)]:
-            shot = max(failed, key=lambda each: each.wrong.mean())
+        if failed := [shot for shot in shots if shot.wrong.sum() > shot.allowed(leeway)]:
+            shot = max(failed, key=_wrong_share)
             message = (
                 f"{shown} differs from the source in {len(failed)} of {len(shots)} frames; in the worst, "
                 f"{shot.instant} seen from {shot.view} at {len(shot.wrong)} pixels a side, "
-                f"{shot.wrong.mean():.1%} of the pixels are wrong, and {_MOST_SHARE:.0%} may be"
+                f"{_wrong_share(shot):.0%} of the model's pixels are wrong, and {_MOST_SHARE:.0%} may be"
             )
             findings.append(error("VERIFY_LEVEL_FRAME", "", message, REPORT, count=len(failed)))
-        return Seen(shots, max(shares, default=0.0), findings, failed)
+        return Seen(shots, max(map(_wrong_share, shots), default=0.0), findings, failed)
+
+
+def _wrong_share(shot: Shot) -> float:
+    wrong = int(shot.wrong.sum())
+    return wrong / max(shot.covered, wrong, 1)

@@ -10,7 +10,9 @@ from rigc.jobs.verify.options import as_asked
 from support import shapes
 from support.compiling import model_of
 from support.drawing import shared_renderer
+from support.gltf_builder import Gltf
 from support.levels import arm, ball, gap_between, player_of, prop, surface_of
+from support.texturing import painting, shown
 from support.verifying import errors, verdict_of
 
 
@@ -81,6 +83,42 @@ def test_a_level_with_the_wrong_uvs_fails_in_its_frames():
     assert (errors(passed), passed.details["levels"][0]["frames"]) == (set(), 4)
     assert "VERIFY_LEVEL_FRAME" in errors(failed)
     assert set(failed.images) == {"reference", "result", "difference"}
+
+
+def test_the_frames_of_a_slender_model_are_held_to_its_own_pixels():
+    box = shapes.box()
+    source = prop(box | {"positions": box["positions"] * (0.04, 1, 0.04)}, textured=True)
+    model = model_of(source)
+    right, positions = model.geometry.triangles, model.geometry.positions
+    wrong = (positions[:, None] == positions).all(axis=2).argmax(axis=1)[right].astype(np.uint32)
+    model = replace(model, geometry=replace(model.geometry, levels=(Level(0.004, [12], right),)))
+    passed, failed = (
+        verdict_of(source, with_triangles(model, each), renderer=shared_renderer()) for each in (right, wrong)
+    )
+    assert errors(passed) == set()
+    assert "VERIFY_LEVEL_FRAME" in errors(failed)
+
+
+def notched_island():
+    """A painted sheet with a notch in its top edge. The image is red and blue noise there, where no triangle samples it."""
+    sheet = shapes.sheet(2, 3)
+    sheet["positions"][4, 1], sheet["TEXCOORD_0"][4, 1] = 0.7, 0.3
+    pixels = painting(128)
+    rows, columns = np.mgrid[:128, :128]
+    notch = (rows > 5) & (rows < 0.6 * (64 - np.abs(columns - 64)) - 8)
+    pixels[notch] = np.random.default_rng(0).integers(2, size=(notch.sum(), 3)) * (255, 0, 255)
+    gltf = Gltf()
+    texture = {"baseColorTexture": {"index": gltf.texture(pixels)}}
+    gltf.node(mesh=gltf.mesh(gltf.primitive(**sheet, material=gltf.add("materials", pbrMetallicRoughness=texture))))
+    return gltf
+
+
+@pytest.mark.parametrize("fewer", [{"simplify": "0.4m"}, {"lods": ("0.4m",)}])
+def test_an_image_is_held_to_the_sources_triangles_where_fewer_reach_into_filled_texels(fewer):
+    model = model_of(notched_island(), textures="webp", **fewer)
+    assert len((model.geometry.levels or [model.geometry])[-1].triangles) == 2
+    assert shown(model.surfaces.images[0])[10:20, 60:68, 1].min() > 64
+    assert verdict_of(notched_island(), model).findings == ()
 
 
 @pytest.mark.parametrize(
