@@ -100,7 +100,7 @@ def test_the_frames_of_a_slender_model_are_held_to_its_own_pixels():
 
 
 def notched_island():
-    """A painted sheet with a notch in its top edge. The image is red and blue noise there, where no triangle samples it."""
+    """A painted sheet with a notch in its top edge. The image is noise without green there, and unsampled."""
     sheet = shapes.sheet(2, 3)
     sheet["positions"][4, 1], sheet["TEXCOORD_0"][4, 1] = 0.7, 0.3
     pixels = painting(128)
