@@ -16,7 +16,7 @@ from .distances import Shown
 
 # Fewer triangles shade differently, and a texture slides a little over them, so some pixels are always wrong.
 _LEVELS = 32  # Of 255, in a channel.
-_MOST_SHARE = 0.2  # Of the pixels that the model covers. Sound levels of real characters reach 8%.
+_MOST_SHARE = 0.2  # Of the pixels that the model covers. Sound levels of real models reach 7% at rest.
 
 
 class Seen(NamedTuple):
