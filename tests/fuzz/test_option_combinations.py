@@ -15,7 +15,7 @@ from support.random_builds import option_values, random_project
 
 here = pytest.fixture(workspace)
 
-USUAL_SEEDS = range(40)
+USUAL_SEEDS = [*range(30), 458, 519]  # The last have found faults, as 0 and 3 have.
 SEEDS = range(*map(int, os.environ["RIGC_SEEDS"].split(":"))) if "RIGC_SEEDS" in os.environ else USUAL_SEEDS
 # What these projects may rightly be refused for. Any other error is a fault in rigc.
 NEEDS_FIT = {

@@ -25,6 +25,8 @@ _NAMES = {
 }
 _FLOAT32 = 2.0**-22  # Rounding, relative to the value.
 _STRAY_TANGENTS = 0.1  # The share of the area on which smoothing may turn a tangent away from its own triangle's.
+# They were made for the full mesh, and a large triangle may span a bend. A wrong direction or hand gives nearly 1.
+_STRAY_SIMPLIFIED = 0.5
 
 
 class Gap(NamedTuple):
@@ -131,7 +133,7 @@ def check_attributes(pair: Pair, allowance: Allowance, normal_map: TextureSlot |
     if normal_map and "tangents" not in source.arrays and (uv_set := f"uv{normal_map.uv_set}") in source.arrays:
         if "tangents" not in artifact.arrays:
             yield fault("VERIFY_ATTRIBUTE", "the primitive has a normal map, but the artifact has no tangents for it")
-        elif (share := _stray_share(links, uv_set)) > _STRAY_TANGENTS:
+        elif (share := _stray_share(links, uv_set)) > (_STRAY_SIMPLIFIED if allowance.simplified else _STRAY_TANGENTS):
             yield fault(
                 "VERIFY_ATTRIBUTE", f"the tangents that were made disagree with the UVs on {share:.0%} of the area"
             )

@@ -98,6 +98,8 @@ def _turns(worlds: Floats) -> Floats:
     """For each node, the most radians about +Y from its first pose, over the poses in which it has not tipped over."""
     axes = np.nan_to_num(unit(worlds[..., :3, :3].swapaxes(2, 3)))
     changes = axes.swapaxes(2, 3) @ axes[0]
-    radians = np.arctan2(changes[..., 0, 2] - changes[..., 2, 0], changes[..., 0, 0] + changes[..., 2, 2])
-    turns: Floats = (np.abs(radians) * (changes[..., 1, 1] > 0)).max(axis=0)
+    sines, cosines = changes[..., 0, 2] - changes[..., 2, 0], changes[..., 0, 0] + changes[..., 2, 2]
+    # The second test follows from the first, unless uneven scale has sheared the axes and left no clear heading.
+    upright = (changes[..., 1, 1] > 0) & (np.hypot(sines, cosines) > 1)
+    turns: Floats = (np.abs(np.arctan2(sines, cosines)) * upright).max(axis=0)
     return turns
