@@ -20,7 +20,7 @@ class Distance(NamedTuple):
 
 def parse_distance(text: str) -> Distance:
     """Read "0.5mm", "2 cm" or "0.05%". A bare number is refused, since its unit would be a guess."""
-    match = _DISTANCE.fullmatch(text)
+    match = _DISTANCE.fullmatch(text) if isinstance(text, str) else None
     if not match or not math.isfinite(float(match[1])):
         raise OptionError(f"{text!r} is not a distance: write a number and a unit (m, cm, mm, um or %), as in 0.5mm")
     number, unit = float(match[1]), match[2]

@@ -12,7 +12,7 @@ def test_distance_on_a_model_of_four_metres(text, metres):
     assert parse_distance(text).metres(4) == pytest.approx(metres)
 
 
-@pytest.mark.parametrize("text", ["", "0.5", "mm", "-1mm", "1e999m", "nan m", "0,5mm", "1in"])
+@pytest.mark.parametrize("text", ["", "0.5", "mm", "-1mm", "1e999m", "nan m", "0,5mm", "1in", 0.001])
 def test_anything_else_is_refused_with_an_example(text):
     with pytest.raises(OptionError, match=r"0\.5mm"):
         parse_distance(text)
