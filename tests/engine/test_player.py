@@ -64,6 +64,20 @@ def test_a_turn_takes_the_shortest_path_at_a_steady_speed(degrees):
     assert math.atan2(world[0, 2], world[0, 0]) == pytest.approx(shortest / 4, abs=1e-6)
 
 
+def test_a_half_turn_goes_the_way_round_that_it_does_in_python():
+    starts = np.random.default_rng(0).normal(size=(200, 4))
+    starts /= np.linalg.norm(starts, axis=1, keepdims=True)
+    ends = starts[:, [1, 0, 3, 2]] * [0.6, -0.6, 0.6, -0.6] + starts[:, [2, 3, 0, 1]] * [0.8, -0.8, -0.8, 0.8]
+    gltf = rigs.crate(clip=False)
+    for index, keys in enumerate([[[0, 0, 0, 1], [-0.0, -1, -0.0, -0.0]], *zip(starts, ends, strict=True)]):
+        gltf.clip(f"half {index}", Track(0, "rotation", [0, 1], keys))
+    model, player = both(gltf)
+    for clip in range(model.clip_count):
+        assert_allclose(
+            Pose(model).sample(clip, 0.5).node_worlds, player.sample(clip, 0.5).node_worlds[:, :3], atol=1e-5
+        )
+
+
 def test_the_cursor_never_changes_a_result():
     model, _ = both((golden.FOLDER / "released" / "tolerance_every_codec.rig").read_bytes())
     played, rng = Pose(model), np.random.default_rng(0)

@@ -72,7 +72,7 @@ def test_the_views_hold_what_the_python_model_does(name):
     assert [text(each.name) for each in own.meshes[0 : own.mesh_count]] == [mesh.name for mesh in model.meshes]
     for index in range(len(model.geometry.primitives)):
         assert_same_primitive(own.primitives[index], model, index, own.level_count)
-    assert list(own.level_errors[0 : own.level_count]) == [0, *(level.error for level in model.geometry.levels)]
+    assert list(own.level_errors[0 : own.level_count])[1:] == [level.error for level in model.geometry.levels]
     for index, record in enumerate(skins.records):
         skin = own.skins[index]
         assert (text(skin.name), skin.skeleton) == (record.name, -1 if record.skeleton is None else record.skeleton)
@@ -123,6 +123,16 @@ def test_materials_have_their_values_and_gltfs_defaults():
         (each.image, each.webp_image, each.mag_filter, each.wrap_s, each.wrap_t) for each in model.textures[0:2]
     ]
     assert settings == [(0, -1, 9728, 33071, 10497), (-1, 1, 0, 10497, 10497)]
+
+
+def test_a_uv_set_that_no_artifact_holds_is_none():
+    model = engine.load(with_meta(("/materials/0/normalTexture/texCoord", 2)).sealed())
+    assert model.materials[0].normal_map.uv_set == -1
+
+
+def test_level_0_of_a_simplified_mesh_has_its_error():
+    model = engine.load(with_meta(("/provenance/simplified", {"error": 0.25, "full_triangles": 999})).sealed())
+    assert list(model.level_errors[0 : model.level_count]) == [0.25]
 
 
 def test_names_stay_as_they_are_and_find_their_one_owner():

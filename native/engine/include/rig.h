@@ -97,7 +97,7 @@ typedef struct RigPrimitive {
     RigText extras;
     int32_t mesh, material; // The material may be RIG_NONE.
     int32_t vertex_count, target_count;
-    const RigTriangles* levels; // The model's `level_count`; levels[0] is the full mesh.
+    const RigTriangles* levels; // The model's `level_count`; levels[0] is the finest.
     const float* positions;     // 3 a vertex.
     const float* normals;       // 3
     const float* tangents;      // 4, with glTF's sign in w.
@@ -150,8 +150,8 @@ typedef struct RigClip {
 // A material's use of a texture, with KHR_texture_transform.
 typedef struct RigTextureUse {
     int32_t texture; // Or RIG_NONE.
-    int32_t uv_set;
-    float strength; // The scale of a normal map, or the strength of occlusion.
+    int32_t uv_set;  // 0 or 1; RIG_NONE for a later set, which no artifact holds.
+    float strength;  // The scale of a normal map, or the strength of occlusion.
     float offset[2], rotation, scale[2];
 } RigTextureUse;
 
@@ -166,7 +166,7 @@ typedef struct RigMaterial {
     RigTextureUse base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map;
 } RigMaterial;
 
-// It has an image in one or more of three forms; the others are RIG_NONE.
+// Its image in each of three forms. Any of them, or all, may be RIG_NONE.
 typedef struct RigTexture {
     RigText name, json;
     int32_t image, webp_image, ktx2_image;
@@ -200,7 +200,7 @@ typedef struct RigModel {
     int32_t material_count, texture_count, image_count;
     int32_t joint_count;  // Over all skins.
     int32_t weight_count; // Morph weights, over all nodes.
-    int32_t level_count;  // Of detail, counting the full mesh.
+    int32_t level_count;  // Of detail, counting level 0.
     const RigNode* nodes;
     const RigMesh* meshes;
     const RigPrimitive* primitives;
@@ -210,7 +210,7 @@ typedef struct RigModel {
     const RigMaterial* materials;
     const RigTexture* textures;
     const RigImage* images;
-    const float* level_errors; // How far each level may be from level 0, in metres.
+    const float* level_errors; // How far each level may be from the source's surface, in metres.
     const RigTransform* rest_locals;
     const float* rest_weights;
     RigBounds rest_bounds;

@@ -72,5 +72,7 @@ bool rig_read_levels(Loader* loader) {
     }
     loader->model->view.level_count = (int32_t)levels + 1;
     loader->model->view.level_errors = errors;
-    return !levels || read_lists(loader, lists, errors, levels, section);
+    if (levels && !read_lists(loader, lists, errors, levels, section)) return false;
+    errors[0] = (float)json_number(rig_json_member(meta_list(loader, "provenance"), "simplified"), "error", 0);
+    return true;
 }

@@ -1,7 +1,7 @@
 // Materials and textures, from glTF's own objects in META.
 #include "loader.h"
 
-enum { REPEAT = 10497 };
+enum { REPEAT = 10497, UV_SETS = 2 };
 
 static bool ends_with(RigText text, const char* end) {
     size_t length = strlen(end);
@@ -43,6 +43,7 @@ static RigTextureUse use_of(const Json* holder, const char* key, const char* str
                          .strength = strength_key ? (float)json_number(slot, strength_key, 1) : 1,
                          .rotation = (float)json_number(transform, "rotation", 0),
                          .scale = {1, 1}};
+    if (use.uv_set >= UV_SETS) use.uv_set = RIG_NONE;
     read_floats(use.offset, transform, "offset");
     read_floats(use.scale, transform, "scale");
     return use;

@@ -71,6 +71,7 @@ static void walk_views(const RigModel* model) {
     for (const RigMaterial* own = model->materials; own < model->materials + model->material_count; own++) {
         const RigTextureUse uses[] = {own->base_color_map, own->metallic_roughness_map, own->normal_map,
                                       own->occlusion_map, own->emissive_map};
+        for (int i = 0; i < 5; i++) INSIST(is_none_or_among(uses[i].uv_set, 2));
         for (int i = 0; i < 5; i++) INSIST(is_none_or_among(uses[i].texture, model->texture_count));
     }
     for (const RigTexture* own = model->textures; own < model->textures + model->texture_count; own++) {
