@@ -3,7 +3,7 @@
 python -m benchmarks.engine [--runs 3] [--cc gcc]
 
 Both sides play every clip in a loop at 60 frames a second, and compute world matrices and palettes. A figure is the
-time of one pose: each clip's best run, averaged over all clips. The library is CMake's default build, with no -march.
+CPU time of one pose: each clip's best run, averaged over all clips. The library is CMake's default build.
 """
 
 import argparse
@@ -53,7 +53,7 @@ def main(runs, compiler):
         artifact.write_bytes(rigc.compile_model(source, rigc.CompileOptions(fit=True, tolerance=tolerance)).artifact)
     peer = math.inf
     for _ in range(TURNS):
-        peer = min(peer, three_js_seconds(source, FRAMES, runs, step=1 / FRAMES_A_SECOND))
+        peer = min(peer, three_js_seconds(source, FRAMES, runs, step=1 / FRAMES_A_SECOND, on_cpu=True))
         for kind, best in costs.items():
             for key, seconds in measured(program, program.with_name(f"{kind}.rig"), runs).items():
                 best[key] = min(best.get(key, math.inf), seconds)

@@ -30,21 +30,23 @@ THREE = """
 import fs from 'node:fs';
 import { AnimationMixer } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-const [file, samples, runs, step] = JSON.parse(process.argv[1]);
+const [file, samples, runs, step, onCpu] = JSON.parse(process.argv[1]);
+const cpuMilliseconds = ({ user, system } = process.cpuUsage()) => (user + system) / 1e3;
+const now = onCpu ? cpuMilliseconds : () => performance.now();
 const loader = new GLTFLoader().register(() => ({ name: 'no textures', loadTexture: async () => null }));
 const { scene, animations } = await loader.parseAsync(new Uint8Array(fs.readFileSync(file)).buffer, '');
 const mixer = new AnimationMixer(scene), skeletons = new Set(), costs = [];
 scene.traverse((object) => object.skeleton && skeletons.add(object.skeleton));
 for (let run = 0; run < runs; run++) {
   costs.push(animations.map((clip) => {
-    const start = performance.now();
+    const start = now();
     mixer.stopAllAction().clipAction(clip).play();
     for (let sample = 0; sample < samples; sample++) {
       mixer.setTime((sample + 0.381) * (step ?? clip.duration / samples));
       scene.updateMatrixWorld(true);
       for (const skeleton of skeletons) skeleton.update();
     }
-    return (performance.now() - start) / 1e3 / samples;
+    return (now() - start) / 1e3 / samples;
   }));
 }
 console.log(JSON.stringify(costs));
@@ -69,9 +71,9 @@ def seconds_a_pose(player, samples, runs, play):
     return costs.min(axis=0).mean()
 
 
-def three_js_seconds(path, samples, runs, step=None):
+def three_js_seconds(path, samples, runs, step=None, on_cpu=False):
     """For one pose. The samples are `step` seconds apart, or else spread over each clip."""
-    command = ["node", "--input-type=module", "-e", THREE, json.dumps([str(path), samples, runs, step])]
+    command = ["node", "--input-type=module", "-e", THREE, json.dumps([str(path), samples, runs, step, on_cpu])]
     return np.min(json.loads(subprocess.check_output(command, cwd=ROOT / ".tools")), axis=0).mean()
 
 
