@@ -11,6 +11,7 @@ const FOLDERS = ["common", "reader", "engine/codecs", "engine/wasm"];
 const EXPORTS = ["malloc", "codecs_start", "codecs_enter", "codecs_decode"];
 const FLAGS = [
   ...["-std=c11", "-I.", "-DRIG_ENGINE", "-O2", "-ffp-contract=off", "-fno-math-errno", "-Wall", "-Wextra", "-Werror"],
+  ...["-fno-inline-functions", "-fno-unroll-loops"], // Less code for a browser to fetch and to compile.
   ...["-nostartfiles", "-Wl,--no-entry,--strip-all,--import-undefined"],
   ...EXPORTS.map((name) => `-Wl,--export=${name}`),
 ];

@@ -2,7 +2,7 @@
 // engine has watched it run, which is too late for a first load. Nothing here is loaded for an exact artifact.
 
 import { MeshoptDecoder } from "meshoptimizer/decoder";
-import { malformed } from "../errors.js";
+import { malformed, refuse } from "../errors.js";
 import { ROWS, TAGS, type Tag } from "../layout.js";
 import type { Sections } from "../model.js";
 import type { Entry } from "../reader/container.js";
@@ -62,7 +62,7 @@ export class CompactDecoder {
     const [codecs, id] = [this.#codecs, TAGS.indexOf(tag)];
     const [rows, at] = [this.#allocate(decodedBytes), this.#copyIn(content)];
     const fault = codecs.codecs_decode(rows, decodedBytes, this.#state, id, codec, at, content.length);
-    if (fault) malformed(`${tag} cannot be decoded: it ${textAt(codecs, fault)}`);
+    if (fault) refuseFor(tag, textAt(codecs, fault));
     this.#enter(tag, rows, decodedBytes);
     return new ROWS[tag][0](view(codecs, rows, decodedBytes).slice().buffer);
   }
@@ -88,7 +88,7 @@ export class CompactDecoder {
 
   #allocate(bytes: number): number {
     const address = this.#codecs.malloc(bytes);
-    if (!address) throw new RangeError("there is not enough memory to decode the artifact");
+    if (!address) outOfMemory();
     return address;
   }
 
@@ -97,6 +97,14 @@ export class CompactDecoder {
     view(this.#codecs, address, bytes.length).set(bytes);
     return address;
   }
+}
+
+function refuseFor(tag: Tag, fault: string): never {
+  return fault === "out of memory" ? outOfMemory() : malformed(`${tag} cannot be decoded: it ${fault}`);
+}
+
+function outOfMemory(): never {
+  return refuse("OUT_OF_MEMORY", "there is not enough memory to decode the artifact");
 }
 
 /** Valid until the memory next grows. An address above 2 GiB arrives negative. */
@@ -119,6 +127,8 @@ function decodeIndices(indices: Uint8Array, count: number, bytes: Uint8Array): b
 }
 
 function bytesOf(text: string): Uint8Array<ArrayBuffer> {
+  const { fromBase64 } = Uint8Array as { fromBase64?(text: string): Uint8Array<ArrayBuffer> };
+  if (fromBase64) return fromBase64(text); // Since 2025.
   const letters = atob(text);
   const bytes = new Uint8Array(letters.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at);
