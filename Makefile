@@ -26,6 +26,7 @@ lint: types lint-c
 
 lint-c: .venv/installed
 	.ci/check-kernels lint $(FILES)
+	$(if $(FILES),,.ci/check-engine tidy)
 
 sanitize: .venv/installed
 	.ci/check-kernels sanitize $(TESTS)
