@@ -21,26 +21,36 @@ static double at_least(double value, double least) { return value > least ? valu
 
 static double square_of(const double* v) { return v[0] * v[0] + v[1] * v[1] + v[2] * v[2]; }
 
-static void measure_face(Face* face, const double* const* p, bool by_angle) {
-    double e[3][3], s[3], l[3], longest = 1;
+static inline Pair both_at_least(Pair values, Pair least) {
+    return (Pair){at_least(values[0], least[0]), at_least(values[1], least[1])};
+}
+
+static inline Pair squares_of(const Pair* v) { return v[0] * v[0] + v[1] * v[1] + v[2] * v[2]; }
+
+// Two side by side, since roots and divisions are most of the work. `p` has three positions for each.
+static void measure_faces(Face* faces, const double* const* p, bool by_angle) {
+    const Pair zero = {0, 0}, one = {1, 1};
+    Pair e[3][3], s[3], l[3], longest = one, cross[3], weights[3] = {one, one, one};
     for (int k = 0; k < 3; k++) {
-        for (int axis = 0; axis < 3; axis++) e[k][axis] = p[(k + 1) % 3][axis] - p[k][axis];
-        s[k] = square_of(e[k]);
-        l[k] = sqrt(s[k]);
-        longest = at_least(l[k], longest);
+        for (int axis = 0, next = (k + 1) % 3; axis < 3; axis++)
+            e[k][axis] = (Pair){p[next][axis], p[3 + next][axis]} - (Pair){p[k][axis], p[3 + k][axis]};
+        s[k] = squares_of(e[k]);
+        l[k] = roots_of(s[k]);
+        longest = both_at_least(l[k], longest);
     }
     for (int axis = 0; axis < 3; axis++) {
         int second = (axis + 1) % 3, third = (axis + 2) % 3;
-        face->cross[axis] = e[0][second] * e[1][third] - e[0][third] * e[1][second];
-        face->weights[axis] = 1;
+        cross[axis] = e[0][second] * e[1][third] - e[0][third] * e[1][second];
     }
-    double area = sqrt(square_of(face->cross));
-    face->height = area / longest;
+    Pair area = roots_of(squares_of(cross)), height = area / longest;
     for (int k = 0; k < 3 && by_angle; k++) {
         int before = (k + 2) % 3, after = (k + 1) % 3;
-        double h = at_least(2 - (s[k] + s[before] - s[after]) / at_least(l[k] * l[before], 1), 0);
-        face->weights[k] = sqrt(h) * (1 + h * (0.03 + h * 0.014)) / at_least(area, 1);
+        Pair h = both_at_least(2 - (s[k] + s[before] - s[after]) / both_at_least(l[k] * l[before], one), zero);
+        weights[k] = roots_of(h) * (1 + h * (0.03 + h * 0.014)) / both_at_least(area, one);
     }
+    for (int i = 0; i < 2; i++)
+        faces[i] =
+            (Face){{cross[0][i], cross[1][i], cross[2][i]}, {weights[0][i], weights[1][i], weights[2][i]}, height[i]};
 }
 
 static void add_faces(Group* groups, const Face* faces, const uint32_t* corners, const uint32_t* group_of,
@@ -87,10 +97,13 @@ RigFault rig_decode_normals(float* normals, const RigStreams* streams, int64_t* 
     Face* faces = heap_take(streams->heap, triangles + 1, sizeof(Face));
     Group* all = heap_zeros(streams->heap, groups + 1, sizeof(Group));
     if (expect(&reader, faces && all, OUT_OF_MEMORY)) {
-        for (size_t triangle = 0; triangle < triangles; triangle++) {
-            const double* positions[3];
-            for (int k = 0; k < 3; k++) positions[k] = cells + 3 * (size_t)point_of[corners[3 * triangle + k]];
-            measure_face(&faces[triangle], positions, by_angle);
+        for (size_t triangle = 0; triangle < triangles; triangle += 2) { // An odd last one is measured twice.
+            const double* positions[6];
+            for (size_t k = 0; k < 6; k++) {
+                size_t corner = 3 * triangle + (triangle + 1 < triangles ? k : k % 3);
+                positions[k] = cells + 3 * (size_t)point_of[corners[corner]];
+            }
+            measure_faces(&faces[triangle], positions, by_angle);
         }
         add_faces(all, faces, corners, group_of, triangles);
         read_turns(&reader, all, groups, originals, size);

@@ -1,8 +1,10 @@
 #include "streams.h"
 
-enum { WIDE_PACKING = 9, ESCAPE_BYTE = 192, ESCAPE_BASE = 64, LAYERS = 7, LONGEST_COUNT = 5, BATCH = 256 };
+enum { WIDE_PACKING = 9, ESCAPE_BYTE = 192, ESCAPE_BASE = 64, LAYERS = 7, LONGEST_COUNT = 5, BATCH = 64 };
+enum { LAYERS_OF_LARGE = 4 }; // Three cannot reach FIRST_LARGE.
 
 static const char CUT_SHORT[] = "is cut short";
+static const char TOO_LARGE[] = "has a number that is too large";
 
 typedef struct {
     unsigned digits; // In a byte; 0 if there is no such packing.
@@ -19,7 +21,7 @@ static const Packing PACKINGS[WIDE_PACKING + 1] = {
 typedef struct {
     Packing packings[STREAM_COUNT];
     size_t counts[STREAM_COUNT];
-    size_t total;
+    size_t total, layer_bytes;
     const uint8_t* bodies;
 } Header;
 
@@ -46,13 +48,16 @@ static RigFault read_header(Header* header, const uint8_t* content, size_t size,
         header->total += (size_t)count;
         body_bytes += body_size((size_t)count, PACKINGS[kind]);
     }
+    if (body_bytes > size - at) return CUT_SHORT;
     header->bodies = content + at;
-    return body_bytes > size - at ? CUT_SHORT : NULL;
+    header->layer_bytes = size - at - body_bytes;
+    return NULL;
 }
 
-RigFault rig_count_numbers(int64_t* starts, const uint8_t* content, size_t size, size_t most) {
+RigFault rig_count_numbers(int64_t* starts, int64_t* most_large, const uint8_t* content, size_t size, size_t most) {
     Header header = {0};
     RigFault fault = read_header(&header, content, size, most);
+    *most_large = (int64_t)(header.layer_bytes / LAYERS_OF_LARGE);
     starts[0] = 0;
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         starts[stream + 1] = starts[stream] + (int64_t)header.counts[stream];
@@ -60,8 +65,9 @@ RigFault rig_count_numbers(int64_t* starts, const uint8_t* content, size_t size,
 }
 
 // Returns how many of the digits go on.
-static inline size_t read_digits(int64_t* numbers, unsigned byte, size_t count, Packing packing) {
-    size_t going_on = 0;
+static inline __attribute__((always_inline)) uint32_t read_digits(uint32_t* numbers, uint32_t byte, size_t count,
+                                                                  Packing packing) {
+    uint32_t going_on = 0;
     for (size_t place = 0; place < count; place++, byte /= packing.radix) {
         numbers[place] = byte % packing.radix;
         going_on += byte % packing.radix >= packing.escape;
@@ -69,22 +75,29 @@ static inline size_t read_digits(int64_t* numbers, unsigned byte, size_t count, 
     return going_on;
 }
 
-static inline __attribute__((always_inline)) size_t read_bytes(int64_t* numbers, const uint8_t* body, size_t count,
-                                                               Packing packing) {
-    size_t going_on = 0, whole = count / packing.digits, left = count % packing.digits;
+static inline __attribute__((always_inline)) uint32_t read_bytes(uint32_t* restrict numbers, const uint8_t* body,
+                                                                 size_t count, Packing packing) {
+    size_t whole = count / packing.digits, left = count % packing.digits;
+    uint32_t going_on = 0;
     for (size_t i = 0; i < whole; i++)
         going_on += read_digits(numbers + i * packing.digits, body[i], packing.digits, packing);
     return going_on + (left ? read_digits(numbers + count - left, body[whole], left, packing) : 0);
 }
 
 // Each packing gets a loop of its own, in which the radix is a constant. Returns how many of the numbers go on.
-static size_t read_body(int64_t* numbers, const uint8_t* body, size_t count, Packing packing) {
+static uint32_t read_body(uint32_t* numbers, const uint8_t* body, size_t count, Packing packing) {
     if (packing.digits == 8) return read_bytes(numbers, body, count, PACKINGS[8]);
     if (packing.digits == 4) return read_bytes(numbers, body, count, PACKINGS[4]);
     if (packing.digits == 3) return read_bytes(numbers, body, count, PACKINGS[3]);
     if (packing.digits == 2) return read_bytes(numbers, body, count, PACKINGS[2]);
     return read_bytes(numbers, body, count, (Packing){1, 256, packing.escape, packing.first_factor});
 }
+
+typedef struct {
+    const uint8_t* next[LAYERS];
+    int64_t* large;
+    size_t large_count, large_room;
+} Layers;
 
 // Finds where each layer starts. A layer's bytes say how long the next one is.
 static RigFault find_layers(const uint8_t** layers, const uint8_t* at, const uint8_t* end, size_t going_on) {
@@ -94,47 +107,53 @@ static RigFault find_layers(const uint8_t** layers, const uint8_t* at, const uin
         const uint8_t* stop = at + going_on;
         for (going_on = 0; at < stop; at++) going_on += *at >= ESCAPE_BYTE;
     }
-    if (going_on) return "has a number that is too large";
+    if (going_on) return TOO_LARGE;
     return at < end ? "has bytes after its numbers" : NULL;
 }
 
+// Returns what the number that starts with this digit is held as.
+static inline uint32_t complete(Layers* layers, uint32_t digit, int64_t factor) {
+    int64_t number = digit;
+    for (int layer = 0, byte = ESCAPE_BYTE; byte >= ESCAPE_BYTE; layer++, factor *= ESCAPE_BASE) {
+        byte = *layers->next[layer]++;
+        number += byte * factor;
+    }
+    if (number < FIRST_LARGE) return (uint32_t)number;
+    if (layers->large_count < layers->large_room) layers->large[layers->large_count] = number;
+    return FIRST_LARGE + (uint32_t)layers->large_count++;
+}
+
 // The numbers that go on are listed first, a batch at a time, since no branch could foresee which they are.
-static void add_layers(int64_t* numbers, const uint8_t** layers, size_t count, Packing packing) {
-    for (size_t start = 0; start < count; start += BATCH) {
-        uint8_t places[BATCH];
-        size_t going_on = 0;
-        for (size_t i = 0; i < BATCH && start + i < count; i++) {
-            places[going_on] = (uint8_t)i;
-            going_on += numbers[start + i] >= packing.escape;
-        }
-        int64_t factor = packing.first_factor;
-        for (int layer = 0; going_on; layer++, factor *= ESCAPE_BASE) {
-            const uint8_t* bytes = layers[layer];
-            size_t taken = going_on;
-            layers[layer] += taken;
-            going_on = 0;
-            for (size_t i = 0; i < taken; i++) {
-                numbers[start + places[i]] += bytes[i] * factor;
-                places[going_on] = places[i];
-                going_on += bytes[i] >= ESCAPE_BYTE;
-            }
+static void add_layers(uint32_t* numbers, Layers* layers, size_t count, size_t going_on, Packing packing) {
+    for (size_t start = 0; going_on; start += BATCH) {
+        uint32_t* batch = numbers + start;
+        uint64_t places = 0; // A bit for each.
+        for (size_t i = count - start < BATCH ? count - start : BATCH; i-- > 0;)
+            places = 2 * places + (batch[i] >= packing.escape);
+        for (; places; places &= places - 1, going_on--) {
+            uint32_t* number = batch + __builtin_ctzll(places);
+            *number = complete(layers, *number, packing.first_factor);
         }
     }
 }
 
-RigFault rig_unpack_numbers(int64_t* numbers, const uint8_t* content, size_t size, size_t count) {
+RigFault rig_unpack_numbers(uint32_t* numbers, int64_t* large, const uint8_t* content, size_t size, size_t count,
+                            size_t large_count) {
     Header header = {0};
-    RigFault fault = read_header(&header, content, size, count);
+    RigFault fault = read_header(&header, content, size, count < UINT32_MAX ? count : UINT32_MAX);
     if (fault) return fault;
-    const uint8_t *at = header.bodies, *layers[LAYERS];
-    size_t going_on = 0, start = 0;
+    const uint8_t* at = header.bodies;
+    size_t going_on[STREAM_COUNT] = {0}, all_going_on = 0, start = 0;
     for (int stream = 0; stream < STREAM_COUNT; start += header.counts[stream++]) {
         if (!header.counts[stream]) continue;
-        going_on += read_body(numbers + start, at, header.counts[stream], header.packings[stream]);
+        going_on[stream] = read_body(numbers + start, at, header.counts[stream], header.packings[stream]);
+        all_going_on += going_on[stream];
         at += body_size(header.counts[stream], header.packings[stream]);
     }
-    fault = find_layers(layers, at, content + size, going_on);
-    for (int stream = 0; stream < STREAM_COUNT && going_on && !fault; numbers += header.counts[stream++])
-        add_layers(numbers, layers, header.counts[stream], header.packings[stream]);
-    return fault;
+    Layers layers = {.large = large, .large_room = large_count < FIRST_LARGE ? large_count : FIRST_LARGE};
+    fault = find_layers(layers.next, at, content + size, all_going_on);
+    if (fault) return fault;
+    for (int stream = 0; stream < STREAM_COUNT; numbers += header.counts[stream++])
+        add_layers(numbers, &layers, header.counts[stream], going_on[stream], header.packings[stream]);
+    return layers.large_count > layers.large_room ? TOO_LARGE : NULL;
 }

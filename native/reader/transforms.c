@@ -19,12 +19,13 @@ RigFault rig_decode_transforms(float* rows, const RigStreams* streams, int64_t* 
                 next_floats(&reader, EXACT_VALUES, part, width);
                 continue;
             }
-            double step = step_for(&reader, code), offsets[3], value[4];
+            double step = step_for(&reader, code);
+            Pair offsets[3], value[4]; // Only the first of each pair is used.
             for (int axis = 0; axis < 3; axis++)
-                offsets[axis] = (double)next_signed(&reader, FIRST_OFFSETS + path) * step;
-            memcpy(value, identities[path], sizeof value);
+                offsets[axis] = (Pair){(double)next_signed(&reader, FIRST_OFFSETS + path) * step};
+            for (int i = 0; i < 4; i++) value[i] = (Pair){identities[path][i]};
             correct(value, offsets, width);
-            for (size_t i = 0; i < width; i++) part[i] = stored(value[i]);
+            for (size_t i = 0; i < width; i++) part[i] = stored(value[i][0]);
         }
     }
     return reader.fault;

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ....native.reader.streams import OUT_OF_MEMORY, Streams, count_numbers, unpack_numbers
+from ....native.reader.streams import FIRST_LARGE, OUT_OF_MEMORY, Streams, count_numbers, unpack_numbers
 from ...arrays import Ints
 from ...errors import ArtifactError
 from ..container import Entry
@@ -18,8 +18,10 @@ class Numbers:
     def __init__(self, tag: str, entry: Entry) -> None:
         self._tag = tag
         content = np.frombuffer(inflate_at_most(tag, entry.payload, 8 * entry.decoded_bytes + _SPARE), np.uint8)
-        starts = self.checked(*count_numbers(content=content, most=2 * entry.decoded_bytes + _SPARE))
-        self._values: Ints = self.checked(*unpack_numbers(content=content, count=starts[-1]))
+        starts, (most_large,) = self.checked(*count_numbers(content=content, most=2 * entry.decoded_bytes + _SPARE))
+        self._held, self._large = self.checked(
+            *unpack_numbers(content=content, count=starts[-1], large_count=most_large)
+        )
         self._starts, self._cursors, self._ends = starts, starts[:-1].copy(), starts[1:]
 
     def fault(self, words: str) -> ArtifactError:
@@ -37,14 +39,18 @@ class Numbers:
         return results[0] if len(results) == 2 else results[:-1]
 
     def read_with(self, decoder: Callable[..., Any], **arguments: Any) -> Any:
-        streams = Streams(numbers=self._values, starts=self._starts, heap=None)
+        streams = Streams(numbers=self._held, large=self._large, starts=self._starts, heap=None)
         return self.checked(*decoder(streams=streams, cursors=self._cursors, **arguments))
 
     def take(self, stream: int, count: int) -> Ints:
         start = int(self._cursors[stream])
         self.require(0 <= count <= self._ends[stream] - start, "runs out of numbers")
         self._cursors[stream] = start + count
-        return self._values[start : start + count]
+        numbers: Ints = self._held[start : start + count].astype(np.int64)
+        if len(self._large):
+            large = numbers >= FIRST_LARGE
+            numbers[large] = self._large[numbers[large] - FIRST_LARGE]
+        return numbers
 
     def rest(self, stream: int) -> Ints:
         return self.take(stream, int(self._ends[stream] - self._cursors[stream]))

@@ -38,7 +38,7 @@ static void decode_tracks(Decoding* decoding) {
 static void decode_times(Decoding* decoding) {
     Reader* reader = &decoding->reader;
     int64_t distinct = next_number(reader, TIME_COUNT), gap = 0;
-    if (!expect(reader, distinct <= numbers_left(reader, TIME_GAPS), "runs out of numbers")) return;
+    if (!expect(reader, distinct <= numbers_left(reader, TIME_GAPS), RUNS_OUT)) return;
     uint32_t *table = scratch_take(&decoding->scratch, (size_t)distinct, sizeof *table), bits = 0;
     if (!is_sound(decoding)) return;
     for (int64_t i = 0; i < distinct; i++) table[i] = bits += (uint32_t)next_total(reader, TIME_GAPS, &gap);
@@ -132,12 +132,17 @@ static void decode_rows(Decoding* decoding, Codec codec) {
 // Fills `streams`, whose `starts` these are, and puts the cursors at the start of each.
 static bool unpack(Decoding* decoding, RigStreams* streams, int64_t* starts, const uint8_t* content, size_t size) {
     size_t most = 2 * decoding->count * RIG_SECTIONS[decoding->id].row_bytes + SPARE_NUMBERS;
-    if (!passes(decoding, rig_count_numbers(starts, content, size, most))) return false;
+    int64_t large_count;
+    if (!passes(decoding, rig_count_numbers(starts, &large_count, content, size, most))) return false;
     streams->count = (size_t)starts[STREAM_COUNT];
-    int64_t* numbers = scratch_take(&decoding->scratch, streams->count, sizeof *numbers);
+    streams->large_count = (size_t)large_count;
+    uint32_t* numbers = scratch_take(&decoding->scratch, streams->count, sizeof *numbers);
+    int64_t* large = scratch_take(&decoding->scratch, streams->large_count, sizeof *large);
     streams->numbers = numbers;
+    streams->large = large;
     memcpy(decoding->reader.cursors, starts, STREAM_COUNT * sizeof *starts);
-    return is_sound(decoding) && passes(decoding, rig_unpack_numbers(numbers, content, size, streams->count));
+    return is_sound(decoding) &&
+           passes(decoding, rig_unpack_numbers(numbers, large, content, size, streams->count, streams->large_count));
 }
 
 RigFault rig_compact_decode(void* rows, size_t count, Compact* compact, SectionId id, unsigned codec,

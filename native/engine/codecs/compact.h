@@ -40,7 +40,12 @@ typedef struct {
 RigFault rig_compact_decode(void* rows, size_t count, Compact* compact, SectionId id, unsigned codec,
                             const uint8_t* content, size_t size);
 
-// Frees what was kept between sections.
-static inline void compact_finish(Compact* compact) { scratch_finish(&compact->kept); }
+// Frees what was kept between the sections of vertices. Call it after the last of them, and at the end.
+static inline void compact_finish(Compact* compact) {
+    scratch_finish(&compact->kept);
+    compact->topology = (Topology){0};
+    compact->position_cells = compact->position_signs = NULL;
+    compact->point_weights = NULL;
+}
 
 #endif

@@ -9,7 +9,8 @@ typedef struct {
     int64_t* first_slots; // For each node, then the number of slots.
     int64_t* clocks;      // Each timeline's first key, then the number of keys.
     size_t slots;
-    size_t* places; // Where the next curve of each slot goes: the constant ones, then those that move.
+    const TrackRow** tracks; // Those of this section, and then NULL.
+    size_t* places;          // Where the next curve of each slot goes: the constant ones, then those that move.
 } Listing;
 
 typedef struct {
@@ -39,12 +40,24 @@ static bool count_slots(Decoding* decoding, Listing* listing) {
     return is_sound(decoding);
 }
 
+static bool pick_tracks(Decoding* decoding, Listing* listing) {
+    const TrackRow* all = decoding->earlier[TRAK].data;
+    size_t count = decoding->earlier[TRAK].rows, picked = 0;
+    listing->tracks = scratch_take(&decoding->scratch, count + 1, sizeof(const TrackRow*));
+    if (!is_sound(decoding)) return false;
+    for (size_t i = 0; i < count; i++) {
+        listing->tracks[picked] = &all[i];
+        picked += all[i].path == (int)decoding->id - KTRA;
+    }
+    listing->tracks[picked] = NULL;
+    return true;
+}
+
 // A counting sort, in two walks. Without `curves` it only counts, one place further on.
-static void walk_curves(const Decoding* decoding, const Listing* listing, const Curves* curves) {
-    const TrackRow* tracks = decoding->earlier[TRAK].data;
+static void walk_curves(const Listing* listing, const Curves* curves) {
     int64_t row = 0;
-    for (const TrackRow* track = tracks; track < tracks + decoding->earlier[TRAK].rows; track++) {
-        if (track->path != (int)decoding->id - KTRA) continue;
+    for (const TrackRow** next = listing->tracks; *next; next++) {
+        const TrackRow* track = *next;
         int64_t first = listing->first_slots[track->node], width = listing->first_slots[track->node + 1] - first;
         int64_t clock = listing->clocks[track->timeline], keys = listing->clocks[track->timeline + 1] - clock;
         size_t* places = listing->places + (keys > 1 ? listing->slots : 0) + first;
@@ -78,8 +91,8 @@ static const float* rest_values(Decoding* decoding, size_t width) {
 
 void rig_compact_curves(Decoding* decoding) {
     Listing listing;
-    if (!count_slots(decoding, &listing)) return;
-    walk_curves(decoding, &listing, NULL);
+    if (!count_slots(decoding, &listing) || !pick_tracks(decoding, &listing)) return;
+    walk_curves(&listing, NULL);
     for (size_t i = 0; i < 2 * listing.slots; i++) listing.places[i + 1] += listing.places[i];
     size_t count = listing.places[2 * listing.slots], width = RIG_SECTIONS[decoding->id].row_bytes / sizeof(float);
     int64_t* columns = scratch_take(&decoding->scratch, count, 5 * sizeof *columns);
@@ -87,7 +100,7 @@ void rig_compact_curves(Decoding* decoding) {
     const float* rest = rest_values(decoding, width);
     if (!is_sound(decoding)) return;
     Curves curves = {columns, columns + count, columns + 2 * count, columns + 3 * count, columns + 4 * count, cubic};
-    walk_curves(decoding, &listing, &curves);
+    walk_curves(&listing, &curves);
     const Section* times = &decoding->earlier[TIME];
     passes(decoding, rig_decode_curves(decoding->rows, decoding->reader.streams, decoding->reader.cursors, rest,
                                        times->data, curves.slots, curves.keys, curves.clocks, cubic, curves.first_rows,

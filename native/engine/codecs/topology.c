@@ -9,7 +9,7 @@ enum { IMAGE_COUNTS, TRIANGLE_CODES, TRIANGLE_DATA }; // Streams.
 static const uint32_t* coded_points(Decoding* decoding, size_t triangles) {
     Reader* reader = &decoding->reader;
     size_t codes = triangles + 1, size = codes + (size_t)numbers_left(reader, TRIANGLE_DATA);
-    if (!expect(reader, numbers_left(reader, TRIANGLE_CODES) >= (int64_t)codes, "runs out of numbers")) return NULL;
+    if (!expect(reader, numbers_left(reader, TRIANGLE_CODES) >= (int64_t)codes, RUNS_OUT)) return NULL;
     uint8_t* bytes = scratch_take(&decoding->scratch, size, 1);
     uint32_t* points = scratch_take(&decoding->scratch, triangles, 3 * sizeof *points);
     if (!is_sound(decoding)) return NULL;

@@ -22,6 +22,7 @@ static bool read_vertices(Loader* loader) {
         if ((used & BITS[id]) == BITS[id] && !rig_take(loader, id, (int64_t)layout->vertices)) return false;
     for (SectionId id = MPOS; id <= MTAN; id++)
         if ((id == MPOS || has_section(loader, id)) && !rig_take(loader, id, (int64_t)layout->deltas)) return false;
+    compact_finish(&loader->compact);
     if (!layout->primitives) return true;
     RigFault fault = rig_check_stored_vertices(layout, rows_of(loader, POSN), rows_of(loader, NORM),
                                                rows_of(loader, TANG), rows_of(loader, UV_0), rows_of(loader, UV_1),

@@ -44,6 +44,24 @@ class Invented(plain.Calls):
         return int(number)
 
 
+class InventedKeys(plain.Calls):
+    """Numbers that CURVES takes: steps in range, some curves exact, and residuals of up to `most_bits`."""
+
+    def __init__(self, random, most_bits, negated):
+        self.random, self.most_bits, self.lists = random, most_bits, [[] for _ in range(32)]
+        self.streams = {9: range(negated)}
+
+    def u(self, s):
+        bits = {0: 5, 2: 30, 3: 3, 4: 1, 9: 3}.get(s) or self.random.choice([2, 6, 11, self.most_bits])
+        self.lists[s].append(int(self.random.integers(s == 9, 2**bits)))
+        return self.lists[s][-1]
+
+    def sums(self, s, n):
+        codes = self.random.choice([0, 150, 171, 190, 202], n)
+        self.lists[s] += [int(2 * gap if gap >= 0 else -2 * gap - 1) for gap in np.diff(codes, prepend=0)]
+        return codes.tolist()
+
+
 def plain_curves(read, path, sections):
     targets = dict(sections["PRIM"][:, [0, 5]].tolist()) if "PRIM" in sections else {}
     counts = [targets.get(mesh, 0) for mesh in sections["NODE"][:, 1]]
@@ -101,6 +119,28 @@ def test_any_grid_and_normals_decode_as_the_plain_decoder_has_them(seed, mirrore
     groups = mesh.groups(read)
     expected = mesh.stored(plain.normals(read, mesh, groups, cells, signs), groups)
     assert decoder.decode("NORM", entry_of(read.lists, Codec.NORMALS)).tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize(("most_bits", "negated"), [(11, 0), (20, 9), (33, 0), (42, 9)])
+@pytest.mark.parametrize("path", range(4))
+def test_any_curves_decode_as_the_plain_decoder_has_them(path, most_bits, negated):
+    random, nodes, tracks = np.random.default_rng([path, most_bits]), 5, 60
+    lengths = np.int32([1, 2, 3, 4, 5, 6, 17, 18, 18, 40])
+    timelines = random.integers(len(lengths), size=tracks)
+    cubic = (random.random(tracks) < 0.3) & (lengths[timelines] > 1)
+    sections = {
+        "NODE": np.int32([[-1, 0]] * nodes),
+        "NTRS": random.normal(size=(nodes, 10)).astype(np.float32),
+        "NWGT": random.random((3 * nodes, 1), np.float32),
+        "PRIM": np.int32([[0, -1, 0, 3, 1, 3, 0]]),
+        "TRAK": np.int32([random.integers(nodes, size=tracks), [path] * tracks, 2 * cubic, timelines]).T,
+        "TLEN": lengths[:, None],
+        "TIME": np.concatenate([(random.random(length) + 0.01).cumsum() for length in lengths], dtype="f4")[:, None],
+    }
+    read = InventedKeys(random, most_bits, negated)
+    expected = plain_curves(read, path, sections)
+    rows = CompactDecoder(sections).decode(KEY_SECTIONS[path], entry_of(read.lists, Codec.CURVES, expected.nbytes))
+    assert rows.tobytes() == expected.tobytes()
 
 
 def test_any_bytes_unpack_as_the_plain_decoder_has_them_or_are_refused():
