@@ -32,14 +32,12 @@ class Allowance(NamedTuple):
     slack: float  # Metres, like the next two.
     tolerance: float
     repair: float  # For the vertices that have more than four joints in the source, and for no other.
-    simplified: bool = False
 
     @classmethod
     def of(cls, model: Model) -> "Allowance":
         accuracy, repairs = model.provenance.accuracy, model.provenance.repairs
         repair = max((repair.distance for repair in repairs if repair.code == "EXTRA_INFLUENCE_SET"), default=0.0)
-        tolerance = accuracy.tolerance if accuracy else 0.0
-        return cls(SIZE_SLACK * model.size, tolerance, repair, model.provenance.simplified is not None)
+        return cls(SIZE_SLACK * model.size, accuracy.tolerance if accuracy else 0.0, repair)
 
     @property
     def arrays(self) -> dict[str, float]:

@@ -9,11 +9,13 @@ import numpy as np
 from ...formats.arrays import Bools, Floats, Ints
 from ...formats.findings import Finding, error
 from ...formats.materials import TextureSlot
+from ..reference.primitives import Primitive
 from ..reference.vectors import lengths
 from .allowance import Allowance
 from .hints import REPORT
 from .pairs import Links, Pair
 from .sides import OPTIONAL
+from .tangents import MOST_STRAY, stray_share
 
 _NAMES = {
     "positions": "POSITION",
@@ -24,9 +26,6 @@ _NAMES = {
     "colors": "COLOR_0",
 }
 _FLOAT32 = 2.0**-22  # Rounding, relative to the value.
-_STRAY_TANGENTS = 0.1  # The share of the area on which smoothing may turn a tangent away from its own triangle's.
-# They were made for the full mesh, and a large triangle may span a bend. A wrong direction or hand gives nearly 1.
-_STRAY_SIMPLIFIED = 0.5
 
 
 class Gap(NamedTuple):
@@ -84,27 +83,10 @@ def wrong_links(links: Links, allowance: Allowance) -> Bools:
     return wrong
 
 
-def _stray_share(links: Links, uv_set: str) -> float:
-    """The share of the area where made tangents point against the UVs' slope, or have the wrong hand."""
-    source, artifact = links.sides
-    corners = source.triangles[links.matches.source]
-    edges, steps = (
-        values[corners[:, 1:]] - values[corners[:, :1]] for values in (source.positions, source.arrays[uv_set])
-    )
-    with np.errstate(invalid="ignore"):
-        spans = steps[:, 0, 0] * steps[:, 1, 1] - steps[:, 0, 1] * steps[:, 1, 0]
-        along = (edges[:, 0] * steps[:, 1, 1:] - edges[:, 1] * steps[:, 0, 1:]) * np.sign(spans)[:, None]
-        tangents = artifact.arrays["tangents"][links.matches.corners]
-        # glTF's V runs down the image and a normal map's green runs up it, hence the hand opposite to the span.
-        stray = (np.einsum("tck,tk->tc", tangents[..., :3], along) < 0) | (tangents[..., 3] * spans[:, None] > 0)
-        faces = np.cross(edges[:, 0], edges[:, 1])
-        facing = np.einsum("tck,tk->tc", source.arrays["normals"][corners], faces).min(axis=1) > 0
-        clear = facing & (np.abs(spans) > 1e-3 * lengths(steps).max(axis=1) ** 2)
-    areas = np.where(clear, lengths(faces), 0)
-    return float(areas @ stray.mean(axis=1) / (areas.sum() or 1))
-
-
-def check_attributes(pair: Pair, allowance: Allowance, normal_map: TextureSlot | None, mesh: str) -> Iterator[Finding]:
+def check_attributes(
+    pair: Pair, full: Primitive, allowance: Allowance, normal_map: TextureSlot | None, mesh: str
+) -> Iterator[Finding]:
+    """`full` is the source's primitive with all its triangles."""
     links, (source, artifact) = pair.links, pair.links.sides
 
     def fault(code: str, message: str, count: int = 1) -> Finding:
@@ -130,10 +112,10 @@ def check_attributes(pair: Pair, allowance: Allowance, normal_map: TextureSlot |
             message = f"{gap.label} differs at {count:,} of {total:,} vertices, by up to {gap.largest:.3g}"
             yield fault("VERIFY_ATTRIBUTE", message, count)
 
-    if normal_map and "tangents" not in source.arrays and (uv_set := f"uv{normal_map.uv_set}") in source.arrays:
+    if normal_map and "tangents" not in source.arrays and f"uv{normal_map.uv_set}" in source.arrays:
         if "tangents" not in artifact.arrays:
             yield fault("VERIFY_ATTRIBUTE", "the primitive has a normal map, but the artifact has no tangents for it")
-        elif (share := _stray_share(links, uv_set)) > (_STRAY_SIMPLIFIED if allowance.simplified else _STRAY_TANGENTS):
+        elif (share := stray_share(pair, full, normal_map.uv_set)) > MOST_STRAY:
             yield fault(
                 "VERIFY_ATTRIBUTE", f"the tangents that were made disagree with the UVs on {share:.0%} of the area"
             )

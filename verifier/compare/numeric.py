@@ -48,7 +48,8 @@ def _spread(count: int, most: int) -> list[int]:
 class NumericComparison:
     """`donors` are the files of `--clips`. Making one does the work.
 
-    If `source` has only the triangles of a simplified artifact, `full` has all: they decide which texels count.
+    If `source` has only the triangles of a simplified artifact, `full` has all: they decide which texels count, and
+    which tangents are right.
     """
 
     def __init__(
@@ -61,7 +62,7 @@ class NumericComparison:
         full: Source | None = None,
     ) -> None:
         self.findings = list(check_counts(source, model))
-        comparable = not self.findings
+        comparable, is_reduced = not self.findings, full is not None and full is not source
         if comparable:
             source, self.findings = conceded(with_artifacts_arcs(source, Animator(model)), model)
         self.subject = subject = Subject(source, model)
@@ -96,7 +97,8 @@ class NumericComparison:
             for number, motion in zip(changed, self._measure([self.pairs[number] for number in changed]), strict=True):
                 self.motions[number] = motion
 
-        found = [*self._stored_findings(), *self._motion_findings(), *self.nodes.findings()]
+        whole = conceded(full, model)[0] if full and is_reduced else source  # With the artifact's numbers for UV sets.
+        found = [*self._stored_findings(whole), *self._motion_findings(), *self.nodes.findings()]
         found = found or list(check_order(source, model, self.pairs, self.allowance, self._measure))
         self._skin_in_full()
         # The player's skinning of wrong data is wrong too, which is not worth saying twice.
@@ -139,14 +141,15 @@ class NumericComparison:
         materials = self.subject.model.surfaces.materials
         return None if material < 0 else msgspec.convert(materials[material], Material, strict=False).normal_texture
 
-    def _stored_findings(self) -> Iterator[Finding]:
+    def _stored_findings(self, whole: Source) -> Iterator[Finding]:
         source, model = self.subject.source, self.subject.model
+        full = {draw: other.primitive for draw, other in zip(source.draws, whole.draws, strict=True)}
         for pair in {pair.links: pair for pair in self.pairs}.values():
             materials = np.unique(model.geometry.primitives.materials[model.draws.primitives[pair.rows]]).tolist()
             for material in materials:
                 yield from self.materials.findings(pair.draw.primitive.material, material, pair.draw.pointer)
             yield from check_attributes(
-                pair, self.allowance, self._normal_map(materials[0]), source.mesh_name(pair.draw)
+                pair, full[pair.draw], self.allowance, self._normal_map(materials[0]), source.mesh_name(pair.draw)
             )
 
     def _motion_findings(self) -> Iterator[Finding]:

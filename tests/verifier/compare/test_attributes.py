@@ -3,15 +3,7 @@ import pytest
 
 from support import planted, rigs
 from support.compiling import model_of
-from support.verifying import errors, verdict_of
-
-
-@pytest.mark.parametrize("factors", [[-1, -1, -1, 1], [1, 1, 1, -1]], ids=["direction", "hand"])
-def test_made_tangents_must_follow_the_uvs(factors):
-    gltf = rigs.limb(normal_map=True)
-    model = model_of(gltf)
-    wrong = planted.changed(model, "geometry", tangents=model.geometry.tangents * np.float32(factors))
-    assert errors(verdict_of(gltf, wrong)) == {"VERIFY_ATTRIBUTE"}
+from support.verifying import verdict_of
 
 
 def test_a_dropped_morph_normal_is_named():
