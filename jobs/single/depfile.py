@@ -28,15 +28,21 @@ class Depfile(NamedTuple):
     tool: Tool | None = None  # None if the user has not said.
 
 
-def depfile_text(target: str, inputs: Iterable[str], tool: Tool | None = None) -> bytes:
-    """As from `cc -MD -MP`: each input also gets an empty rule, so that its removal means a rebuild and not a halt."""
-    paths = list(dict.fromkeys(inputs))
+def depfile_text(target: str, inputs: Iterable[str], tool: Tool | None = None, beside: Iterable[str] = ()) -> bytes:
+    """As from `cc -MD -MP`: each input also gets an empty rule, so that its removal means a rebuild and not a halt.
+
+    `beside` are the command's other outputs. Make judges each target by its own prerequisites, so it is told of them.
+    Ninja holds a command's outputs together, and halts at one that its own file does not declare.
+    """
+    paths, in_make = list(dict.fromkeys(inputs)), tool is None and "MAKELEVEL" in os.environ
+    targets = [target, *beside] if in_make or tool == "make" else [target]
     mistaken = tool is None and any(map(_make_takes_another, paths))
     # Make may have started a Ninja, so its own spelling is used only where there is none for both.
-    if tool is None and "MAKELEVEL" in os.environ and (mistaken or any(_fault(p, "ninja") for p in (target, *paths))):
+    if in_make and (mistaken or any(_fault(path, "ninja") for path in (*targets, *paths))):
         tool, mistaken = "make", False
     names = [_escape(path, tool) for path in paths] + ([_ONCE_MORE_IN_MAKE] if mistaken else [])
-    rule = " \\\n  ".join([f"{_escape(target, tool, is_input=False)}:", *names])
+    head = " ".join(_escape(path, tool, is_input=False) for path in targets)
+    rule = " \\\n  ".join([f"{head}:", *names])
     return os.fsencode("\n".join([rule, *(f"{name}:" for name in names)]) + "\n")
 
 

@@ -101,7 +101,7 @@ def run_job_file(
     dependencies, glb = [job_file, *_dependencies(paths, inputs, asset_root)], glb_beside(artifact)
     if job.options.glb:
         _check_glb_place(glb, dependencies)
-    _prepare_outputs(artifact, depfile, dependencies)
+    _prepare_outputs(artifact, depfile, dependencies, [glb] if job.options.glb else [])
     reader = InputReader(asset_root)
     changes = [change for path, model in zip(paths, inputs, strict=True) if (change := _check(reader, path, model))]
     product = Product(Outcome(findings=tuple(changes)), None, {}) if changes else run_job(job, reader.blobs)
@@ -125,7 +125,9 @@ def _check_glb_place(path: str, dependencies: Sequence[str]) -> None:
         raise OptionError(taken.message)
 
 
-def _prepare_outputs(target: str, depfile: Depfile | None, dependencies: Sequence[str]) -> None:
+def _prepare_outputs(
+    target: str, depfile: Depfile | None, dependencies: Sequence[str], beside: Sequence[str] = ()
+) -> None:
     """The depfile is written first: without it, Make would hold a new target to be up to date for ever."""
     taken = {os.path.realpath(path): "an input" for path in dependencies}
     for output in filter(None, (target, depfile and depfile.path)):
@@ -135,7 +137,7 @@ def _prepare_outputs(target: str, depfile: Depfile | None, dependencies: Sequenc
             raise OptionError(f"the output {output} has the name of a glTF source")
         taken[os.path.realpath(output)] = "the depfile"
     if depfile:
-        write_atomically(depfile.path, depfile_text(target, dependencies, depfile.tool))
+        write_atomically(depfile.path, depfile_text(target, dependencies, depfile.tool, beside))
 
 
 def _check(reader: InputReader, path: str, expected: Input) -> Finding | None:

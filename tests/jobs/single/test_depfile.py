@@ -111,3 +111,32 @@ def test_make_does_not_rest_on_a_name_that_it_would_mistake(here):
     here.write(*RULES["make"])
     here.write("deps", depfile_text("out 1", ["skin[1].png"]))
     assert runs("make")
+
+
+RUN = f"{sys.executable} -m rigc job run a.job --depfile deps -o b.rig"
+GLB_RULES = {
+    "make": ("Makefile", f"all: b.glb\nb.rig b.glb: a.job\n\t@echo RAN; {RUN}\n-include deps\n"),
+    "ninja": ("build.ninja", f"rule r\n command = echo RAN; {RUN}\n depfile = deps\nbuild b.rig | b.glb: r\n"),
+}
+
+
+@pytest.mark.parametrize("tool", GLB_RULES)
+def test_a_jobs_glb_is_made_again_when_it_is_lost_or_an_input_is_newer(here, tool):
+    here.write("skin.png", png())
+    here.write("model.glb", textured("skin.png"))
+    here.run("job", "write", "model.glb", "-o", "a.job", "--glb", "plain")
+    here.write(*GLB_RULES[tool])
+    assert [runs(tool), runs(tool)] == [True, False]
+    os.unlink("b.glb")
+    assert [runs(tool), runs(tool)] == [True, False]
+    os.utime("skin.png", (4e9, 4e9))
+    assert runs(tool)
+
+
+def test_ninja_need_not_declare_the_glb(here):
+    here.write("model.glb", textured("skin.png"))
+    here.write("skin.png", png())
+    here.run("job", "write", "model.glb", "-o", "a.job", "--glb", "plain")
+    file, rules = GLB_RULES["ninja"]
+    here.write(file, rules.replace(" | b.glb", ""))
+    assert [runs("ninja"), runs("ninja")] == [True, False]
