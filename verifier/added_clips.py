@@ -1,8 +1,8 @@
 """Holds retargeted clips against the files that they came from.
 
 No second retargeter could agree with the first to the last digit. So the exact retargeted keys are taken as a claim:
-here they are posed by the reference and compared with the donor, limb by limb. They then join the reference's clips,
-and the artifact is held to them as to any others.
+here they are posed by the reference and compared with the donor, limb by limb and in their travel. They then join the
+reference's clips, and the artifact is held to them as to any others.
 """
 
 import re
@@ -27,6 +27,8 @@ MOST_DEGREES = 10
 _MOST_TURN_DEGREES = 80  # Between the rigs' rest poses, under the claimed turn. One of them may crouch.
 _SHORTEST = 1e-2  # A bone below this share of the longest has no direction to speak of.
 _EVEN = 0.02  # As a share of the leg.
+# Travel may be off by a share of itself, since legs can rest stretched, plus a share of a leg.
+_TRAVEL_SLACK, _LEG_SLACK = 0.2, 0.1
 _BATCH_SLOTS = 100_000
 _HINT = "Look at the clip with `rigc render --sheet --bones`, and correct the pairs in joint_map."
 # Only names that mean one thing in every scheme. Each is the start of a limb.
@@ -44,6 +46,8 @@ class Claim(NamedTuple):
     model: Model  # The character, with those clips alone.
     turn: Floats  # (3, 3): from the donor's world to the character's.
     limbs: Sequence[tuple[int, int, int, int]]  # The joints at each end of a bone: the character's, then the donor's.
+    legs: Sequence[tuple[int, int, int, int]]  # Likewise a thigh and its shin, twice. Empty unless both are humanoids.
+    up: Floats  # In the character's world.
 
 
 def with_added_clips(
@@ -62,6 +66,7 @@ def with_added_clips(
         findings += _wrong_partners(source.hierarchy, donor, claim, joint_map)
         findings += _wrong_turn(source.hierarchy, donor, claim)
         for ours, theirs in zip(added, donor.clips, strict=True):
+            findings += _wrong_travel(source.hierarchy, ours, donor, theirs, claim)
             degrees, seconds, limb = _worst_limb(source.hierarchy, ours, donor.hierarchy, theirs, claim)
             worst = max(worst, degrees)
             if degrees > MOST_DEGREES:
@@ -101,6 +106,10 @@ def _places(hierarchy: Hierarchy, clip: Clip | None, seconds: Floats) -> Floats:
     return hierarchy.worlds(parts, 1)[..., :3, 3]
 
 
+def _batches(times: Floats, nodes: int) -> list[Floats]:
+    return np.array_split(times, min(len(times) * nodes // _BATCH_SLOTS + 1, len(times)))
+
+
 def _degrees(first: Floats, second: Floats) -> Floats:
     degrees: Floats = np.degrees(np.arctan2(lengths(np.cross(first, second)), (first * second).sum(axis=-1)))
     return degrees
@@ -113,7 +122,7 @@ def _worst_limb(rig: Hierarchy, ours: Clip, donor: Hierarchy, theirs: Clip, clai
         return worst
     starts, ends, their_starts, their_ends = np.transpose(claim.limbs)
     times = sample_times(np.append(theirs.key_times, ours.key_times), 1)
-    for seconds in np.array_split(times, len(times) * max(len(rig), len(donor)) // _BATCH_SLOTS + 1):
+    for seconds in _batches(times, max(len(rig), len(donor))):
         our_places, their_places = _places(rig, ours, seconds), _places(donor, theirs, seconds)
         our_bones = our_places[:, ends] - our_places[:, starts]
         their_bones = (their_places[:, their_ends] - their_places[:, their_starts]) @ claim.turn.T
@@ -123,6 +132,33 @@ def _worst_limb(rig: Hierarchy, ours: Clip, donor: Hierarchy, theirs: Clip, clai
             pose, limb = np.unravel_index(errors.argmax(), errors.shape)
             worst = max(worst, (float(errors[pose, limb]), float(seconds[pose]), int(starts[limb])))
     return worst
+
+
+def _wrong_travel(rig: Hierarchy, ours: Clip, donor: Donor, theirs: Clip, claim: Claim) -> Iterator[Finding]:
+    """Over the ground from the clip's start, at the donor's keys."""
+    if not claim.legs:
+        return
+    joints, times = np.array(claim.legs), np.union1d(0, theirs.key_times)
+    our_leg, our_path = _stride(rig, ours, times, joints[:, :2])
+    their_leg, their_path = _stride(donor.hierarchy, theirs, times, joints[:, 2:])
+    if not our_leg > 0 < their_leg:
+        return
+    wanted = their_path @ claim.turn.T * (our_leg / their_leg)
+    gaps, reaches = (lengths(each - np.outer(each @ claim.up, claim.up)) for each in (our_path - wanted, wanted))
+    excesses = gaps - _TRAVEL_SLACK * reaches - _LEG_SLACK * our_leg
+    if excesses[at := excesses.argmax()] > 0:
+        message = (
+            f"in {named('clip', ours.index, ours.name)} at {times[at]:.4g} s, the hips are {gaps[at] / our_leg:.2g} "
+            f"leg lengths from where their travel in {donor.name} leads"
+        )
+        yield error("VERIFY_TRAVEL", f"/animations/{ours.index}", message, _HINT, name=ours.name or "")
+
+
+def _stride(hierarchy: Hierarchy, clip: Clip, times: Floats, bones: Ints) -> tuple[float, Floats]:
+    """A leg's length at rest, and the (times, 3) way that the middle of the thighs has come."""
+    ends, thighs = _places(hierarchy, None, np.zeros(1))[0][bones], bones[::2, 0]
+    seats = np.concatenate([_places(hierarchy, clip, each)[:, thighs] for each in _batches(times, len(hierarchy))])
+    return float(lengths(ends[:, 1] - ends[:, 0]).sum()) / 2, (seats - seats[0]).mean(axis=1)
 
 
 def _part(name: str | None) -> tuple[str, str] | None:

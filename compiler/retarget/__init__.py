@@ -19,9 +19,11 @@ from . import findings as say
 from .figure import Figure
 from .following import follow_clips
 from .ground import only_rest_apart
+from .humanoid import HIPS
 from .pairing import Pairs, pair_joints
-from .plan import Limb, plan_creature, plan_humanoid
-from .rotations import rotation_of
+from .placing import Carriage, stray_of_creature, stray_of_humanoid
+from .plan import Limb, paired_legs, plan_creature, plan_humanoid
+from .rotations import Y, rotation_of, scale_of
 from .tracks import overlaid
 from .twins import copy_clips, find_twins, on_one_floor, skewed_joints
 
@@ -34,6 +36,8 @@ class Retargeted(NamedTuple):
     clips: Clips  # They move the character's nodes.
     turn: Floats  # (3, 3): from the donor's world to the character's.
     limbs: list[Limb]  # These point as the donor's do.
+    legs: Sequence[Limb] = ()  # A humanoid's thigh and shin, twice. It travels by their length against the donor's.
+    up: Floats = Y  # In the character's world.
 
 
 def retarget_all(
@@ -70,21 +74,22 @@ def _retarget(
         findings += [say.map_faults(list(pairing.map_faults.values()))] if pairing.map_faults else []
         raise say.too_few_matches(title, ours, theirs, pairing.by_name)
 
+    sides = pairing.sides
     blended: list[int] = []
     for pairs in (pairing.by_name, pairing.by_part):
         if twins := find_twins(ours, theirs, pairs):
-            if pairing.sides and twins.placement[:, 3].any() and only_rest_apart(pairing.sides):
-                twins = on_one_floor(ours, twins, pairing.sides[0].stance.up)
+            if sides and twins.placement[:, 3].any() and only_rest_apart(sides):
+                twins = on_one_floor(ours, twins, sides[0].stance.up)
             tables, turn = copy_clips(ours, theirs, twins), rotation_of(twins.placement)
+            scale = float(scale_of(twins.placement))
             limbs = _bones(ours, dict(zip(twins.nodes.tolist(), twins.partners.tolist(), strict=True)))
             if skewed := skewed_joints(theirs, twins):
                 findings.append(say.scale_evened(title, [ours.label(node) for node in skewed]))
             break
     else:
-        sides = pairing.sides
         plan = plan_humanoid(pairs, *sides, pairing.mapped) if sides else plan_creature(pairs, ours, theirs)
         blended = [other for mix in plan.mixes.values() for other, _ in mix]
-        tables, turn, limbs = [follow_clips(ours, theirs, plan)], plan.turn, plan.limbs
+        tables, turn, scale, limbs = [follow_clips(ours, theirs, plan)], plan.turn, plan.scale, plan.limbs
         findings += say.doubts(title, pairing)
     findings += say.added(title, ours, theirs, pairs, blended, is_exact=twins is not None)
 
@@ -93,7 +98,14 @@ def _retarget(
     if not all((np.abs(clips.values(path)) <= MAX_MAGNITUDE).all() for path in TrackPath):
         message = f"the clips of {title} would have keys that are not finite, or beyond {MAX_MAGNITUDE:g}"
         raise Refusal("NUMERIC_BUDGET", "", message, "Check that no joint of either file is scaled to nothing at rest.")
-    return Retargeted(clips, turn, limbs), pairing.map_faults
+
+    result, carriage = Retargeted(clips, turn, limbs), Carriage(clips, pairs, turn, scale)
+    if sides and sides[0].body.roles[HIPS] in pairs:
+        findings += say.displaced(title, stray_of_humanoid(*sides, carriage))
+        result = result._replace(legs=paired_legs(pairs, *sides), up=sides[0].stance.up)
+    else:
+        findings += say.displaced(title, stray_of_creature(ours, theirs, carriage))
+    return result, pairing.map_faults
 
 
 def _are_enough(ours: Figure, theirs: Figure, pairs: Pairs) -> bool:

@@ -8,9 +8,11 @@ import numpy as np
 from ...formats.arrays import Bools
 from ...formats.findings import Finding, info, warning
 from ...formats.text import counted
+from ...formats.units import format_distance
 from ..errors import Refusal
 from .figure import Figure
 from .pairing import Pairing, Pairs
+from .placing import Stray
 
 _MOST_NAMED = 200
 _SEE_THE_MAP = "To pair a joint yourself, add it to joint_map in rigc.toml."
@@ -73,6 +75,18 @@ def doubts(title: str, pairing: Pairing) -> Iterator[Finding]:
                 "Look at the result. To be sure, export the file with its skin, or with its nodes in a T or an A pose."
             )
             yield warning("RETARGET_POSE_GUESSED", "", message, hint)
+
+
+def displaced(title: str, stray: Stray) -> Iterator[Finding]:
+    ways = [f"{format_distance(stray.aside)} beside"] if stray.aside else []
+    ways += [f"{format_distance(abs(stray.above))} {'above' if stray.above > 0 else 'below'}"] if stray.above else []
+    if ways:
+        message = (
+            f"the clips added from {title} play {' and '.join(ways)} the model's usual place, "
+            "since one of the two files does not rest where its own clips play"
+        )
+        hint = "Unless that is meant, export that file with its rest pose on the floor, where its clips start."
+        yield warning("RETARGET_DISPLACED", "", message, hint)
 
 
 def map_faults(faults: Sequence[str]) -> Finding:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...formats.arrays import Floats
+from ...formats.model import Model
 from ...native.runtime.poser import Instants
 from ...runtime.animator import Animator
 from ..vectors import dot
@@ -16,6 +17,7 @@ from .rotations import across, inverted, length, product, rotation_of, transpose
 
 _ON_THE_FLOOR = 0.25  # How far above zero a sole's joint may be, as a share of the seat's height over it.
 _FLOOR_SAMPLES = 16  # In each clip.
+_MOST_CLIPS = 32  # That are sampled.
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,11 @@ class Footing:
         heights = self.contacts.heights(dot(transposed(worlds), self.up))
         lowest: Floats = heights.min(axis=1) - dot(self.origin, self.up)
         return lowest
+
+    def level(self, worlds: Floats) -> float:
+        """From `sampled_worlds`: how near the floor a typical clip comes."""
+        lowest = self.lowest(worlds.reshape(-1, *worlds.shape[2:])).reshape(worlds.shape[:2])
+        return float(np.median(lowest.min(axis=1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +82,16 @@ def only_rest_apart(sides: tuple[Side, Side]) -> bool:
     resting = [_footing(side, _with_joints(side, _soles(side, _skin(side))), both_stand=True) for side in sides]
     walking = map(_on_its_clips_floor, sides, resting)
     return not all(map(_is_at_zero, sides, resting)) and all(map(_is_at_zero, sides, walking))
+
+
+def sampled_worlds(model: Model) -> Floats:
+    """(clips, instants, nodes, 3, 4), evenly from the start of each clip. Of very many clips, evenly some."""
+    chosen = np.arange(0, len(model.clips), math.ceil(len(model.clips) / _MOST_CLIPS))
+    durations = [model.clips.records[clip].duration for clip in chosen]
+    seconds = np.outer(durations, np.arange(_FLOOR_SAMPLES) / _FLOOR_SAMPLES)
+    animator, clips = Animator(model), chosen.repeat(_FLOOR_SAMPLES)
+    worlds = animator.worlds(animator.locals(Instants.in_clips(clips, seconds.ravel())))[:, :, :3]
+    return worlds.reshape(*seconds.shape, *worlds.shape[1:])
 
 
 def _skin(side: Side) -> Points:
@@ -165,10 +182,7 @@ def _on_its_clips_floor(side: Side, footing: Footing) -> Footing:
     model, floor = side.body.figure.model, float(dot(footing.origin, footing.up))
     if _is_at_zero(side, footing) or not len(model.clips):
         return footing
-    seconds = np.outer([clip.duration for clip in model.clips.records], np.arange(_FLOOR_SAMPLES) / _FLOOR_SAMPLES)
-    animator, clips = Animator(model), np.arange(len(model.clips)).repeat(_FLOOR_SAMPLES)
-    worlds = animator.worlds(animator.locals(Instants.in_clips(clips, seconds.ravel())))[:, :, :3]
-    level = float(np.median(footing.lowest(worlds).reshape(seconds.shape).min(axis=1))) + floor
+    level = footing.level(sampled_worlds(model)) + floor
     if abs(level) > _ON_THE_FLOOR * _seat_height(side, footing):
         return footing
     return Footing(footing.thighs, footing.up, across(footing.origin, footing.up), footing.contacts)

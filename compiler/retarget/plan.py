@@ -152,6 +152,13 @@ def _limbs(pairs: Pairs, ours: Side, theirs: Side) -> list[Limb]:
     return limbs
 
 
+def paired_legs(pairs: Pairs, ours: Side, theirs: Side) -> list[Limb]:
+    """The left thigh and shin, then the right; or none unless both figures have all four."""
+    starts = {node for side in SIDES for node in ours.body.limb(LEG[:2], side)}
+    legs = [limb for limb in _limbs(pairs, ours, theirs) if limb.start in starts]
+    return legs if len(legs) == 4 else []
+
+
 def _share_bone_axes(offsets: dict[int, Floats], limbs: list[Limb]) -> bool:
     """A frame of a clip tells only roughly how a joint is turned in the T pose. Rigs of one family need no more."""
     if not limbs or np.median([cosine_of(offsets[limb.start]) for limb in limbs]) < _COS_30:

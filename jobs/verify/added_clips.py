@@ -41,7 +41,9 @@ def add_to_reference(
         raise SourceError(
             f"the clips of --add-clips cannot be made again: {str(problem) or 'the source is refused'}"
         ) from None
-    claims = [Claim(replace(draft.model, clips=each.clips), each.turn, each.limbs) for each in results]
+    claims = [
+        Claim(replace(draft.model, clips=each.clips), each.turn, each.limbs, each.legs, each.up) for each in results
+    ]
     return with_added_clips(source, donors, claims, joint_map)
 
 

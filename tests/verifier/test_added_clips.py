@@ -60,6 +60,16 @@ def test_a_retargeter_that_turns_the_character_round_is_caught(workspace, monkey
     assert errors(verified(workspace, status=1)) == {"VERIFY_LIMB"}
 
 
+@pytest.mark.parametrize("factor", [0, 0.5, 100, -1])
+def test_a_retargeter_that_travels_wrongly_is_caught(workspace, monkeypatch, factor):
+    def misscaled(*arguments):
+        right = plan.plan_humanoid(*arguments)
+        return replace(right, scale=right.scale * factor)
+
+    monkeypatch.setattr("rigc.compiler.retarget.plan_humanoid", misscaled)
+    assert errors(verified(workspace, status=1)) == {"VERIFY_TRAVEL"}
+
+
 def test_an_artifact_without_a_manifest_needs_its_files_and_must_hold_their_clips(workspace):
     verified(workspace)
     model = rigc.read_artifact("out/hero.rig").model

@@ -60,7 +60,8 @@ def stray_share(pair: Pair, full: Primitive, uv_set: int) -> float:
 
 def _looks(primitive: Primitive, uv_set: int) -> Floats:
     """(v, 8): corners that agree in all this may share a tangent."""
-    return np.nan_to_num(np.column_stack([primitive.positions, primitive.normals, primitive.uv_sets[uv_set]]))
+    looks: Floats = np.nan_to_num(np.column_stack([primitive.positions, primitive.normals, primitive.uv_sets[uv_set]]))
+    return looks
 
 
 def _suit_full_mesh(full: Primitive, uv_set: int, looks: Floats, tangents: Floats) -> Bools:

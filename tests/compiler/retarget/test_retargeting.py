@@ -1,5 +1,6 @@
 """--add-clips. A rig's own clip of the shared motion is the answer that a retargeted one is held to."""
 
+import re
 import tomllib
 from dataclasses import replace
 
@@ -149,6 +150,35 @@ def test_a_rig_that_rests_below_its_floor_neither_floats_nor_sinks(character, me
         assert np.abs(own.node_worlds - retargeted.node_worlds)[:, 1, :3, 3].max() < metres
 
 
+def resting_away(human, shift):
+    """Its clip stays where it was."""
+    gltf = human.gltf()
+    gltf.json["nodes"][1]["translation"] = np.add(gltf.json["nodes"][1]["translation"], shift).tolist()
+    return gltf
+
+
+@pytest.mark.parametrize("character", [READY_PLAYER_ME, Human()], ids=["other", "same"])
+@pytest.mark.parametrize("has_mesh", [True, False])
+@pytest.mark.parametrize("shift", [(0, 0, 0), (1, 0, 0), (0, 0, -3), (0, 0.15, 0), (0, -0.15, 0), (0, 2, 0)], ids=str)
+def test_clips_that_a_displaced_rest_pose_shifts_are_warned_of(character, has_mesh, shift):
+    character, donor = (replace(each, mesh=has_mesh, skin=has_mesh) for each in (character, Human()))
+    for pair in ((character, resting_away(donor, shift)), (resting_away(character, shift), donor)):
+        own, retargeted = played(*pair)
+        gap = np.linalg.norm((own.node_worlds - retargeted.node_worlds)[:, 1, :3, 3].mean(axis=0))
+        assert codes(added(*pair), "warning") == ({"RETARGET_DISPLACED"} if gap > 0.05 else set())
+
+
+def test_the_warning_gives_the_way_and_the_distance():
+    result = added(Human(clip=None), resting_away(Human(), (3, 0.2, 4)))
+    assert re.search(r"5 m beside and 2\d(\.\d)? cm below", finding_of(result, "RETARGET_DISPLACED", "warning").message)
+
+
+def test_figures_that_stand_elsewhere_with_their_clips_are_not_displaced():
+    placed = replace(READY_PLAYER_ME, placement=Z_UP)
+    for pair in ((placed, MIXAMO), (MIXAMO, placed), (replace(placed, clip=None), MIXAMO), (placed, READY_PLAYER_ME)):
+        assert codes(added(*pair), "warning") == set()
+
+
 def test_steps_stay_steps_on_another_rig():
     character, donor = (replace(each, interpolation="STEP") for each in (READY_PLAYER_ME, MIXAMO))
     assert degrees_off(character, *played(character, donor, TIMES[1:] - 0.002)) < 1
@@ -255,6 +285,18 @@ def test_a_creature_follows_by_name_and_travels_by_its_size():
     base, middle, tip = player.sample("Wag", 1).node_worlds[:, :3, 3]
     assert base == pytest.approx([6, 3, 0], abs=1e-4)
     assert np.array([middle - base, tip - middle]) == pytest.approx(np.array([[0, 3, 0], [0, 0, 3]]), abs=1e-4)
+
+
+@pytest.mark.parametrize("rest_turn", [0, 10], ids=["same", "other"])
+@pytest.mark.parametrize(("start", "warnings"), [(4, set()), (0, {"RETARGET_DISPLACED"})])
+def test_a_creature_that_rests_away_from_its_clip_is_warned_of(rest_turn, start, warnings):
+    names = ["Base", "Middle", "Tip"]
+    donor = tail(names, 1, 0)
+    donor.json["nodes"][0]["translation"] = [4, 1, 0]
+    donor.clip("Go", Track(0, "translation", [0, 1], [[start, 1, 0], [start, 1, 2]]))
+    character = tail(names, 1, 0)
+    character.json["nodes"][1]["rotation"] = turn("z", rest_turn)
+    assert codes(added(character, donor), "warning") == warnings
 
 
 def with_face(human, targets, **fields):
