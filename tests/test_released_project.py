@@ -19,7 +19,7 @@ from rigc.schemas import load_schema
 from support import golden
 from support.forgery import stored_meta
 from support.golden import kept_of
-from support.project import workspace
+from support.project import graded, workspace
 
 here = pytest.fixture(workspace)
 
@@ -47,6 +47,8 @@ def test_the_stored_files_have_every_key():
     assert set(rigc.CompileOptions.__struct_fields__) - keys_in(jobs) == set()
     manifests = [json.loads(path.read_bytes()) for path in golden.FOLDER.rglob("manifest.json")]
     assert set(Entry.__struct_fields__) - keys_in(manifests) == set()
+    baselines = [json.loads(path.read_bytes()) for path in golden.FOLDER.rglob("rigc-baseline.json")]
+    assert keys_of_schema(load_schema("baseline")) - keys_in(baselines) == {"artifact"}  # Of a report.
 
 
 def test_the_stored_artifacts_have_every_optional_section_and_key_of_meta():
@@ -73,6 +75,15 @@ def test_the_folder_passes_validate_with_its_content_ids(here):
     shutil.copytree(PROJECT, here.folder, dirs_exist_ok=True)
     found = here.json("validate")["assets"]
     assert [asset["content_id"] for asset in found] == [asset["content_id"] for asset in MANIFEST["assets"]]
+
+
+def test_the_baseline_follows_a_renamed_source_and_holds_it_to_its_figure(here):
+    shutil.copytree(PROJECT, here.folder, dirs_exist_ok=True)
+    stored = (PROJECT / "rigc-baseline.json").read_text(encoding="utf-8").replace("walker.glb", "old name.glb")
+    here.write("rigc.toml", (PROJECT / "rigc.toml").read_text(encoding="utf-8").replace('"1MiB"', "7100"))
+    for figure, expected in (("10180", set()), ("10179", {("walker.glb", "BUDGET_GLB_BYTES")})):
+        here.write("known.json", stored.replace('"figure": 10180', f'"figure": {figure}'))
+        assert graded(here.json("validate", "--baseline", "known.json", status=len(expected))) == expected
 
 
 def test_levels_root_motion_and_a_library_still_play():

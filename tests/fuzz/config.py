@@ -125,7 +125,8 @@ def run(data):
     kind, encoding = script.number(8), script.choose(ENCODINGS)
     with contextlib.suppress(OptionError):
         if kind >= 6:
-            use_baseline(saved("baseline.json", edited_text(seed("rigc-baseline.json"), script), encoding))
+            document = seed("rigc-baseline.json", script.choose([PROJECT, LATER_PROJECT]))
+            use_baseline(saved("baseline.json", edited_text(document, script), encoding))
             return
         document = seed("rigc.toml", script.choose([PROJECT, LATER_PROJECT]))
         document = with_odd_values(document, script) if kind >= 3 else document

@@ -26,6 +26,10 @@ OPTIONS = [
     {"fit": True, "simplify": "0.5%", "lods": ["2%"]},
     {"fit": True, "cut_clips": [{"name": "cut", "take": 0, "start": 0.2}], "in_place_turn": ["*"]},
     {"fit": True, "only_clips": True, "in_place": ["*"]},
+    {"preset": "mobile", "max_texture": 4, "texture_quality": 40},
+    {"fit": True, "max_triangles": 20, "prune_nodes": True, "keep_nodes": ["*1"], "max_repair_error": "1%"},
+    {"fit": True, "rename_clips": {"bend": "new"}, "keep_clips": ["*e*"], "drop_clips": ["early"], "scene": 0},
+    {"fit": True, "joint_map": {"joint1": "joint0"}, "textures": "webp", "external_images": True},
 ]
 
 

@@ -24,7 +24,7 @@ NEEDS_FIT = {
     "EXTRA_INFLUENCE_SET",
     "SKIN_SKELETON_INVALID",
 }
-REFUSALS = NEEDS_FIT | {"SKIN_JOINT_LIMIT", "RETARGET_TOO_FEW_JOINTS", "IN_PLACE_IMPOSSIBLE"}
+REFUSALS = {"SKIN_JOINT_LIMIT", "RETARGET_TOO_FEW_JOINTS", "IN_PLACE_IMPOSSIBLE"}
 
 
 def errors_of(here, *arguments):
@@ -42,7 +42,9 @@ def test_a_build_is_refused_or_sound(here, seed):
     overrides = [{"match": "model.glb", "options": options}, {"match": "moves.glb", "options": library}]
     here.configure(toml({"override": overrides}))
     if refusals := errors_of(here, "compile"):
-        assert {code: refusals[code] for code in refusals.keys() - REFUSALS} == {}, options
+        repairs = (options.get("fit") or "preset" in options) and "max_repair_error" not in options
+        rightly = REFUSALS if repairs else REFUSALS | NEEDS_FIT
+        assert {code: refusals[code] for code in refusals.keys() - rightly} == {}, options
         return
     assert errors_of(here, "validate") == {}, options
     assert errors_of(here, "verify", "--no-render") == {}, options
