@@ -52,6 +52,10 @@ Python `CompileOptions.from_preset("web")`.
 - Manifests, jobs and cache keys have the options and not the name, so typing them out gives the same files.
 - A released preset keeps its options in every later release.
 
+The [levels](simplify.md#levels) of `mobile` are for a model whose diagonal spans at most 500, 200 and 50 pixels. At the
+last, hair may tint a few pixels of a helmet; `--lods 0.2%,0.5%` leaves it out. In three.js only
+[`RigLoader`](web.md#levels-of-detail) uses levels, and either loader needs a `KTX2Loader` for the images.
+
 ## Values
 
 A *distance* is text with a unit: `m`, `cm`, `mm`, `um`, or `%` of the [model's size](terms.md#words). `--no-fit` and

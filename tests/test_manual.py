@@ -1,11 +1,15 @@
-"""The manual's links lead somewhere, the README lists every page, and the API's page is current."""
+"""The manual's links lead somewhere, the README works and lists every page, and the API's page is current."""
 
 import re
 import runpy
+import shutil
 
 import pytest
 
 from support.outside import ROOT
+from support.project import workspace
+
+here = pytest.fixture(workspace)
 
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
 
@@ -40,3 +44,13 @@ def test_the_reference_has_every_public_name_as_it_is_now():
     """Run `python -m docs.generate_api`."""
     generator = runpy.run_path(str(ROOT / "docs" / "generate_api.py"))
     assert generator["PAGE"].read_text(encoding="utf-8") == generator["page"]()
+
+
+def test_the_readmes_commands_and_program_run(here, capsys):
+    shutil.copytree(ROOT / "examples", here.folder / "examples", ignore=shutil.ignore_patterns("generator"))
+    blocks = dict(re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8")))
+    compiling, verifying = (line.split()[1:] for line in blocks["sh"].splitlines() if line.startswith("rigc "))
+    here.run(*compiling)
+    assert "3 passed" in here.run(*verifying, "--no-render").stdout
+    exec(blocks["python"], {})
+    assert re.fullmatch(r"\(\d+, 3\) \d+\n", capsys.readouterr().out)
