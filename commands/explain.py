@@ -5,7 +5,7 @@ import click
 from .reporting import emit
 
 
-@click.command("explain")
+@click.command("explain", short_help="Say what a finding's code means, and how to fix it.")
 @click.argument("codes", metavar="[CODE]...", nargs=-1)
 def command(codes: tuple[str, ...]) -> None:
     """Say what a finding's code means, why it matters and how to fix it.

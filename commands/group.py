@@ -57,5 +57,6 @@ def cli() -> None:
 
     \b
     Example:
-      rigc compile models -o out --fit
+      rigc compile models -o out --preset web
+      rigc verify out
     """

@@ -12,7 +12,7 @@ from .reporting import PATHS, Reporting, emit, report_options, result_file_optio
 _FOLDER = click.Path(exists=True, file_okay=False)
 
 
-@click.command("validate")
+@click.command("validate", short_help="Check artifacts, output folders, sources or worlds.")
 @PATHS
 @click.option("--source", "source_root", type=_FOLDER, help="The sources of an output folder, if they have moved.")
 @result_file_option("--write-baseline", text="Accept the present findings, and list them in this file.")

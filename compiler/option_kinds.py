@@ -206,7 +206,7 @@ class Names(Kind):
         self.in_job = {"type": "array", "items": pair}
         self.in_config = {
             "anyOf": [{"type": "object", "additionalProperties": {"type": "string"}}, {"const": NONE}],
-            "x-expected": 'a table of names in quotes, such as {"old name" = "new name"}',
+            "x-expected": 'a table with both names of each pair in quotes, such as {"Bone.001" = "Hips"}',
         }
 
     def from_flag(self, typed: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
