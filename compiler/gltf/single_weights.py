@@ -13,6 +13,8 @@ from ..errors import EXPORT_AGAIN, Refusal, breach, check_reference, label, noti
 from .accessors import Accessors, as_floats
 from .schema import Animation, Document, PointedTarget, Sampler
 
+_INSTANT = 1e-20  # Seconds. A repeated key at 0 s leaves such a gap, across which no slope would fit a float32.
+
 
 class _Curve(NamedTuple):
     kind: Interpolation
@@ -31,7 +33,11 @@ def with_single_weights(model: Model, document: Document, accessors: Accessors, 
             rest = model.nodes.morph_weights[slice(*model.morph_weight_offsets[node : node + 2])]
             keys = sum(len(curve.times) for curve in curves.values())
             accessors.views.spend(2 * keys * 3 * len(rest) * 8, f"/animations/{index}")
-            tracks.append(Track(index, node, TrackPath.WEIGHTS, *_merged(curves, rest)))
+            kind, times, values = _merged(curves, rest)
+            if np.abs(values).max() > np.finfo(np.float32).max:
+                message = f"the morph weights of {label('clip', index, clip.name)} change too fast for a float32"
+                raise Refusal("NUMERIC_BUDGET", f"/animations/{index}", message)
+            tracks.append(Track(index, node, TrackPath.WEIGHTS, kind, times, values))
     return put_tracks(model, tracks)
 
 
@@ -95,6 +101,8 @@ def _merged(curves: dict[int, _Curve], rest: Floats) -> tuple[Interpolation, Flo
     for morph, curve in curves.items():
         keys[:, 0, morph] = _sampled(curve, times, arriving=True)[1]
         keys[:, 1, morph], keys[:, 2, morph] = _sampled(curve, times, arriving=False)
+    jumps = np.flatnonzero(np.diff(times) < _INSTANT)
+    keys[jumps, 2] = keys[jumps + 1, 0] = 0
     if kind is Interpolation.CUBICSPLINE and len(times) > 1:
         return kind, times, keys
     return Interpolation.LINEAR if len(times) == 1 else kind, times, keys[:, 1]

@@ -83,6 +83,17 @@ def test_a_single_weight_can_start_before_zero():
     assert weights_of(mended(gltf, "ACCESSOR_ANIMATION_INPUT_NEGATIVE"), [0]).tolist() == [[0.5, 0]]
 
 
+def test_a_single_weight_that_jumps_at_zero_plays_beside_a_stepped_one():
+    gltf = crate_with(Track(1, "weights", [0, 0, 2], [0, 1, 0]), Track(1, "weights", [0, 2], [0.5, 1], "STEP"))
+    model = mended(point(gltf, "/nodes/1/weights/0", "/nodes/1/weights/1"), "ACCESSOR_ANIMATION_INPUT_NON_INCREASING")
+    np.testing.assert_allclose(weights_of(model, [0, 0.5, 2]), [[0, 0.5], [0.75, 0.5], [0, 1]], atol=1e-6)
+
+
+def test_single_weights_whose_slope_no_float_holds_are_refused():
+    gltf = crate_with(Track(1, "weights", [0, 1e-3], [0, 1e38]), Track(1, "weights", [0, 2], [0, 1], "STEP"))
+    refusal(point(gltf, "/nodes/1/weights/0", "/nodes/1/weights/1"), "NUMERIC_BUDGET")
+
+
 @pytest.mark.parametrize("pointer", ["/nodes/9/scale", "/nodes/9/weights/0"])
 def test_a_pointer_at_no_node_is_refused(pointer):
     refusal(point(crate_with(Track(1, "scale", [0, 1], [[1, 1, 1]] * 2)), pointer), "UNRESOLVED_REFERENCE")
