@@ -10,3 +10,15 @@ export function letOthersRun(): Promise<void> | undefined {
   const { scheduler } = globalThis as { scheduler?: { postTask?(task: () => void): Promise<void> } };
   return scheduler?.postTask?.(() => {});
 }
+
+let latest: Promise<unknown> = Promise.resolve();
+
+/** Runs `task` once all those that were given before it have ended. */
+export function inTurn<T>(task: () => Promise<T>): Promise<T> {
+  const result = latest.then(task);
+  latest = result.then(
+    () => {},
+    () => {},
+  );
+  return result;
+}

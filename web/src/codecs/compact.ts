@@ -2,11 +2,12 @@
 // engine has watched it run, which is too late for a first load. Nothing here is loaded for an exact artifact.
 
 import { MeshoptDecoder } from "meshoptimizer/decoder";
-import { malformed, refuse } from "../errors.js";
+import { malformed } from "../errors.js";
 import { ROWS, TAGS, type Tag } from "../layout.js";
 import type { Sections } from "../model.js";
 import type { Entry } from "../reader/container.js";
-import base64 from "./module.js";
+import base64 from "./compact-module.js";
+import { compileModule, outOfMemory, view } from "./wasm.js";
 import { declaredSize, type Inflate } from "./zstd.js";
 
 const SPARE_BYTES = 1_024; // That a payload may hold beyond its share.
@@ -29,7 +30,7 @@ interface Exports {
   ): number;
 }
 
-const compiled = WebAssembly.compile(bytesOf(base64));
+const compiled = compileModule(base64);
 
 /** For one artifact, with a memory of its own: a damaged file cannot spoil the next. */
 export class CompactDecoder {
@@ -103,15 +104,6 @@ function refuseFor(tag: Tag, fault: string): never {
   return fault === "out of memory" ? outOfMemory() : malformed(`${tag} cannot be decoded: it ${fault}`);
 }
 
-function outOfMemory(): never {
-  return refuse("OUT_OF_MEMORY", "there is not enough memory to decode the artifact");
-}
-
-/** Valid until the memory next grows. An address above 2 GiB arrives negative. */
-function view({ memory }: Exports, address: number, bytes: number): Uint8Array {
-  return new Uint8Array(memory.buffer, address >>> 0, bytes);
-}
-
 function textAt({ memory }: Exports, address: number): string {
   const rest = new Uint8Array(memory.buffer, address);
   return new TextDecoder().decode(rest.subarray(0, rest.indexOf(0)));
@@ -124,13 +116,4 @@ function decodeIndices(indices: Uint8Array, count: number, bytes: Uint8Array): b
   } catch {
     return false;
   }
-}
-
-function bytesOf(text: string): Uint8Array<ArrayBuffer> {
-  const { fromBase64 } = Uint8Array as { fromBase64?(text: string): Uint8Array<ArrayBuffer> };
-  if (fromBase64) return fromBase64(text); // Since 2025.
-  const letters = atob(text);
-  const bytes = new Uint8Array(letters.length);
-  for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at);
-  return bytes;
 }

@@ -1,20 +1,43 @@
-import { ZSTDDecoder } from "zstddec";
+// The decoder of native/engine/zstd. It keeps nothing between frames, so one instance serves every artifact.
+
 import { viewOf } from "../reader/container.js";
+import { compileModule, outOfMemory, view } from "./wasm.js";
+import base64 from "./zstd-module.js";
 
 const MAGIC = 0xfd2fb528;
 const RUN_BLOCK = 1;
+const SLACK_BYTES = 16; // ZSTD_SLACK in C.
+const PAGE_BYTES = 65_536;
 
-/** Decodes exactly one frame of exactly `size` bytes, or returns null. */
+/** Decodes exactly one frame of exactly `size` bytes, or returns null. The result is valid until the next call. */
 export type Inflate = (frame: Uint8Array, size: number) => Uint8Array | null;
 
+interface Exports {
+  memory: WebAssembly.Memory;
+  first_free_byte(): number;
+  inflate(plain: number, size: number, frame: number, frameSize: number): boolean;
+}
+
+const started = compileModule(base64).then((module) => WebAssembly.instantiate(module));
+
 export async function startZstd(): Promise<Inflate> {
-  const decoder = new ZSTDDecoder();
-  await decoder.init();
+  const zstd = (await started).exports as unknown as Exports;
   return (frame, size) => {
     if (declaredSize(frame) !== size) return null;
-    const plain = decoder.decode(frame, size);
-    return plain.length === size ? plain : null;
+    const at = zstd.first_free_byte();
+    const plain = at + frame.length;
+    reserve(zstd.memory, plain + size + SLACK_BYTES);
+    view(zstd, at, frame.length).set(frame);
+    return zstd.inflate(plain, size, at, frame.length) ? view(zstd, plain, size) : null;
   };
+}
+
+function reserve(memory: WebAssembly.Memory, bytes: number): void {
+  try {
+    if (bytes > memory.buffer.byteLength) memory.grow(Math.ceil((bytes - memory.buffer.byteLength) / PAGE_BYTES));
+  } catch {
+    outOfMemory();
+  }
 }
 
 /** The decoded size in the header (RFC 8878, 3.1.1), or null unless the bytes are one frame and nothing else. */

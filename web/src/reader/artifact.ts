@@ -5,7 +5,7 @@ import { checkRestPose } from "../checks/rest.js";
 import { checkVertices } from "../checks/vertices.js";
 import { refuse } from "../errors.js";
 import { LIMITS } from "../layout.js";
-import type { Artifact, Primitive } from "../model.js";
+import type { Artifact, Primitive, RootPath } from "../model.js";
 import { inBackground, letOthersRun } from "../scheduling.js";
 import { readClips } from "./clips.js";
 import { contentIdOf, openContainer } from "./container.js";
@@ -39,23 +39,26 @@ export async function openArtifact(data: ArrayBuffer | ArrayBufferView, { loadIm
   const images = readImages(meta, reader);
   const imagesReady = inBackground(Promise.all(images.map((image) => completeImage(image, loadImage))));
 
-  async function read(): Promise<Artifact> {
-    const rootMotion = await readRootMotion(meta, reader);
-    await letOthersRun();
-    await reader.start();
+  async function readSections(rootMotion: (RootPath | null)[]) {
     const { nodes, roots, hierarchy } = readNodes(meta, reader);
+    await letOthersRun();
     const { primitives, draws } = readGeometry(meta, nodes, reader);
+    await letOthersRun();
     const skins = readSkins(meta, hierarchy, reader);
+    await letOthersRun();
     const clips = readClips(meta, nodes, reader, rootMotion);
     const bounds = reader.read("BNDS", 2);
     const drawn = draws.map((draw) => primitives[draw.primitive]);
-    const collision = readCollision(drawn, reader);
-    reader.finish();
-    const levels = await readLevels(meta, primitives, reader);
+    return { hierarchy, nodes, roots, primitives, draws, skins, clips, bounds, collision: readCollision(drawn, reader) };
+  }
+
+  async function read(): Promise<Artifact> {
+    const rootMotion = await readRootMotion(meta, reader);
+    const { hierarchy, ...parts } = await reader.readRest(() => readSections(rootMotion));
+    const levels = await readLevels(meta, parts.primitives, reader);
 
     const sections = reader.decoded;
-    const parts = { nodes, roots, primitives, levels, draws, skins, clips, images, bounds, collision };
-    const artifact = { format, contentId, meta, sections, ...parts };
+    const artifact = { format, contentId, meta, sections, levels, images, ...parts };
     const trueId = inBackground(contentIdOf(format, sections));
     await letOthersRun();
     checkVertices(artifact);

@@ -5,6 +5,7 @@ import type { Inflate } from "../codecs/zstd.js";
 import { malformed, refuse } from "../errors.js";
 import { LEVELS_TAG, ROWS, TAGS, type Tag } from "../layout.js";
 import type { Sections } from "../model.js";
+import { inTurn } from "../scheduling.js";
 import type { Entry } from "./container.js";
 import type { Meta } from "./meta.js";
 import { sha256 } from "./sha256.js";
@@ -41,9 +42,17 @@ export class SectionReader {
     return reader;
   }
 
-  /** Wait for nothing between this and `finish`: a page can hold only about a hundred WebAssembly memories at once. */
-  async start(): Promise<void> {
-    this.#compact = this.#inflate && (await this.#codecs?.start(this.decoded, this.#inflate));
+  /** Runs `task`, which must read every section that is left. */
+  async readRest<T>(task: () => Promise<T>): Promise<T> {
+    const [inflate, codecs] = [this.#inflate, this.#codecs];
+    const withCodecs = async () => {
+      this.#compact = inflate && (await codecs?.start(this.decoded, inflate));
+      return task().finally(() => (this.#compact = undefined));
+    };
+    // A page can hold only about a hundred WebAssembly memories at once.
+    const result = await (codecs ? inTurn(withCodecs) : task());
+    for (const tag of this.#unread.keys()) malformed(`nothing calls for the section ${tag}`);
+    return result;
   }
 
   read<T extends Tag>(tag: T, rows: number): Sections[T] {
@@ -80,11 +89,6 @@ export class SectionReader {
     return new Uint32Array(bytes);
   }
 
-  finish(): void {
-    this.#compact = undefined;
-    for (const tag of this.#unread.keys()) malformed(`nothing calls for the section ${tag}`);
-  }
-
   #decode(entry: Entry): Sections[Tag] {
     const { tag, codec } = entry;
     if (codec > LAST_CODEC) refuse("ARTIFACT_CODEC_UNKNOWN", `${tag} has the codec ${codec}, which is not known`);
@@ -93,10 +97,9 @@ export class SectionReader {
   }
 
   #decodePlain({ tag, codec, payload, decodedBytes }: Entry<string>, stride: number): ArrayBuffer {
-    let plain = codec === RAW ? payload.slice() : this.#inflate?.(payload, decodedBytes);
+    const plain = codec === RAW ? payload : this.#inflate?.(payload, decodedBytes);
     if (plain?.length !== decodedBytes) malformed(`${tag} does not decode to its ${decodedBytes} bytes`);
-    if (codec > ZSTD) plain = joinPlanes(plain, stride);
-    return plain.buffer as ArrayBuffer;
+    return (codec > ZSTD ? joinPlanes(plain, stride) : plain.slice()).buffer as ArrayBuffer;
   }
 }
 

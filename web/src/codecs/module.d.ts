@@ -1,3 +1,0 @@
-/** The WebAssembly module of native/engine/wasm, in base64. scripts/build-codecs.js writes it. */
-declare const base64: string;
-export default base64;
