@@ -16,8 +16,13 @@ Arguments go by name. An input is copied if it has gaps, or a type that converts
 """
 
 import ctypes
-from collections.abc import Callable
+import sys
+from array import array
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
+from itertools import accumulate, filterfalse, pairwise
+from operator import itemgetter
+from struct import Struct as Packing
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -40,13 +45,18 @@ _TYPES: dict[str, Any] = {
     "f32": ctypes.c_float,
     "f64": ctypes.c_double,
 }
+_DTYPES = {name: np.dtype(ctype) for name, ctype in _TYPES.items()}
 _RESULTS = {**_TYPES, "void": None, "status": ctypes.c_int, "fault": ctypes.c_char_p}
 _NUMBERS = _TYPES.keys() - {"size"}
 _WHOLE = _TYPES.keys() - {"bool", "f32", "f64"}  # A number of such a type may stand for a size.
 _ROLES = ("out", "inout", "optional")
 _INTEGERS = (int, np.integer)
 _word_at = ctypes.c_size_t.from_address
-_DATA_OFFSET = object.__basicsize__  # An array's first member. numpy's binary interface fixes it, as PyArray_DATA.
+_HEAD_BYTES = object.__basicsize__  # An array's address follows. numpy's binary interface fixes that, as PyArray_DATA.
+# As in common/arguments.h.
+_MOST_AXES = 4
+_RULES = ("", "offsets", "in u8", "in u16", "in u32", "in i32", "in i64")
+_SHAPE, _FORM, _VALUES, _FAULTS = range(1, 5)
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -74,8 +84,8 @@ class Parameter(NamedTuple):
     role: str  # One of _ROLES, or "" for a plain input.
     axes: tuple[Extent, ...] | None  # None for a number or a struct.
     dtype: np.dtype[Any] | None
-    bounds: tuple[Extent, Extent] | None
-    total: Extent | None  # Where offsets end.
+    rule: str = ""  # One of _RULES.
+    limits: tuple[Extent, Extent] | None = None  # The bounds of indices, or where offsets start and end.
 
     @property
     def ctype(self) -> Any:
@@ -119,9 +129,11 @@ class Struct:
 
     def __call__(self, **members: Any) -> Filled:
         for each in self.parameters:
-            if (each.bounds or each.total) and members[each.name] is not None:
+            if each.rule and members[each.name] is not None:
                 members[each.name] = np.array(members[each.name])  # A later write must not undo the check.
-        values, sizes, _ = self._signature.prepare(members)
+        sizes: Sizes = {}
+        values, _, words = self._signature.prepare(members, sizes)
+        sizes |= self._signature.sizes(words)
         shared = {name: length for name, length in sizes.items() if name not in self._private}
         return Filled(self, self._layout(*values), shared, members)
 
@@ -149,7 +161,7 @@ class Kernel:
         return function
 
     def __call__(self, **arguments: Any) -> Any:
-        values, _, results = self._signature.prepare(arguments)
+        values, results, _ = self._signature.prepare(arguments, {})
         result = self.unchecked(*values)
         if self.returns == "status":
             if result:
@@ -163,135 +175,162 @@ class Kernel:
 
 def _parse(declaration: str) -> Parameter:
     head, bracket, rest = declaration.partition("[")
-    *roles, kind, name = head.split()
+    *roles, kind, name = map(sys.intern, head.split())  # As keywords are, so that a dict finds them at once.
     role = "".join(roles)
     require(not role or role in _ROLES, f"{declaration!r} has no known role")
     if not bracket:
-        return Parameter(name, kind, role, None, None, None, None)
-    axes, _, rule = rest.partition("]")
-    word, _, limits = rule.strip().partition(" ")
-    require(word in ("", "in") or (word, kind) == ("offsets", "i64"), f"{declaration!r} has no known rule")
-    low, _, high = limits.partition("..")
-    bounds = (_extent(low), _extent(high)) if word == "in" else None
-    total = _extent(limits) if word == "offsets" else None
-    return Parameter(name, kind, role, tuple(map(_extent, axes.split(","))), np.dtype(_TYPES[kind]), bounds, total)
+        return Parameter(name, kind, role, None, None)
+    listed, _, rest = rest.partition("]")
+    axes, (word, _, limits) = tuple(map(_extent, listed.split(","))), rest.strip().partition(" ")
+    rule = f"in {kind}" if word == "in" else word
+    require(rule in _RULES and (rule != "offsets" or kind == "i64"), f"{declaration!r} has no known rule")
+    require(len(axes) <= _MOST_AXES, f"{declaration!r} has more than {_MOST_AXES} axes")
+    low, _, high = (limits if word == "in" else f"0..{limits}").partition("..")
+    return Parameter(name, kind, role, axes, _DTYPES[kind], rule, (_extent(low), _extent(high)) if rule else None)
 
 
+@cache
 def _extent(text: str) -> Extent:
     name, _, added = text.replace(" ", "").partition("+")
     if name == "INFLUENCES":
         return "", _INFLUENCES + int(added or 0)
-    return (name, int(added or 0)) if name.isidentifier() else ("", int(name))
+    return (sys.intern(name), int(added or 0)) if name.isidentifier() else ("", int(name))
 
 
 class _Signature:
-    """Parameters sorted by kind, each with its place among the C arguments. A small model makes dozens of calls."""
+    """Turns arguments by name into those of C. The arrays are checked in C too: common/arguments.h has the layouts."""
 
     def __init__(self, owner: str, parameters: list[Parameter]) -> None:
-        self._owner, self._count = owner, len(parameters)
-        placed = list(enumerate(parameters))
-        arrays = [(at, each) for at, each in placed if each.axes is not None]
-        inputs = [(at, each) for at, each in arrays if each.role != "out"]
-        self._inputs = [
-            (at, each.name, each.dtype, [(axis, *extent) for axis, extent in enumerate(each.axes or ())], each)
-            for at, each in inputs
-        ]
-        self._outputs = [(at, each.dtype, each.axes or ()) for at, each in arrays if each.role == "out"]
-        self._indices = [(at, each.name, _index_check(owner, each)) for at, each in inputs if each.bounds or each.total]
-        self._sizes = [(at, each.name) for at, each in placed if each.axes is None and each.type == "size"]
-        self._numbers = [(at, each.name) for at, each in placed if each.axes is None and each.type in _NUMBERS]
-        self._structs = [(at, each) for at, each in placed if each.type not in _TYPES]
+        self._owner = owner
+        self._inputs = [each for each in parameters if each.axes is not None and each.role != "out"]
+        self._numbers = [each.name for each in parameters if each.axes is None and each.type in _NUMBERS]
+        self._structs = [each for each in parameters if each.type not in _TYPES]
         self._not_sizes = {each.name for each in parameters if each.axes is not None or each.type not in _WHOLE}
+        outputs = [each for each in parameters if each.role == "out"]
 
-    def prepare(self, arguments: dict[str, Any]) -> tuple[list[Any], Sizes, list[Any]]:
-        """The C arguments, the sizes and the new outputs. `arguments` takes converted arrays, to keep them alive."""
-        values: list[Any] = [None] * self._count
-        sizes = {"": 0}
-        if not self._not_sizes.issuperset(arguments):
-            for name in arguments.keys() - self._not_sizes:
-                if isinstance(arguments[name], _INTEGERS):
-                    sizes[name] = int(arguments[name])
-        for at, name in self._numbers:
-            values[at] = arguments[name]
-            if values[at] is None:
+        passed = [each.name for each in parameters if each.type == "size"]
+        of_inputs = [size for each in self._inputs for size, _ in each.axes or ()]
+        named = [size for each in parameters for size, _ in (*(each.axes or ()), *(each.limits or ()))]
+        self._sizes = list(dict.fromkeys(["", *passed, *named]))
+        self._unknown = dict.fromkeys(passed + of_inputs, -1) | {"": 0}  # Any other must be given, or be a struct's.
+
+        # The words of a call: the inputs, the sizes and the outputs' axes, which C fills in; then the other arguments.
+        axes = [axis for each in outputs for axis in each.axes or ()]
+        input_names = [each.name for each in self._inputs]
+        words = [*input_names, *self._sizes, *axes, *self._numbers]
+        words += [each.name for each in self._structs + outputs]
+        self._in_order = _picker([words.index(each.name) for each in parameters])
+        self._pick_inputs, self._pick_sizes = _picker(input_names), _picker(self._sizes)
+        starts = accumulate((len(each.axes or ()) for each in outputs), initial=len(self._inputs) + len(self._sizes))
+        self._outputs = [(slice(*span), each.dtype) for span, each in zip(pairwise(starts), outputs, strict=True)]
+        self._blank_axes = [0] * len(axes)
+        self._pack = Packing(f"{len(self._inputs) + len(self._sizes) + len(axes)}q").pack
+
+        declared = [id(np.ndarray), id(None), _HEAD_BYTES, len(self._inputs), len(self._sizes), len(axes)]
+        declared += [word for each in self._inputs for word in _declaration(each, self._sizes)]
+        self._declared = array("q", declared + _extent_words(axes, self._sizes))
+
+    def prepare(self, arguments: dict[str, Any], sizes: Sizes) -> tuple[Sequence[Any], list[Any], list[Any]]:
+        """The C arguments, the new outputs and the words.
+
+        `arguments` takes converted arrays, to keep them alive. `sizes` takes those that are given, or are a struct's.
+        """
+        for name in filterfalse(self._not_sizes.__contains__, arguments):
+            if isinstance(size := arguments[name], _INTEGERS):
+                sizes[name] = int(size)
+                if size < 0 and name in self._sizes:
+                    raise KernelError(f"{self._owner}: {name} is negative")
+        others = []
+        for name in self._numbers:
+            if (number := arguments[name]) is None:
                 raise KernelError(f"{self._owner}: {name} is missing")
-        for at, each in self._structs:
-            values[at] = self._struct(each, arguments[each.name], sizes)
-        for at, name, dtype, axes, each in self._inputs:
-            value = arguments[name]
-            if not isinstance(value, np.ndarray) or len(shape := value.shape) != len(axes):
-                if value is None and each.role == "optional":
-                    continue
-                fault = "is missing" if value is None else f"must be an array with {len(axes)} axes"
-                raise KernelError(f"{self._owner}: {name} {fault}")
-            for axis, size, added in axes:
-                length = shape[axis] - added
-                if length < 0 or sizes.setdefault(size, length) != length:
-                    raise KernelError(f"{self._owner}: the shape of {name}, {shape}, does not fit the others")
-            flags = value.flags
-            if not (flags.c_contiguous and flags.aligned and (value.dtype is dtype or value.dtype == dtype)):
-                value = arguments[name] = _converted(self._owner, each, value)
-            elif each.role == "inout" and not flags.writeable:
-                raise KernelError(f"{self._owner}: {name} is read-only")
-            values[at] = address_of(value)
-        for at, name in self._sizes:
-            values[at] = sizes.setdefault(name, 0)  # No array names it if all that would are absent.
-            if values[at] < 0:
-                raise KernelError(f"{self._owner}: {name} is negative")
-        for at, name, check in self._indices:
-            if (value := arguments[name]) is not None:
-                check(values[at], value.size, sizes)
-        outputs = []
-        for at, dtype, extents in self._outputs:
-            outputs.append(output := np.empty([sizes[size] + added for size, added in extents], dtype))
-            values[at] = address_of(output)
-        return values, sizes, outputs
+            others.append(number)
+        for each in self._structs:
+            others.append(self._struct(each, arguments[each.name], sizes))
+        identities, lengths = map(id, self._pick_inputs(arguments)), self._pick_sizes(self._unknown | sizes)
+        call = array("q", self._pack(*identities, *lengths, *self._blank_axes))
+        while fault := _checker()(call.buffer_info()[0], self._declared.buffer_info()[0]):
+            self._mend(*divmod(fault, _FAULTS), arguments, call)
+        words, outputs = call.tolist() + others, []
+        for shape, dtype in self._outputs:
+            outputs.append(output := np.empty(words[shape], dtype))
+            words.append(address_of(output))
+        return self._in_order(words), outputs, words
 
-    def _struct(self, parameter: Parameter, value: object, sizes: Sizes) -> int | None:
+    def sizes(self, words: list[Any]) -> Sizes:
+        return dict(zip(self._sizes, words[len(self._inputs) :], strict=False))
+
+    def _mend(self, place: int, fault: int, arguments: dict[str, Any], call: "array[int]") -> None:
+        """Put a converted array in the faulty one's place, or raise."""
+        parameter = self._inputs[place]
+        value, subject, axes = arguments[parameter.name], f"{self._owner}: {parameter.name}", len(parameter.axes or ())
+        if fault == _SHAPE:
+            raise KernelError(f"{self._owner}: the shape of {parameter.name}, {value.shape}, does not fit the others")
+        if fault == _VALUES:
+            sizes = self.sizes(call.tolist())
+            low, high = (sizes[size] + added for size, added in parameter.limits or ())
+            rule = f"offsets that rise from {low} to" if parameter.rule == "offsets" else f"from {low} to below"
+            raise KernelError(f"{subject} must be {rule} {high}")
+        if not isinstance(value, np.ndarray) or value.ndim != axes:
+            raise KernelError(f"{subject} {'is missing' if value is None else f'must be an array with {axes} axes'}")
+        arguments[parameter.name] = _converted(self._owner, parameter, value)
+        call[place] = id(arguments[parameter.name])
+
+    def _struct(self, parameter: Parameter, value: object, sizes: Sizes) -> int:
         if value is None:
             require(parameter.role == "optional", f"{self._owner}: {parameter.name} is missing")
-            return None
+            return 0
         if not isinstance(value, Filled) or value.kind != parameter.type:
             raise KernelError(f"{self._owner}: {parameter.name} must be a {parameter.type}")
-        for size, length in value.sizes.items():
-            if sizes.setdefault(size, length) != length:
-                raise KernelError(f"{self._owner}: {parameter.name} has {length} {size}, and the others {sizes[size]}")
+        for size in value.sizes.keys() & sizes.keys():
+            if (own := value.sizes[size]) != sizes[size]:
+                raise KernelError(f"{self._owner}: {parameter.name} has {own} {size}, and the others {sizes[size]}")
+        sizes |= value.sizes
         return value.address
 
 
-def address_of(array: NDArray[Any]) -> int:
-    """`array.ctypes.data`, in a tenth of its time."""
-    return _word_at(id(array) + _DATA_OFFSET).value
+def _picker(keys: Sequence[Any]) -> Callable[[Any], Sequence[Any]]:
+    """`itemgetter`, which would not give a sequence for fewer than two keys."""
+    return itemgetter(*keys) if len(keys) > 1 else lambda items: [items[key] for key in keys]
 
 
-def _converted(owner: str, parameter: Parameter, array: NDArray[Any]) -> NDArray[Any]:
-    assert parameter.dtype is not None
-    lossless = np.can_cast(array.dtype, parameter.dtype)
-    if not lossless and array.dtype.kind in "iu" and parameter.dtype.kind in "iu":
-        limits = np.iinfo(parameter.dtype)
-        lossless = not array.size or (limits.min <= int(array.min()) and int(array.max()) <= limits.max)
+def address_of(values: NDArray[Any]) -> int:
+    """`values.ctypes.data`, in a tenth of its time."""
+    return _word_at(id(values) + _HEAD_BYTES).value
+
+
+def _converted(owner: str, parameter: Parameter, values: NDArray[Any]) -> NDArray[Any]:
+    """A plain array, packed and aligned, whose dtype is the parameter's very object."""
+    dtype = parameter.dtype
+    assert dtype is not None
+    if parameter.role == "inout" and not values.flags.writeable:
+        raise KernelError(f"{owner}: {parameter.name} is read-only")
+    if values.dtype == dtype and values.flags.c_contiguous and values.flags.aligned:
+        return values.view(dtype, np.ndarray)
+    lossless = np.can_cast(values.dtype, dtype)
+    if not lossless and values.dtype.kind in "iu" and dtype.kind in "iu":
+        limits = np.iinfo(dtype)
+        lossless = not values.size or (limits.min <= int(values.min()) and int(values.max()) <= limits.max)
     if parameter.role == "inout" or not lossless:
-        raise KernelError(f"{owner}: {parameter.name} must be {parameter.dtype} without gaps; it is {array.dtype}")
-    return np.array(array, parameter.dtype, order="C")
+        raise KernelError(f"{owner}: {parameter.name} must be {dtype} without gaps; it is {values.dtype}")
+    return np.array(values, dtype, order="C").view(dtype)
 
 
-def _index_check(owner: str, parameter: Parameter) -> Callable[[int, int, Sizes], None]:
-    """A function of an array's address and length that raises unless the array is as `parameter` declares."""
-    (low_size, low_added), (high_size, high_added) = parameter.bounds or (("", 0), parameter.total or ("", 0))
-    holds = _range_test(f"within_{parameter.type}" if parameter.bounds else "are_offsets")
-    rule = "from {} to below {}" if parameter.bounds else "offsets that rise from {} to {}"
+def _declaration(parameter: Parameter, sizes: list[str]) -> list[int]:
+    """As C's Declaration."""
+    axes, nothing = parameter.axes or (), ("", 0)
+    extents = (*(parameter.limits or (nothing, nothing)), *axes, *[nothing] * (_MOST_AXES - len(axes)))
+    flags = parameter.role == "optional", parameter.role == "inout"
+    return [id(parameter.dtype), *flags, _RULES.index(parameter.rule), len(axes), *_extent_words(extents, sizes)]
 
-    def check(address: int, count: int, sizes: Sizes) -> None:
-        low, high = sizes[low_size] + low_added, sizes[high_size] + high_added
-        if not holds(address, count, low, high):
-            raise KernelError(f"{owner}: {parameter.name} must be {rule.format(low, high)}")
 
-    return check
+def _extent_words(extents: Sequence[Extent], sizes: list[str]) -> list[int]:
+    return [word for size, added in extents for word in (sizes.index(size), added)]
 
 
 @cache
-def _range_test(name: str) -> Callable[[int, int, int, int], bool]:
-    function = library()[f"rig_{name}"]
-    function.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int64, ctypes.c_int64]
-    function.restype = ctypes.c_bool
+def _checker() -> Callable[[int, int], int]:
+    function = library()["rig_check_arguments"]
+    function.argtypes = [ctypes.c_void_p, ctypes.c_void_p]
+    function.restype = ctypes.c_size_t
     return function

@@ -48,5 +48,4 @@ def test_every_struct_is_declared_as_its_header_has_it():
 
 def test_every_exported_function_is_declared():
     exported = set(re.findall(r"RIG_API\s+\w+\s+rig_(\w+)\(", HEADERS))
-    of_the_loader = {name for name in exported if name.startswith("within_")} | {"are_offsets", "has_avx2"}
-    assert exported - of_the_loader == {each.id for each in declared(Kernel)}
+    assert exported - {"check_arguments", "has_avx2"} == {each.id for each in declared(Kernel)}

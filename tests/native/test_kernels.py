@@ -58,6 +58,8 @@ def test_a_size_that_no_input_has_is_given_by_name():
         pytest.param(np.array([1, 2, 3], ">f4"), "f32", "f4", id="big-endian"),
         pytest.param(np.frombuffer(b"\0" + np.array([1, 2, 3], "f4").tobytes(), "f4", offset=1), "f32", "f4", id="odd"),
         pytest.param(np.frombuffer(bytes([1, 2, 3]), "u1"), "u8", "u1", id="read-only"),
+        pytest.param(np.array([1, 2, 3], "f4").view(np.memmap), "f32", "f4", id="a subclass"),
+        pytest.param(np.array([1, 2, 3], np.dtype("f4", metadata={"a": 1})), "f32", "f4", id="an equal type"),
         pytest.param(np.array([1, 2, 3], "f4"), "f64", "f8", id="wider"),
         pytest.param(np.array([1, 2, 3], "i8"), "u16", "u2", id="narrower, and the values fit"),
     ],
@@ -144,7 +146,7 @@ def test_offsets_rise_from_zero_to_their_size(starts):
 
 def test_an_absent_optional_array_is_null_and_empty():
     made = kernel("optional u8 picks[count] in 0..2", "size count", does=lambda *each: each, returns="size")
-    assert made(picks=None) == (None, 0)
+    assert made(picks=None) == (0, 0)
 
 
 def test_inout_is_the_callers_own_memory_or_refused():
@@ -184,6 +186,32 @@ def test_a_structs_kind_and_sizes_hold_for_the_call():
             made(tree=other, lengths=np.zeros(2))
 
 
+def test_the_sizes_of_a_struct_within_a_struct_hold_too():
+    forest = Struct("Forest", "Tree tree")(tree=TREE(parents=np.array([-1, 0])))
+    with pytest.raises(KernelError, match="shape of lengths"):
+        kernel("Forest forest", "f64 lengths[nodes]")(forest=forest, lengths=np.zeros(3))
+
+
+def test_an_output_is_not_made_for_a_size_that_nothing_gives():
+    made = kernel("out f64 lengths[nodes]", "optional Tree tree", does=lambda lengths, tree: None)
+    assert made(tree=TREE(parents=np.array([-1, 0]))).shape == (2,)
+    with pytest.raises(KeyError, match="nodes"):
+        made(tree=None)
+
+
+def test_every_axis_is_checked():
+    made = kernel("u8 cells[a, b, c, 2] in 0..3", "size c", does=lambda cells, c: c, returns="size")
+    cells = np.zeros((2, 3, 5, 2), "u1")
+    assert made(cells=cells) == 5
+    with pytest.raises(KernelError, match="shape of cells"):
+        made(cells=np.zeros((2, 3, 5, 1), "u1"))
+    cells[-1, -1, -1, -1] = 3
+    with pytest.raises(KernelError, match="cells must be from 0 to below 3"):
+        made(cells=cells)
+    with pytest.raises(KernelError, match="more than 4 axes"):
+        kernel("u8 cells[a, b, c, d, e]")(cells=cells[None])
+
+
 def test_results():
     assert kernel(does=lambda: b"KEY_ORDER", returns="fault")() == "KEY_ORDER"
     assert kernel(does=lambda: None, returns="fault")() is None
@@ -191,7 +219,7 @@ def test_results():
         kernel(does=lambda: 1, returns="status")()
 
 
-@pytest.mark.parametrize("declaration", ["input f32 a[n]", "u32 a[n] below n", "u32 a[n] offsets n"])
+@pytest.mark.parametrize("declaration", ["input f32 a[n]", "u32 a[n] below n", "u32 a[n] offsets n", "i8 a[n] in 0..2"])
 def test_a_declaration_that_would_go_unchecked_is_refused(declaration):
     with pytest.raises(KernelError, match="no known"):
         kernel(declaration)(a=np.zeros(1, "u4"))
