@@ -1,5 +1,7 @@
 """The `rigc` program. Each command lives in commands/, and the group of them, `cli`, loads on first use."""
 
+import atexit
+import contextlib
 import gc
 import os
 import sys
@@ -27,9 +29,22 @@ def main() -> None:
             # Windows would give a pipe or a file its ANSI code page. Names may hold what a terminal cannot encode.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     gc.set_threshold(_YOUNG_OBJECTS)
+    status: list[int] = []
+    atexit.register(_end_at_once, status)  # Before any library's, so that it runs after them.
     try:
         from .commands.group import OWN_PROCESS, cli
 
         cli(prog_name="rigc", obj=OWN_PROCESS)
-    finally:
-        gc.freeze()  # Spares the interpreter its last search for cycles.
+    except SystemExit as ending:
+        if isinstance(ending.code, int):
+            status.append(ending.code)
+        raise
+
+
+def _end_at_once(status: list[int]) -> None:
+    """Spares the interpreter freeing each module and object, which takes about 15 ms."""
+    if status:
+        with contextlib.suppress(OSError, ValueError):  # The usual ending reports a stream that cannot be written.
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+            os._exit(status[0])

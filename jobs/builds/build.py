@@ -22,6 +22,7 @@ from ..workers.pool import WorkerFailure, WorkerPool
 from ..workers.progress import with_progress
 from . import LOSSY_MODULE
 from .gain import gain_of
+from .head_start import HeadStart, start_workers
 from .output_folder import OutputFolder, open_output
 from .plan import Plan, Recipe, as_text, make_plan
 from .removal import folded
@@ -52,16 +53,19 @@ def build(request: BuildRequest, pool: WorkerPool) -> Report:
             kept = replace(nothing, hint=f"{nothing.hint} {_KEPT_HINT}")
             return Report("compile", (), (*findings, kept if built else nothing))
         findings.append(nothing)
+    ahead = HeadStart(None, {})
     if not (request.cache or request.scheduler or _has_manifest(request.output)):
         # All will be compiled. Workers that start before the lock's thread does may be forked.
         if found.sources and request.recipe_for(found.sources[0]).options.tolerance:
             pool.preload = [*pool.preload, LOSSY_MODULE]
-        pool.start(len(found.sources))
+        ahead = start_workers(pool, found.sources)
     with open_output(request.output, request.on_wait) as folder:
-        plan = make_plan(found, request.recipe_for, folder, _site(request, folder))
+        plan = make_plan(
+            found, request.recipe_for, folder, _site(request, folder, ahead.build or compiler_fingerprint())
+        )
         if not request.scheduler:
             pool.start(len(plan.tasks))
-        tasks = [task for _, task in plan.tasks]
+        tasks = [task._replace(hashed=ahead.hashes.get(os.fsencode(source.location))) for source, task in plan.tasks]
         with contextlib.closing(_run(tasks, request.scheduler, pool, findings)) as results:
             done = _carry_out(plan, folder, results)
         findings += [*folder.findings, *_hollow_folders(plan), *_takeovers(folder, done), *_cache_findings(done)]
@@ -86,13 +90,13 @@ def _protect_sources(sources: list[FoundFile], output: str) -> None:
             raise OptionError(f"{as_text(source.path)} would be replaced by its own artifact: name only glTF sources")
 
 
-def _site(request: BuildRequest, folder: OutputFolder) -> Site:
+def _site(request: BuildRequest, folder: OutputFolder, build: str) -> Site:
     root = request.asset_root
     return Site(
         output=folder.path,
         staging=os.path.abspath(folder.lock.staging),
         token=folder.lock.token,
-        build=compiler_fingerprint(),
+        build=build,
         cache=None if request.cache is None else os.path.abspath(request.cache),
         force=request.force,
         asset_root=None if root is None else Place(os.path.realpath(root), relative(folder.path, root)),

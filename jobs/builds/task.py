@@ -16,7 +16,7 @@ from ...formats.layout import IMAGE_FOLDER
 from ...formats.manifest import Content, Entry, artifact_name, glb_beside, relative
 from ..files.atomic import FULL_OR_READ_ONLY, write_atomically
 from ..files.glb_places import occupied
-from ..files.hashes import WORK_FOLDER, Known, signature
+from ..files.hashes import WORK_FOLDER, Hashed, Known, signature
 from ..files.inputs import InputReader
 from ..files.libraries import BodyFile, LentFile, read_bodies, read_lent
 from ..files.ownership import is_artifact, is_in_the_way
@@ -56,6 +56,7 @@ class Task(NamedTuple):
     add_clips: tuple[Place, ...] = ()
     bodies: tuple[BodyFile, ...] = ()
     lent_clips: tuple[LentFile, ...] = ()
+    hashed: Hashed | None = None  # The source, earlier in this build.
 
 
 class Prepared(NamedTuple):
@@ -97,7 +98,7 @@ def prepare(task: Task) -> Prepared | Done:
     site = task.site
     reader = InputReader(site.asset_root.absolute if site.asset_root else None)
     try:
-        content = reader.read(os.path.join(task.root.absolute, task.name), task.root.absolute)
+        content = reader.read(os.path.join(task.root.absolute, task.name), task.root.absolute, task.hashed)
         clips, added = (
             tuple(as_input(reader.read(path, os.path.dirname(path)), stored) for path, stored in places)
             for places in (task.clips, task.add_clips)

@@ -19,7 +19,8 @@ from .atomic import write_atomically
 WORK_FOLDER = ".rigc"  # Inside an output folder.
 
 Signature = tuple[int, int, int, int]  # Size, modification time, change time, inode.
-Known = dict[bytes, tuple[Signature, str]]  # By absolute path.
+Hashed = tuple[Signature, str]  # A file's settled signature, and the SHA-256 that it then had.
+Known = dict[bytes, Hashed]  # By absolute path.
 
 _STATE_NAME = "state"
 _STATE_TAG = b"rigc-state.1\n"
@@ -51,6 +52,16 @@ def settled_signature(path: str) -> Signature | None:
         if abs(now - stamp) < (_FINE_TICK_NS if found[2] % _SECOND_NS else _COARSE_TICK_NS):
             return None
     return found
+
+
+def hash_file(path: str) -> tuple[Signature | None, str | None]:
+    """A regular file's settled signature, and its hash unless it cannot be read."""
+    before = settled_signature(path)
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return before, hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return before, None
 
 
 class FileHashes:
@@ -105,15 +116,10 @@ class FileHashes:
             write_atomically(self._state, _header(body) + body, staging)
 
     def _read(self, path: str) -> None:
-        before = settled_signature(path)
-        try:
-            with open(path, "rb", buffering=0) as file:
-                digest = self._answers[path] = hashlib.file_digest(file, "sha256").hexdigest()
-        except OSError:
-            self._answers[path] = None
-        else:
-            if before:
-                self._confirmed[os.fsencode(path)] = before, digest
+        before, digest = hash_file(path)
+        self._answers[path] = digest
+        if before and digest:
+            self._confirmed[os.fsencode(path)] = before, digest
 
 
 def _header(body: bytes) -> bytes:

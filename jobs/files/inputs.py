@@ -1,4 +1,4 @@
-"""Reads a model and its external files, each once, and hashes the very bytes that the compiler will get."""
+"""Reads a model and its external files, each once, with the hashes of the bytes that the compiler will get."""
 
 import contextlib
 import hashlib
@@ -6,7 +6,7 @@ import os
 
 from ...compiler.files import FileProblem, FolderFiles, external_paths, read_source
 from ...formats.manifest import Content, Unreadable
-from .hashes import Known, Signature, settled_signature
+from .hashes import Hashed, Known, Signature, settled_signature, signature
 
 
 def locate_external(model: str, name: str, root: str, asset_root: str | None) -> str | None:
@@ -36,11 +36,14 @@ class InputReader:
         self.blobs: dict[str, bytes] = {}  # By SHA-256.
         self.known: Known = {}
 
-    def read(self, model: str, root: str) -> Content:
-        """Raises FileProblem if the model itself cannot be read. Trouble with its files is recorded for the job."""
+    def read(self, model: str, root: str, hashed: Hashed | None = None) -> Content:
+        """Raises FileProblem if the model itself cannot be read. Trouble with its files is recorded for the job.
+
+        `hashed` spares hashing the model again, if it has had that signature from then until it has been read.
+        """
         before = settled_signature(model)
         data = read_source(model)
-        sha256 = self._keep(model, before, data)
+        sha256 = self._keep(model, before, data, hashed[1] if hashed and hashed[0] == signature(model) else None)
         files, unreadable = {}, {}
         for name in sorted(external_paths(data)):
             path = os.path.join(os.path.dirname(model), name)
@@ -53,8 +56,8 @@ class InputReader:
                 unreadable[name] = Unreadable(problem.code, problem.message)
         return Content(sha256=sha256, size=len(data), files=files, unreadable=unreadable)
 
-    def _keep(self, path: str, before: Signature | None, data: bytes) -> str:
-        sha256 = hashlib.sha256(data).hexdigest()
+    def _keep(self, path: str, before: Signature | None, data: bytes, sha256: str | None = None) -> str:
+        sha256 = sha256 or hashlib.sha256(data).hexdigest()
         self.blobs[sha256] = data
         if before:
             self.known[os.fsencode(path)] = before, sha256

@@ -6,13 +6,17 @@ Only Linux allows that safely, and only while the process has one thread. Elsewh
 import contextlib
 import gc
 import os
+import pickle
 import signal
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from importlib import import_module
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
-from .worker import serve
+from .worker import receive, send, serve
+
+Item = TypeVar("Item")
 
 # The number that mallopt has for each of glibc's environment variables, which are read only when a program starts.
 _MALLOC_OPTIONS = {"MALLOC_TRIM_THRESHOLD_": -1, "MALLOC_MMAP_THRESHOLD_": -3, "MALLOC_ARENA_MAX": -8}
@@ -61,8 +65,35 @@ def fork_workers(count: int, preload: Sequence[str], environment: Mapping[str, s
         sys.stderr.flush()
         with contextlib.suppress(OSError):
             while len(copies) < count:
-                copies.append(_fork(environment))
+                copies.append(_fork(partial(_serve, environment)))
     return copies
+
+
+@contextlib.contextmanager
+def meanwhile(work: Callable[[], Iterable[Item]]) -> Iterator[list[Item]]:
+    """A copy of this process goes through `work` until the block ends, or it fails, or its items have filled a pipe.
+
+    The list then holds the items that it made. Use this only where `can_fork`, for work that may be left undone.
+    """
+    items: list[Item] = []
+    try:
+        copy = _fork(partial(_send_all, work))
+    except OSError:
+        yield items
+        return
+    with copy.stdin, copy.stdout:
+        try:
+            yield items
+        finally:
+            copy.kill()
+            copy.wait()
+        items += map(pickle.loads, iter(partial(receive, copy.stdout), None))
+
+
+def _send_all(work: Callable[[], Iterable[object]]) -> None:
+    with open(1, "wb") as pipe:
+        for item in work():
+            send(pipe, pickle.dumps(item, pickle.HIGHEST_PROTOCOL))
 
 
 def _loaded(modules: Sequence[str]) -> bool:
@@ -77,27 +108,31 @@ def _loaded(modules: Sequence[str]) -> bool:
     return True
 
 
-def _fork(environment: Mapping[str, str]) -> Copy:
+def _fork(main: Callable[[], None]) -> Copy:
     (their_requests, our_requests), (our_answers, their_answers) = os.pipe(), os.pipe()
     if not (pid := os.fork()):
-        _become_a_worker(their_requests, their_answers, environment)
+        _become_a_copy(their_requests, their_answers, main)
     os.close(their_requests)
     os.close(their_answers)
     return Copy(pid, our_requests, our_answers)
 
 
-def _become_a_worker(requests: int, answers: int, environment: Mapping[str, str]) -> NoReturn:
+def _become_a_copy(requests: int, answers: int, main: Callable[[], None]) -> NoReturn:
     try:
-        import ctypes
-
         os.setpgid(0, 0)
         os.dup2(requests, 0)
         os.dup2(answers, 1)
-        os.closerange(3, max(map(int, os.listdir("/proc/self/fd"))) + 1)  # Among them, the other workers' pipes.
-        mallopt = getattr(ctypes.CDLL(None), "mallopt", None)
-        for name, option in _MALLOC_OPTIONS.items():
-            if mallopt and name not in os.environ:
-                mallopt(option, int(environment[name]))
-        serve([])
+        os.closerange(3, max(map(int, os.listdir("/proc/self/fd"))) + 1)  # Among them, the other copies' pipes.
+        main()
     finally:
         os._exit(1)  # Never back into the parent's code.
+
+
+def _serve(environment: Mapping[str, str]) -> None:
+    import ctypes
+
+    mallopt = getattr(ctypes.CDLL(None), "mallopt", None)
+    for name, option in _MALLOC_OPTIONS.items():
+        if mallopt and name not in os.environ:
+            mallopt(option, int(environment[name]))
+    serve([])

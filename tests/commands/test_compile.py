@@ -79,7 +79,9 @@ def test_the_parent_loads_nothing_heavy_and_needs_neither_fork_nor_posix_locks(p
     script = """
 import os, subprocess, sys
 sys.modules.update(dict.fromkeys(["fcntl", "numpy", "jsonschema", "rich", "multiprocessing"]))
-os.fork = os.lockf = None
+def refuse():
+    raise OSError
+os.fork, os.lockf = refuse, None
 from rigc.cli import main
 main()
 """
@@ -143,7 +145,7 @@ def test_two_builds_into_one_folder_take_turns(project):
 @pytest.mark.parametrize(
     ("words", "forked", "spawned"),
     [
-        ("compile models -o out -j4", 2, 0),
+        ("compile models -o out -j4", 3, 0),  # One of them hashes while the compiler loads.
         ("compile models -o out -j1 --tolerance 1mm", 1, 0),
         ("compile models -o out -j2 --cache=shared", 0, 2),
         ("compile models -o out --no-such-flag", 0, 0),
@@ -164,3 +166,18 @@ finally:
 """
     run = subprocess.run([sys.executable, "-c", script, *words.split()], capture_output=True, text=True)
     assert run.stdout.splitlines()[-1] == f"{forked} {spawned} 0"
+
+
+@pytest.mark.parametrize(("words", "status"), [("--version", 0), ("compile missing -o out --no-such-flag", 2)])
+def test_the_program_ends_with_its_status_after_exit_handlers_and_with_its_output_whole(words, status):
+    script = """
+import atexit, sys
+from rigc.cli import main
+try:
+    main()
+finally:
+    atexit.register(print, "handled", end="")  # Left in the buffer.
+"""
+    buffered = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
+    run = subprocess.run([sys.executable, "-c", script, *words.split()], capture_output=True, text=True, env=buffered)
+    assert (run.returncode, run.stdout.splitlines()[-1]) == (status, "handled")

@@ -20,6 +20,8 @@ WEBP = {"textures": "webp"}
 class OwnProcess:
     """A pool that works here, where the encoder can be watched."""
 
+    forks = False
+
     def start(self, count):
         pass
 

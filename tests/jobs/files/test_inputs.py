@@ -1,8 +1,10 @@
 import builtins
 import os
 
+from rigc.jobs.files import inputs
+from rigc.jobs.files.hashes import settled_signature
 from rigc.jobs.files.inputs import InputReader
-from support.builds import Project, png, sha256, textured
+from support.builds import Project, model, png, sha256, textured, wait_for
 
 
 def read(project, monkeypatch):
@@ -32,3 +34,17 @@ def test_a_file_out_of_bounds_is_recorded_without_being_opened(tmp_path, monkeyp
         project.write("a.glb", textured(uri))
         content, opened = read(project, monkeypatch)
         assert (content.unreadable[uri].code, opened) == ("URI_REFUSED", ["a.glb"])
+
+
+def test_an_earlier_hash_holds_only_if_the_file_is_unchanged_once_it_has_been_read(tmp_path, monkeypatch):
+    project = Project(tmp_path)
+    path = project.write("a.glb", model("one"))
+    hashed = wait_for(lambda: settled_signature(str(path))), "earlier"
+    assert InputReader(None).read(str(path), str(project.source), hashed).sha256 == "earlier"
+
+    def edit_and_read(_):
+        path.write_bytes(model("two"))
+        return path.read_bytes()
+
+    monkeypatch.setattr(inputs, "read_source", edit_and_read)
+    assert InputReader(None).read(str(path), str(project.source), hashed).sha256 == sha256(model("two"))

@@ -74,3 +74,24 @@ with WorkerPool(2, fork=True) as pool:
         process.kill()
     assert len(children) == 2
     wait_for(lambda: all(map(has_ended, children)))
+
+
+@pytest.mark.parametrize(
+    "ending", ["time.sleep(600)", "raise OSError", "yield bytes(1 << 20)"], ids=["hangs", "fails", "fills the pipe"]
+)
+def test_work_meanwhile_gives_what_was_whole_and_leaves_no_process(ending, tmp_path):
+    script = f"""
+import psutil
+from rigc.jobs.workers.forking import meanwhile
+from support.builds import wait_for
+def work():
+    yield "first"
+    yield os.getpid()
+    os.mkdir({str(tmp_path / "reached")!r})
+    {ending}
+with meanwhile(work) as items:
+    wait_for(lambda: os.listdir({str(tmp_path)!r}))
+    (copy,) = psutil.Process().children()
+print(json.dumps([items == ["first", copy.pid], len(psutil.Process().children())]))
+"""
+    assert answer(script) == [True, 0]
