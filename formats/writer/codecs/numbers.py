@@ -12,6 +12,7 @@ from .frames import rough_size, squeeze
 
 LARGEST = 2**30  # Codecs keep their numbers below this.
 _LOWEST_OCTAVE = -64  # A step is 4, 5, 6 or 7 times a power of two, from this one up.
+_QUARTERS_BELOW_CODES = 4 * (127 + 2 + _LOWEST_OCTAVE)  # 127 is the bias of the exponent, and 4 is 2².
 
 
 class Numbers:
@@ -76,10 +77,9 @@ def bit_lengths(values: Array, most: int) -> Ints:
 
 def step_codes(steps: Floats) -> Ints:
     """The code of the largest step that is at most each of these; 0, which means raw, if there is none."""
-    fractions, exponents = np.frexp(np.minimum(steps, 1e18).astype(np.float32))  # A fraction is from 4/8 to below 1.
-    octaves, quarters = exponents - 3 - _LOWEST_OCTAVE, (8 * fractions).astype(np.int64) - 4
-    codes = 4 * octaves + quarters
-    return np.where((steps > 0) & (codes > 0), np.minimum(codes, MAX_STEP_CODE), 0)
+    # The exponent of a float32 and its next two bits count quarters of octaves, as codes do.
+    quarters = np.minimum(steps, 1e18).astype(np.float32).view(np.int32).astype(np.int64) >> 21
+    return np.where(steps > 0, np.minimum(np.maximum(quarters - _QUARTERS_BELOW_CODES, 0), MAX_STEP_CODE), 0)
 
 
 def steps_of(codes: Ints) -> Floats:

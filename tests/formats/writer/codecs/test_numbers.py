@@ -55,4 +55,4 @@ def test_a_step_code_names_the_largest_step_that_is_no_larger():
     codes = step_codes(wanted)
     assert all(step(code) <= each < step(code + 1) for code, each in zip(codes.tolist(), wanted.tolist(), strict=True))
     assert steps_of(codes).tolist() == [step(code) for code in codes.tolist()]
-    assert step_codes(np.array([0, 1e-30, 1])).tolist() == [0, 0, 248]
+    assert step_codes(np.array([0, 1e-50, 1e-30, 1])).tolist() == [0, 0, 0, 248]
