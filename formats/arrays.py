@@ -12,6 +12,8 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Array = NDArray[Any]
 
+_FEW = 32  # So many numbers are summed sooner as a list.
+
 # glibc hands freed memory back to the kernel until it has seen one large block freed, and faulting arrays in again
 # costs more than computing them. This block is never touched, so it takes no memory itself.
 np.empty(30 << 20, np.uint8)
@@ -24,8 +26,8 @@ def any_in_row(marks: Bools) -> Bools:
 
 def offsets_of(counts: Ints | list[int]) -> Ints:
     """Where each run starts, then the total: run i is offsets[i]:offsets[i + 1]."""
-    if isinstance(counts, list):
-        return np.array([0, *accumulate(counts)], np.int64)
+    if isinstance(counts, list) or len(counts) <= _FEW:
+        return np.array([0, *accumulate(counts if isinstance(counts, list) else counts.tolist())], np.int64)
     offsets = np.zeros(len(counts) + 1, np.int64)
     offsets[1:] = counts
     np.add.accumulate(offsets, out=offsets)

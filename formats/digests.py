@@ -8,6 +8,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import accumulate
 
 _LARGEST_KEPT = 8 << 20  # Bytes. More than that is hashed on a second core, and a copy would raise the peak memory.
 
@@ -41,9 +42,4 @@ def sha256_of(pieces: Sequence[bytes | memoryview]) -> bytes:
 
 
 def _consists_of(data: bytes, pieces: Sequence[bytes | memoryview], lengths: list[int]) -> bool:
-    start = 0
-    for piece, length in zip(pieces, lengths, strict=True):
-        if not data.startswith(piece, start):
-            return False
-        start += length
-    return True
+    return all(map(data.startswith, pieces, accumulate(lengths, initial=0)))

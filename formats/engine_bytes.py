@@ -5,11 +5,12 @@ import struct
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints
+from .arrays import Bools, Floats
 from .materials import texture_slots
-from .model import Attribute, Image, Model, Surfaces
+from .model import Attribute, Geometry, Image, Model, Surfaces
 from .records import Json
 
+_BITS = [bit.value for bit in Attribute]
 _MOST_SHORT_INDEXED = 0xFFFF  # Vertices.
 _LEAST_TOLERANCE = 2e-4  # Of the model's size, for attributes to be rounded.
 _UV_GRID = 8_192
@@ -41,26 +42,37 @@ def _geometry_bytes(model: Model) -> int:
     geometry, table, accuracy = model.geometry, model.geometry.primitives, model.provenance.accuracy
     byte_joints = all(skin.joint_count <= 256 for skin in model.skins.records)
     joints = 4 if byte_joints else 8
+    sizes: list[tuple[int, ...]] = [(16, 8, 8, 16, joints + 16)] * len(table)  # For each primitive and Attribute.
+    normals = 12
+    if accuracy and accuracy.tolerance and accuracy.tolerance >= _LEAST_TOLERANCE * model.size:
+        sizes, normals = _rounded_sizes(geometry, joints), 4
+    morph = _FLOAT_TEXEL * (1 + (geometry.morph_normals is not None))
+    # Most models have a handful of primitives, and then lists are several times as quick as arrays.
+    columns = table.attributes, table.vertex_counts, table.target_counts, table.triangle_counts
+    rows = np.array([*columns, *(level.triangle_counts for level in geometry.levels)]).T.tolist()
+    total = 0
+    for own, (bits, vertices, targets, *triangles) in zip(sizes, rows, strict=True):
+        optional = sum([size for bit, size in zip(_BITS, own, strict=True) if bits & bit])
+        total += vertices * (12 + normals + optional + morph * targets)
+        total += sum(triangles) * (6 if vertices <= _MOST_SHORT_INDEXED else 12)
+    return total
 
-    def are_shares(values: Floats | None, steps: int, slack: float) -> Bools | bool:
+
+def _rounded_sizes(geometry: Geometry, joint_bytes: int) -> list[tuple[int, ...]]:
+    table = geometry.primitives
+
+    def are_shares(values: Floats | None, steps: int, slack: float) -> Bools:
         """For each primitive: whether all are from 0 to 1, and within `slack` steps of a multiple of 1 / `steps`."""
         if values is None:
-            return False
+            return np.zeros(len(table), np.bool_)
         counts = values.ravel() * np.float64(steps)
         fitting = (counts >= 0) & (counts <= steps) & (np.abs(counts - np.rint(counts)) <= slack)
         return np.logical_and.reduceat(fitting, table.vertex_offsets[:-1] * values.shape[1])
 
-    sizes: list[Ints | int] = [16, 8, 8, 16, joints + 16]  # For each Attribute.
-    normals = 12
-    if accuracy and accuracy.tolerance and accuracy.tolerance >= _LEAST_TOLERANCE * model.size:
-        uvs = [np.where(are_shares(each, _UV_GRID, 0), 4, 8) for each in (geometry.uv0, geometry.uv1)]
-        colors = np.where(are_shares(geometry.colors, 255, 1e-3), 4, np.where(are_shares(geometry.colors, 1, 1), 8, 16))
-        sizes, normals = [8, *uvs, colors, joints + np.where(are_shares(geometry.weights, 255, 1e-3), 4, 8)], 4
-    vertex = sum(size * (table.attributes & bit.value > 0) for bit, size in zip(Attribute, sizes, strict=True))
-    morphs = _FLOAT_TEXEL * (1 + (geometry.morph_normals is not None)) * table.target_counts
-    triangles = sum((level.triangle_counts for level in geometry.levels), table.triangle_counts.astype(np.int64))
-    indices = np.where(table.vertex_counts <= _MOST_SHORT_INDEXED, 6, 12) * triangles
-    return int((table.vertex_counts.astype(np.int64) * (12 + normals + vertex + morphs) + indices).sum())
+    uvs = [np.where(are_shares(each, _UV_GRID, 0), 4, 8) for each in (geometry.uv0, geometry.uv1)]
+    colors = np.where(are_shares(geometry.colors, 255, 1e-3), 4, np.where(are_shares(geometry.colors, 1, 1), 8, 16))
+    influences = joint_bytes + np.where(are_shares(geometry.weights, 255, 1e-3), 4, 8)
+    return [(8, *row) for row in np.array([*uvs, colors, influences]).T.tolist()]
 
 
 def _texture_bytes(surfaces: Surfaces) -> int:

@@ -49,7 +49,7 @@ def meet_limits(draft: Draft, log: RepairLog) -> Draft:
 
 
 def _needed_matrices(draft: Draft) -> int:
-    return len(np.unique(matrix_ids(draft)[weighted_joints(draft.model)]))
+    return len(set(matrix_ids(draft)[weighted_joints(draft.model)].tolist()))
 
 
 def _inside_model_limits(model: Model) -> bool:
@@ -103,8 +103,9 @@ def _report(source: Draft, plan: _Plan, fitted: Draft, partitions: dict[int, Par
         changes.append(f"{counted(len(partitions), 'skin is', 'skins are')} split")
     after = fitted.model.skins
     changes.append(f"that leaves {counted(len(after), 'skin')} with {len(after.joints)} joints")
-    boneless = len(np.setdiff1d(skins.joints, after.joints))
-    changes += [_importers_view(len(np.unique(after.joints)), boneless, len(after)), *_wide_advice(source.model)]
+    bones = set(after.joints.tolist())
+    boneless = len(set(skins.joints.tolist()) - bones)
+    changes += [_importers_view(len(bones), boneless, len(after)), *_wide_advice(source.model)]
     broken = [fault for code in _MODEL_CODES for fault in log.faults(code)]
     for fault in broken:
         count = len(skins) if fault.code == "MODEL_SKIN_LIMIT" else len(skins.joints)

@@ -47,7 +47,7 @@ class Views:
         self.lengths, self.strides = views["byte_length"], views["byte_stride"]
 
         # A fallback buffer, which only compressed views name, is never read and need not exist.
-        needed = set(np.unique(np.delete(self.owners, list(compressed))).tolist()) if compressed else None
+        needed = set(np.delete(self.owners, list(compressed)).tolist()) if compressed else None
         self.buffers = [memoryview(b"")] * len(document.buffers)
         faults: list[Finding] = []
         for index in range(len(document.buffers)):

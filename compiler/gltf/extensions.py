@@ -73,7 +73,9 @@ def report_left_out(document: Document) -> list[Finding]:
     places = {name: pointer_to("extensions", name) for name in document.extensions}
     for kind in ("scenes", "nodes", "meshes", "skins", "animations", "images"):
         for index, owner in enumerate(getattr(document, kind)):
-            for name in owner.extensions or ():
+            if not owner.extensions:
+                continue
+            for name in owner.extensions:
                 places.setdefault(name, pointer_to(kind, index, "extensions", name))
     for index, mesh in enumerate(document.meshes):
         for place, primitive in enumerate(mesh.primitives):

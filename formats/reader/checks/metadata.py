@@ -9,6 +9,7 @@ from ..faults import require
 from ..sections import Sections
 
 _DECODER = msgspec.json.Decoder(Metadata)
+_NESTING = (dict, list)
 
 
 def read_metadata(sections: Sections) -> Metadata:
@@ -60,7 +61,7 @@ def _check_depth(meta: Metadata) -> None:
         *meta.samplers,
     ]
     for _ in range(MAX_JSON_DEPTH + 1):
-        containers = [value for value in level if isinstance(value, dict | list)]
+        containers = [value for value in level if type(value) in _NESTING]
         if not containers:
             return
         level = [inner for value in containers for inner in (value.values() if isinstance(value, dict) else value)]
