@@ -1,5 +1,9 @@
-"""The set as inputs for the C reader's fuzzer. `python -m conformance.seeds FOLDER` writes them."""
+"""The set as inputs for the C reader's fuzzer, and its zstd frames for that of the browser's decoder.
 
+`python -m conformance.seeds FOLDER FRAME_FOLDER` writes them.
+"""
+
+import random
 import struct
 import sys
 from pathlib import Path
@@ -31,5 +35,15 @@ def write(folder):
                 (folder / f"case-{index}-opened").write_bytes(opened(data))
 
 
+def write_frames(folder):
+    """With recipes for more: see tests/engine/programs/fuzz_zstd.c."""
+    valid = [open_container(stored.bytes_at(case["file"])) for case in stored.cases() if "content_id" in case]
+    payloads = {bytes(entry.payload) for container in valid for entry in container.entries.values() if entry.codec}
+    recipes = [random.Random(seed).randbytes(4 << seed % 9) for seed in range(200)]
+    for index, data in enumerate([*sorted(payloads), *recipes]):
+        (folder / f"frame-{index}").write_bytes(data)
+
+
 if __name__ == "__main__":
     write(Path(sys.argv[1]))
+    write_frames(Path(sys.argv[2]))

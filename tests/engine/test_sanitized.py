@@ -1,8 +1,10 @@
-"""The C runtime under AddressSanitizer and UBSan. `.ci/check-engine fuzz` runs the same target at length."""
+"""The C runtime under AddressSanitizer and UBSan. `.ci/check-engine fuzz` runs the same targets at length."""
 
 import os
+import re
 import subprocess
 
+import pytest
 from conformance import seeds, stored
 
 from support import engine
@@ -23,8 +25,9 @@ def test_every_failed_allocation_unwinds_without_a_leak(tmp_path):
     assert int(run("out_of_memory", *tmp_path.iterdir()).stdout) > 500
 
 
-def test_the_conformance_set_and_a_seeded_fuzz_run_find_nothing(tmp_path):
-    seeds.write(tmp_path)
+@pytest.mark.parametrize(("program", "write_seeds"), [("fuzz", seeds.write), ("fuzz_zstd", seeds.write_frames)])
+def test_the_conformance_set_and_a_seeded_fuzz_run_find_nothing(tmp_path, program, write_seeds):
+    write_seeds(tmp_path)
     runs = len(list(tmp_path.iterdir())) + 5000
-    log = run("fuzz", "-seed=1", f"-runs={runs}", f"-artifact_prefix={tmp_path}/", tmp_path).stderr
-    assert f"Done {runs} runs".encode() in log
+    log = run(program, "-seed=1", f"-runs={runs}", f"-artifact_prefix={tmp_path}/", tmp_path).stderr
+    assert int(re.search(rb"Done (\d+) runs", log)[1]) >= runs  # More, if it read its folder again.

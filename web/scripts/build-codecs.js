@@ -8,16 +8,18 @@ import { setFlagsFromString } from "node:v8";
 const NATIVE = new URL("../../native/", import.meta.url);
 const OUTPUT = new URL("../dist/codecs/", import.meta.url);
 const FOLDERS = ["common", "reader", "engine/codecs", "engine/zstd", "engine/wasm"];
+const MIB = 1 << 20;
 const MODULES = {
   compact: {
     sources: /^(reader\/.*|engine\/codecs\/.*|engine\/wasm\/codecs)\.c$/,
     exports: ["malloc", "codecs_start", "codecs_enter", "codecs_decode"],
+    heapBytes: 8 * MIB, // Growing is slow, and what is never touched costs nothing.
   },
-  zstd: { sources: /^engine\/(zstd\/.*|wasm\/zstd)\.c$/, exports: ["first_free_byte", "inflate"] },
+  zstd: { sources: /^engine\/(zstd\/.*|wasm\/zstd)\.c$/, exports: ["first_free_byte", "inflate"], heapBytes: MIB },
 };
 const FLAGS = [
   ...["-std=c11", "-I.", "-DRIG_ENGINE", "-O2", "-ffp-contract=off", "-fno-math-errno", "-Wall", "-Wextra", "-Werror"],
-  ...["-fno-inline-functions", "-fno-unroll-loops"], // Less code for a browser to fetch and to compile.
+  ...["-finline-hint-functions", "-fno-unroll-loops"], // Small functions, which a browser optimises in time.
   ...["-nostartfiles", "-Wl,--no-entry,--strip-all,--import-undefined"],
 ];
 
@@ -50,9 +52,9 @@ async function compile(options) {
   return Buffer.from(module);
 }
 
-for (const [name, { sources, exports }] of Object.entries(MODULES)) {
-  const exported = exports.map((each) => `-Wl,--export=${each}`);
-  const options = [...FLAGS, ...exported, ...paths.filter((path) => sources.test(path))];
+for (const [name, { sources, exports, heapBytes }] of Object.entries(MODULES)) {
+  const linking = [`-Wl,--initial-heap=${heapBytes}`, ...exports.map((each) => `-Wl,--export=${each}`)];
+  const options = [...FLAGS, ...linking, ...paths.filter((path) => sources.test(path))];
   const hash = createHash("sha256").update(JSON.stringify([options, paths, texts]));
   const heading = `// Built from native/ at ${hash.digest("hex")}.\n`;
   const output = new URL(`${name}-module.js`, OUTPUT);

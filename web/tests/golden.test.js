@@ -55,7 +55,7 @@ test("an external image has no data without loadImage, and is checked with it", 
   await assert.rejects(readArtifact(file, { loadImage: () => Promise.reject(new Error("offline")) }), refusal);
 });
 
-/** The packages that a new process loads to read an artifact, once it has run `prelude`. */
+/** The packages and WebAssembly modules that a new process loads to read an artifact, once it has run `prelude`. */
 function packagesToRead(name, prelude = "") {
   const hook = `import fs from "node:fs";
     export function resolve(specifier, context, next) { fs.writeSync(1, specifier + "\\n"); return next(specifier); }`;
@@ -67,19 +67,19 @@ function packagesToRead(name, prelude = "") {
   const file = name ? [path.join(GOLDEN, `${name}.rig`)] : [];
   const options = { cwd: import.meta.dirname, encoding: "utf8" };
   const loaded = execFileSync(process.execPath, ["--input-type=module", "-e", script, ...file], options);
-  return [...new Set(loaded.match(/^(?!node:|rigc)[@\w].*/gm))].sort();
+  return [...new Set(loaded.match(/^(?!node:|rigc)[@\w].*|\w+-module\.js$/gm))].sort();
 }
 
 test("decoders are loaded only when a file needs them, and three.js never", () => {
   assert.deepEqual(packagesToRead(null), []);
   assert.deepEqual(packagesToRead("skinned"), []); // Its sections are small, and so stored raw.
-  assert.deepEqual(packagesToRead("wide"), ["zstddec"]);
-  assert.deepEqual(packagesToRead("tolerance_fine"), ["meshoptimizer/decoder", "zstddec"]);
+  assert.deepEqual(packagesToRead("wide"), ["zstd-module.js"]);
+  assert.deepEqual(packagesToRead("tolerance_fine"), ["compact-module.js", "meshoptimizer/decoder", "zstd-module.js"]);
 });
 
 test("without crypto.subtle, as on plain http, another SHA-256 is loaded", () => {
   const prelude = `Object.defineProperty(globalThis, "crypto", { value: {} })`;
-  assert.deepEqual(packagesToRead("wide", prelude), ["@noble/hashes/sha2.js", "zstddec"]);
+  assert.deepEqual(packagesToRead("wide", prelude), ["@noble/hashes/sha2.js", "zstd-module.js"]);
 });
 
 test("hundreds of lossy artifacts load at once, though each needs a WebAssembly memory", async () => {

@@ -10,6 +10,7 @@ export function checkInfluences({ primitives, draws, skins }: Artifact): number 
   const skinsOf = primitives.map(() => new Set<number>());
   for (const { primitive, skin } of draws) if (skin >= 0) skinsOf[primitive].add(skin);
   const bounds = skins.map((skin) => emptyBoxes(skin.joint_count));
+  const lastUsers = skins.map((skin) => new Int32Array(skin.joint_count));
   let most = 0;
   for (const [index, { positions, joints, weights }] of primitives.entries()) {
     const drawnBy = [...skinsOf[index]];
@@ -18,8 +19,8 @@ export function checkInfluences({ primitives, draws, skins }: Artifact): number 
       continue;
     }
     if (!drawnBy.length) refuse("NODE_SKIN_WITH_NON_SKINNED_MESH", `primitive ${index} has weights but no skin`);
-    most = Math.max(most, checkLanes(joints, weights, Math.min(...drawnBy.map((skin) => skins[skin].joint_count))));
-    for (const skin of drawnBy) widen(bounds[skin], positions, joints, weights);
+    for (const skin of drawnBy)
+      most = Math.max(most, checkLanes(joints, weights, positions, bounds[skin], lastUsers[skin]));
   }
   const drawn = new Set(draws.map((draw) => draw.skin));
   for (const [index, skin] of skins.entries()) {
@@ -31,10 +32,17 @@ export function checkInfluences({ primitives, draws, skins }: Artifact): number 
   return most;
 }
 
-function checkLanes(joints: Uint16Array, weights: Float32Array, jointCount: number): number {
-  const lastUser = new Int32Array(jointCount).fill(-1);
+/** Widens each joint's box to hold the vertices that follow it. `lastUser` has room for a number for each joint. */
+function checkLanes(
+  joints: Uint16Array,
+  weights: Float32Array,
+  positions: Float32Array,
+  boxes: Float64Array,
+  lastUser: Int32Array,
+): number {
+  const jointCount = lastUser.fill(-1).length;
   let most = 0;
-  for (let first = 0; first < joints.length; first += INFLUENCES) {
+  for (let first = 0, at = 0; first < joints.length; first += INFLUENCES, at += 3) {
     let total = 0;
     let weighted = 0;
     for (let lane = first; lane < first + INFLUENCES; lane++) {
@@ -42,30 +50,22 @@ function checkLanes(joints: Uint16Array, weights: Float32Array, jointCount: numb
       const weight = weights[lane];
       if (weight < 0) refuse("ACCESSOR_WEIGHTS_NEGATIVE", "a weight is negative");
       if (joint >= jointCount) refuse("ACCESSOR_JOINTS_INDEX_OOB", `joint ${joint} is outside a skin of ${jointCount}`);
-      if (weight > 0) {
-        if (lastUser[joint] === first) refuse("ACCESSOR_JOINTS_INDEX_DUPLICATE", "a vertex weighs a joint twice");
-        lastUser[joint] = first;
-        total += weight;
-        weighted++;
-      } else if (joint !== 0) {
-        refuse("ACCESSOR_JOINTS_INDEX_OOB", "a lane without weight names a joint");
+      if (weight === 0) {
+        if (joint !== 0) refuse("ACCESSOR_JOINTS_INDEX_OOB", "a lane without weight names a joint");
+        continue;
+      }
+      if (lastUser[joint] === first) refuse("ACCESSOR_JOINTS_INDEX_DUPLICATE", "a vertex weighs a joint twice");
+      lastUser[joint] = first;
+      total += weight;
+      weighted++;
+      for (let axis = 0, low = joint * 6; axis < 3; axis++, low++) {
+        const value = positions[at + axis];
+        if (value < boxes[low]) boxes[low] = value;
+        if (value > boxes[low + 3]) boxes[low + 3] = value;
       }
     }
     if (Math.abs(total - 1) > WEIGHT_SLACK) refuse("ACCESSOR_WEIGHTS_NON_NORMALIZED", `weights sum to ${total}`);
-
     if (weighted > most) most = weighted;
   }
   return most;
-}
-
-function widen(boxes: Float64Array, positions: Float32Array, joints: Uint16Array, weights: Float32Array): void {
-  for (let lane = 0; lane < joints.length; lane++) {
-    if (weights[lane] === 0) continue;
-    for (let axis = 0; axis < 3; axis++) {
-      const value = positions[((lane / INFLUENCES) | 0) * 3 + axis];
-      const low = joints[lane] * 6 + axis;
-      if (value < boxes[low]) boxes[low] = value;
-      if (value > boxes[low + 3]) boxes[low + 3] = value;
-    }
-  }
 }

@@ -9,6 +9,7 @@ import type { Artifact, Primitive, Skin } from "../model.js";
 import { checkMagnitude } from "./numbers.js";
 
 const REST_SLACK = 4e-6; // As a share of the terms that make a coordinate.
+const [RIGID_JOINTS, RIGID_WEIGHTS] = [Uint16Array.of(0), Float32Array.of(1)];
 
 export function checkRestPose(artifact: Artifact, hierarchy: Hierarchy): void {
   const { nodes, primitives, draws, skins, collision } = artifact;
@@ -98,22 +99,23 @@ function place(
   box: Float64Array,
   stored?: Float32Array,
 ) {
-  const joints = influences?.joints;
-  const weights = influences?.weights;
-  const lanes = weights ? INFLUENCES : 1;
+  // The same steps for both kinds of mesh, or the engine would compile them again at the first of the other kind.
+  const joints = influences?.joints ?? RIGID_JOINTS;
+  const weights = influences?.weights ?? RIGID_WEIGHTS;
+  const [lanes, stride] = influences ? [INFLUENCES, INFLUENCES] : [1, 0];
   let [lowX, lowY, lowZ, highX, highY, highZ] = box;
   let [farX, farY, farZ, error] = [0, 0, 0, 0];
-  for (let at = 0, lane = 0; at < points.length; at += 3) {
+  for (let at = 0, first = 0; at < points.length; at += 3, first += stride) {
     const x = points[at];
     const y = points[at + 1];
     const z = points[at + 2];
     let X = 0;
     let Y = 0;
     let Z = 0;
-    for (const end = lane + lanes; lane < end; lane++) {
-      const weight = weights ? weights[lane] : 1;
+    for (let lane = first; lane < first + lanes; lane++) {
+      const weight = weights[lane];
       if (weight === 0) continue;
-      const m = palette[joints ? joints[lane] : 0];
+      const m = palette[joints[lane]];
       X += weight * (m[0] * x + m[1] * y + m[2] * z + m[3]);
       Y += weight * (m[4] * x + m[5] * y + m[6] * z + m[7]);
       Z += weight * (m[8] * x + m[9] * y + m[10] * z + m[11]);

@@ -49,7 +49,17 @@ export async function openArtifact(data: ArrayBuffer | ArrayBufferView, { loadIm
     const clips = readClips(meta, nodes, reader, rootMotion);
     const bounds = reader.read("BNDS", 2);
     const drawn = draws.map((draw) => primitives[draw.primitive]);
-    return { hierarchy, nodes, roots, primitives, draws, skins, clips, bounds, collision: readCollision(drawn, reader) };
+    return {
+      hierarchy,
+      nodes,
+      roots,
+      primitives,
+      draws,
+      skins,
+      clips,
+      bounds,
+      collision: readCollision(drawn, reader),
+    };
   }
 
   async function read(): Promise<Artifact> {

@@ -32,8 +32,12 @@ export function readClips(meta: Meta, nodes: Node[], reader: SectionReader, path
       values: values[path].subarray(firstRows[row] * width, (firstRows[row] + rowCounts[row]) * width),
     };
   };
-  for (const tag of KEY_TAGS) checkFinite(tag, reader.decoded[tag]);
-  checkRotations(reader.decoded.KROT, cubicRotations, firstRows, rowCounts);
+  const unit = areRotations(values[ROTATION], cubicRotations, firstRows, rowCounts);
+  for (const [path, tag] of KEY_TAGS.entries()) {
+    const provenFinite = path === ROTATION && unit && !cubicRotations.length;
+    if (!provenFinite) checkFinite(tag, values[path]);
+  }
+  if (!unit) refuse("ACCESSOR_ANIMATION_SAMPLER_OUTPUT_NON_NORMALIZED_QUATERNION", "a rotation key is not unit");
 
   const lastDrivers = new Int32Array(nodes.length * PATHS.length).fill(-1);
   const ends = Float32Array.from(timelines, (times) => times[times.length - 1]);
@@ -55,16 +59,19 @@ function placeTracks(table: Int32Array, lengths: Int32Array, nodes: Node[]) {
   const rowCounts = new Int32Array(table.length / 4);
   const totals = PATHS.map(() => 0);
   const cubicRotations: number[] = [];
-  const counts = [nodes.length, PATHS.length, INTERPOLATIONS.length, lengths.length];
-  for (const [column, name] of ["node", "path", "interpolation", "timeline"].entries()) {
-    checkColumn(`a track's ${name}`, table, column, counts[column]);
-  }
   let keys = 0;
   for (let row = 0; row < rowCounts.length; row++) {
+    const node = table[row * 4];
     const path = table[row * 4 + 1];
-    const cubic = table[row * 4 + 2] === CUBIC;
-    const length = lengths[table[row * 4 + 3]];
-    const targets = path === WEIGHTS ? nodes[table[row * 4]].morphWeights.length : 1;
+    const interpolation = table[row * 4 + 2];
+    const timeline = table[row * 4 + 3];
+    checkIndex("a track's node", node, nodes.length);
+    checkIndex("a track's path", path, PATHS.length);
+    checkIndex("a track's interpolation", interpolation, INTERPOLATIONS.length);
+    checkIndex("a track's timeline", timeline, lengths.length);
+    const cubic = interpolation === CUBIC;
+    const length = lengths[timeline];
+    const targets = path === WEIGHTS ? nodes[node].morphWeights.length : 1;
     if (!targets) refuse("ANIMATION_CHANNEL_TARGET_NODE_WEIGHTS_NO_MORPHS", "a morph track's node has no targets");
     if (cubic && length < 2) refuse("ANIMATION_SAMPLER_INPUT_ACCESSOR_TOO_FEW_ELEMENTS", "a cubic track has one key");
     if (cubic && path === ROTATION) cubicRotations.push(row);
@@ -78,39 +85,34 @@ function placeTracks(table: Int32Array, lengths: Int32Array, nodes: Node[]) {
   return { firstRows, rowCounts, totals, cubicRotations };
 }
 
-function checkColumn(what: string, table: Int32Array, column: number, count: number): void {
-  for (let at = column; at < table.length; at += 4) {
-    if (table[at] < 0 || table[at] >= count) checkIndex(what, table[at], count);
-  }
-}
-
 function readTimelines(lengths: Int32Array, reader: SectionReader): Float32Array[] {
   const count = sum(lengths, Number);
   checkLimit("key times", count, LIMITS.keys);
   checkFinite("TIME", reader.read("TIME", count));
   const timelines = Array.from(lengths, cutter(reader.decoded.TIME));
-  for (const times of timelines) {
-    if (times.some((time) => time < 0)) refuse("ACCESSOR_ANIMATION_INPUT_NEGATIVE", "a key time is negative");
-    for (let key = 1; key < times.length; key++) {
-      if (times[key] <= times[key - 1]) refuse("ACCESSOR_ANIMATION_INPUT_NON_INCREASING", "key times do not rise");
-    }
-  }
+  for (const times of timelines) checkTimes(times);
   return timelines;
 }
 
+function checkTimes(times: Float32Array): void {
+  let key = 1;
+  while (key < times.length && times[key] > times[key - 1]) key++;
+  if (key === times.length && times[0] >= 0) return;
+  if (times.some((time) => time < 0)) refuse("ACCESSOR_ANIMATION_INPUT_NEGATIVE", "a key time is negative");
+  refuse("ACCESSOR_ANIMATION_INPUT_NON_INCREASING", "key times do not rise");
+}
+
 /** Every row is a key, but in the cubic tracks, where two of three are tangents. */
-function checkRotations(values: Float32Array, cubics: number[], firstRows: Int32Array, rowCounts: Int32Array): void {
-  const check = (start: number, end: number, stride: number) => {
-    if (areUnit(values.subarray(start * 4, end * 4), 4, 0, stride * 4, ROTATION_SLACK)) return;
-    refuse("ACCESSOR_ANIMATION_SAMPLER_OUTPUT_NON_NORMALIZED_QUATERNION", "a rotation key is not unit");
-  };
+function areRotations(values: Float32Array, cubics: number[], firstRows: Int32Array, rowCounts: Int32Array): boolean {
+  const holds = (start: number, end: number, stride: number) =>
+    areUnit(values.subarray(start * 4, end * 4), 4, 0, stride * 4, ROTATION_SLACK);
   let checked = 0;
   for (const track of cubics) {
-    check(checked, firstRows[track], 1);
-    checked = firstRows[track] + rowCounts[track];
-    check(firstRows[track] + 1, checked, 3);
+    const [first, end] = [firstRows[track], firstRows[track] + rowCounts[track]];
+    if (!holds(checked, first, 1) || !holds(first + 1, end, 3)) return false;
+    checked = end;
   }
-  check(checked, values.length / 4, 1);
+  return holds(checked, values.length / 4, 1);
 }
 
 /** `ends` holds each timeline's last time, and `lastDrivers` the last clip that drove each path of each node. */
