@@ -8,6 +8,7 @@
 #include <time.h>
 
 enum { FRAMES = 600, FRAMES_A_SECOND = 60 }; // For each clip, as in engine.py.
+enum { LOADS = 10, ARENA_BYTES = 64 << 20 };
 
 typedef struct {
     const RigModel* model;
@@ -63,6 +64,38 @@ static double cost(Bench* bench, void (*step)(Bench*, int32_t, int), int frames,
     return sum / bench->model->clip_count;
 }
 
+// An engine's own memory, which the system has already mapped.
+typedef struct {
+    char* start;
+    size_t used;
+} Arena;
+
+static void* take(void* user, size_t bytes) {
+    Arena* arena = user;
+    if (bytes > ARENA_BYTES - arena->used) return NULL;
+    void* block = arena->start + arena->used;
+    arena->used += (bytes + 15) / 16 * 16;
+    return block;
+}
+
+static void keep(void* user, void* block) { (void)user, (void)block; }
+
+// The best of the runs, each of which frees what it loaded.
+static double load_cost(const char* path, Arena* arena, int runs) {
+    RigHost host = rig_default_host();
+    if (arena) host.user = arena, host.allocate = take, host.release = keep;
+    double best = INFINITY;
+    for (int run = 0; run < runs; run++) {
+        if (arena) arena->used = 0;
+        double start = now();
+        const RigModel* model = rig_load_file(path, &host, NULL);
+        if (!model) exit(1);
+        rig_free(model);
+        best = fmin(best, now() - start);
+    }
+    return best;
+}
+
 int main(int count, char** arguments) {
     int runs = count == 3 ? atoi(arguments[2]) : 0;
     if (runs < 1) return 2;
@@ -71,16 +104,12 @@ int main(int count, char** arguments) {
     const RigModel* model = rig_load_file(arguments[1], NULL, &error);
     printf("{\"first load\": %g", now() - start);
     if (!model) return fprintf(stderr, "%s\n", error.message), 1;
-    double best = INFINITY;
-    for (int run = 0; run < runs; run++) {
-        start = now();
-        rig_free(rig_load_file(arguments[1], NULL, NULL));
-        best = fmin(best, now() - start);
-    }
+    printf(", \"load\": %g", load_cost(arguments[1], NULL, LOADS * runs));
+    printf(", \"arena\": %g", load_cost(arguments[1], &(Arena){malloc(ARENA_BYTES), 0}, LOADS * runs));
     size_t vertices = 1;
     for (int32_t i = 0; i < model->primitive_count; i++) vertices += (size_t)model->primitives[i].vertex_count;
     Bench bench = {model, rig_pose_create(model), rig_pose_create(model), calloc(vertices, 12), calloc(vertices, 12)};
-    printf(", \"load\": %g, \"play\": %g", best, cost(&bench, play, FRAMES, runs));
+    printf(", \"play\": %g", cost(&bench, play, FRAMES, runs));
     printf(", \"jump\": %g, \"blend\": %g", cost(&bench, jump, FRAMES, runs), cost(&bench, blend, FRAMES, runs));
     printf(", \"check\": %g, \"skin\": %g}\n", cost(&bench, check, FRAMES, runs), cost(&bench, skin, 4, runs));
 }

@@ -27,6 +27,11 @@ POSES = {
     "check": "with the profile's rules and bounds",
     "skin": "with positions and normals skinned",
 }
+LOADS = {
+    "first load": "a process's first load (goal: 5 ms)",
+    "load": "a later load, and freeing it",
+    "arena": "a load into the host's own arena",
+}
 
 
 def built(compiler):
@@ -60,7 +65,7 @@ def main(runs, compiler):
     print(f"{'three.js AnimationMixer':38}{peer * 1e6:7.2f} µs   (goal for playing forward: 0.05 of it)")
     for key, name in POSES.items():
         print(f"{name:38}" + "   ".join(f"{c[key] * 1e6:7.2f} µs {c[key] / peer:.3f} {k}" for k, c in costs.items()))
-    for key, name in (("first load", "a process's first load (goal: 5 ms)"), ("load", "a later load, and freeing it")):
+    for key, name in LOADS.items():
         print(f"{name:38}" + "   ".join(f"{c[key] * 1e3:7.2f} ms       {k}" for k, c in costs.items()))
 
 

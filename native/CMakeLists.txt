@@ -28,12 +28,15 @@ target_compile_definitions(rigc PRIVATE RIG_ENGINE)
 # A decoder must match to the bit, whatever flags the project around it has. Only the player may fuse its arithmetic.
 set(flags -fno-fast-math -fno-math-errno -fno-trapping-math -Wno-psabi)
 set(exact_flags -ffp-contract=off)
+set(fused_flags -ffp-contract=fast)
 if(MSVC) # clang-cl
     list(TRANSFORM flags PREPEND /clang:)
     list(TRANSFORM exact_flags PREPEND /clang:)
+    list(TRANSFORM fused_flags PREPEND /clang:)
 endif()
 target_compile_options(rigc PRIVATE ${flags})
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${exact_flags}")
+set_source_files_properties(engine/player/pose.c PROPERTIES COMPILE_OPTIONS "${fused_flags}")
 
 set(pkg_config_libraries "")
 if(UNIX)

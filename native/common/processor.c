@@ -14,7 +14,8 @@ enum { FEATURES_LEAF = 1, EXTENDED_FEATURES_LEAF = 7, SSE_AND_AVX_STATE = 6 };
 
 bool rig_has_avx2(void) {
     unsigned a = 0, b = 0, c = 0, d = 0;
-    if (!__get_cpuid(FEATURES_LEAF, &a, &b, &c, &d) || !(c & bit_OSXSAVE) || !(c & bit_AVX)) return false;
+    if (!__get_cpuid(FEATURES_LEAF, &a, &b, &c, &d) || !(c & bit_OSXSAVE) || !(c & bit_AVX) || !(c & bit_FMA))
+        return false;
     __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
     if ((a & SSE_AND_AVX_STATE) != SSE_AND_AVX_STATE) return false;
     return __get_cpuid_count(EXTENDED_FEATURES_LEAF, 0, &a, &b, &c, &d) && (b & bit_AVX2);

@@ -87,9 +87,9 @@ IN_BOTH_VARIANTS void compose_four(RigMatrix* matrices, const RigTransform* loca
 IN_BOTH_VARIANTS void multiply(RigMatrix* product, const RigMatrix* left, const RigMatrix* right) {
     Lanes x = lanes_at(right->m[0]), y = lanes_at(right->m[1]), z = lanes_at(right->m[2]);
     for (int row = 0; row < 3; row++) {
-        const float* factors = left->m[row];
-        Lanes shift = (Lanes)((LaneMask)lanes_at(factors) & (LaneMask){0, 0, 0, -1});
-        lanes_store(product->m[row], (x * factors[0] + y * factors[1]) + (z * factors[2] + shift));
+        Lanes factors = lanes_at(left->m[row]), shift = (Lanes)((LaneMask)factors & (LaneMask){0, 0, 0, -1});
+        lanes_store(product->m[row],
+                    x * SPREAD(factors, 0) + (y * SPREAD(factors, 1) + (z * SPREAD(factors, 2) + shift)));
     }
 }
 
@@ -107,9 +107,9 @@ IN_BOTH_VARIANTS void update(RigPose* pose) {
         multiply(&palettes[joint], &worlds[joint_nodes[joint]], &binds[joint]);
 }
 
-// The same arithmetic in fewer instructions.
+// The same steps in fewer instructions, with products and sums fused.
 #ifdef __x86_64__
-__attribute__((target("avx2")))
+__attribute__((target("avx2,fma")))
 #endif
 static void
 update_with_avx2(RigPose* pose) {
