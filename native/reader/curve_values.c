@@ -91,18 +91,20 @@ SPECIALISED void settle(const Twins* twins, size_t key, Value* guess, double fac
     }
 }
 
-static void settle_ends(const Twins* twins) {
+SPECIALISED void settle_ends(const Twins* twins, size_t width) {
     const Decoder* decoder = twins->decoder;
-    size_t width = decoder->width, last = twins->curves[0].count - 1;
+    size_t last = twins->curves[0].count - 1;
     const float* rest = decoder->rest + twins->curves[0].slot * width;
     const float* other_rest = decoder->rest + twins->curves[1].slot * width;
     Value guess = {{{0}}};
     for (size_t i = 0; i < width; i++) guess.parts[i] = (Pair){rest[i], other_rest[i]};
-    for (size_t end = 0; end < (last ? 2 : 1); end++)
-        settle(twins, end * last, &guess, decoder->factors[COARSE_LEVEL], width);
+    settle(twins, 0, &guess, decoder->factors[COARSE_LEVEL], width);
+    if (last) settle(twins, last, &guess, decoder->factors[COARSE_LEVEL], width);
 }
 
-SPECIALISED void settle_between(const Twins* twins, size_t width) {
+SPECIALISED void settle_keys(const Twins* twins, size_t width) {
+    settle_ends(twins, width);
+    if (twins->curves[0].count <= 2) return;
     const Value* values = twins->values;
     for (const Prediction *own = twins->plan, *end = own + twins->curves[0].count - 2; own < end; own++) {
         const Pair *a = values[own->a].parts, *b = values[own->b].parts;
@@ -116,9 +118,9 @@ SPECIALISED void settle_between(const Twins* twins, size_t width) {
 }
 
 // Never inlined: a browser optimises a function only for its later calls.
-static __attribute__((noinline)) void settle_rotations(Twins twins) { settle_between(&twins, ROTATION_WIDTH); }
-static __attribute__((noinline)) void settle_vectors(Twins twins) { settle_between(&twins, MOST_AXES); }
-static __attribute__((noinline)) void settle_weights(Twins twins) { settle_between(&twins, 1); }
+static __attribute__((noinline)) void settle_rotations(Twins twins) { settle_keys(&twins, ROTATION_WIDTH); }
+static __attribute__((noinline)) void settle_vectors(Twins twins) { settle_keys(&twins, MOST_AXES); }
+static __attribute__((noinline)) void settle_weights(Twins twins) { settle_keys(&twins, 1); }
 
 // Their numbers come component by component, and within that curve by curve.
 static void settle_tangents(const Twins* twins, int which) {
@@ -148,10 +150,8 @@ static void settle_twins(Twins* twins, const Curve* one, const Curve* other) {
     twins->curves[1] = *other;
     for (int axis = 0; axis < MOST_AXES; axis++)
         twins->steps[axis] = (Pair){step_of(one->codes[axis]), step_of(other->codes[axis])};
-    settle_ends(twins);
     size_t width = twins->decoder->width;
-    if (one->count > 2)
-        (width == ROTATION_WIDTH ? settle_rotations : width > 1 ? settle_vectors : settle_weights)(*twins);
+    (width == ROTATION_WIDTH ? settle_rotations : width > 1 ? settle_vectors : settle_weights)(*twins);
     if (one->cubic) settle_tangents(twins, 0);
     if (other->cubic && other != one) settle_tangents(twins, 1);
 }

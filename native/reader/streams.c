@@ -1,6 +1,6 @@
 #include "streams.h"
 
-enum { WIDE_PACKING = 9, ESCAPE_BYTE = 192, ESCAPE_BASE = 64, LAYERS = 7, LONGEST_COUNT = 5, BATCH = 64 };
+enum { WIDE_PACKING = 9, ESCAPE_BYTE = 192, ESCAPE_BASE = 64, LAYERS = 7, LONGEST_COUNT = 5, BATCH = 32 };
 enum { LAYERS_OF_LARGE = 4 }; // Three cannot reach FIRST_LARGE.
 
 static const char CUT_SHORT[] = "is cut short";
@@ -125,13 +125,14 @@ static inline uint32_t complete(Layers* layers, uint32_t digit, int64_t factor) 
 
 // The numbers that go on are listed first, a batch at a time, since no branch could foresee which they are.
 static void add_layers(uint32_t* numbers, Layers* layers, size_t count, size_t going_on, Packing packing) {
+    uint32_t bits[BATCH]; // A table, since SSE2 cannot shift each lane by its own count.
+    for (int i = 0; i < BATCH && going_on; i++) bits[i] = 1U << i;
     for (size_t start = 0; going_on; start += BATCH) {
-        uint32_t* batch = numbers + start;
-        uint64_t places = 0; // A bit for each.
-        for (size_t i = count - start < BATCH ? count - start : BATCH; i-- > 0;)
-            places = 2 * places + (batch[i] >= packing.escape);
+        uint32_t *batch = numbers + start, places = 0;
+        size_t size = count - start < BATCH ? count - start : BATCH;
+        for (size_t i = 0; i < size; i++) places |= bits[i] & -(uint32_t)((int32_t)batch[i] >= (int32_t)packing.escape);
         for (; places; places &= places - 1, going_on--) {
-            uint32_t* number = batch + __builtin_ctzll(places);
+            uint32_t* number = batch + __builtin_ctz(places);
             *number = complete(layers, *number, packing.first_factor);
         }
     }

@@ -49,6 +49,12 @@ test("a level is drawn from the distance at which its error is one pixel, and ne
   assert.deepEqual(drawn(rig.scene, cameraAt(0)), levelsOf(rig)[0]);
 });
 
+test("level 0 of a simplified mesh has its error, as in Python", async () => {
+  const { scene } = await new RigLoader().parseAsync(read(index.simplified));
+  assert.deepEqual(scene.levelErrors, index.simplifiedErrors);
+  assert.ok(scene.levelErrors[0] > 0);
+});
+
 test("the choice follows the pose, the scale, the pixels allowed and an orthographic zoom", async () => {
   const { scene, animations } = await load();
   const levelFor = (camera) => {

@@ -47,7 +47,7 @@ const viewport = new Vector4();
 
 /** The root of a loaded model. It chooses one level for all its meshes, since their borders meet only then. */
 export class RigScene extends Group {
-  /** The error of each level, in metres. Level 0 is the full mesh. */
+  /** The error of each level, in metres. Level 0 is the mesh itself, which `--simplify` gives an error too. */
   levelErrors: readonly number[] = [0];
   /** The level to draw, or null for the coarsest whose error is at most `pixelError` on the screen. */
   level: number | null = null;

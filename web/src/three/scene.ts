@@ -17,7 +17,7 @@ export function buildScene(artifact: Artifact, materials: Materials, packing: Pa
   const { meta, draws } = artifact;
   const hierarchy = new Hierarchy(artifact.nodes, artifact.roots);
   const anchors = draws.map(findAnchors(artifact, hierarchy));
-  const levelErrors = [0, ...artifact.levels.map((level) => level.error)];
+  const levelErrors = [meta.provenance.simplified?.error ?? 0, ...artifact.levels.map((level) => level.error)];
   const meshes = buildMeshes(artifact, materials, packing, levelErrors);
   const drawsOf = artifact.nodes.map((): number[] => []);
   for (const [index, { node }] of draws.entries()) drawsOf[node].push(index);
