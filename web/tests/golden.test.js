@@ -70,6 +70,11 @@ function packagesToRead(name, prelude = "") {
   return [...new Set(loaded.match(/^(?!node:|rigc)[@\w].*|\w+-module\.js$/gm))].sort();
 }
 
+test("the package exports what it was released with", async () => {
+  assert.deepEqual(Object.keys(await import("rigc")), ["ArtifactError", "readArtifact"]);
+  assert.deepEqual(Object.keys(await import("rigc/three")), ["ArtifactError", "RigLoader", "RigScene", "rootMotion"]);
+});
+
 test("decoders are loaded only when a file needs them, and three.js never", () => {
   assert.deepEqual(packagesToRead(null), []);
   assert.deepEqual(packagesToRead("skinned"), []); // Its sections are small, and so stored raw.
