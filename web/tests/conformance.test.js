@@ -7,15 +7,16 @@ import { test } from "node:test";
 import { ArtifactError, readArtifact } from "rigc";
 import { RigLoader, rootMotion } from "rigc/three";
 import { AnimationMixer, Vector3 } from "three";
-import { declaredSize, startZstd } from "../dist/codecs/zstd.js";
+import { ZSTDDecoder } from "zstddec";
 import { pose, worldVertices } from "./support/posing.js";
 import { ROOT } from "./support/python.js";
 
 const FOLDER = path.join(ROOT, "golden", "conformance");
 const POSE_SLACK = 2e-5; // Of the model's size.
 const cases = JSON.parse(fs.readFileSync(path.join(FOLDER, "cases.json"), "utf8"));
-const frame = fs.readFileSync(path.join(FOLDER, "data.zst"));
-const data = (await startZstd())(frame, declaredSize(frame)).slice();
+const zstd = new ZSTDDecoder();
+await zstd.init();
+const data = zstd.decode(fs.readFileSync(path.join(FOLDER, "data.zst")));
 const bytesAt = ([offset, size]) => data.slice(offset, offset + size);
 
 async function verdict(bytes) {

@@ -24,7 +24,7 @@ async function firstReader(t) {
   const outfile = path.join(folder, "reader.mjs");
   buildSync({
     entryPoints: [path.join(folder, "web", "src", "index.ts")],
-    nodePaths: [path.join(ROOT, "web", "node_modules")],
+    nodePaths: [path.join(ROOT, "web", "node_modules")], // Which has zstddec for this reader.
     tsconfigRaw: {},
     bundle: true,
     format: "esm",
