@@ -211,24 +211,23 @@ class _Signature:
         passed = [each.name for each in parameters if each.type == "size"]
         of_inputs = [size for each in self._inputs for size, _ in each.axes or ()]
         named = [size for each in parameters for size, _ in (*(each.axes or ()), *(each.limits or ()))]
-        self._sizes = list(dict.fromkeys(["", *passed, *named]))
-        self._unknown = dict.fromkeys(passed + of_inputs, -1) | {"": 0}  # Any other must be given, or be a struct's.
+        sizes = list(dict.fromkeys(["", *passed, *named]))
+        self._needed = set(sizes).difference([""], passed, of_inputs)  # These must be given, or be a struct's.
 
         # The words of a call: the inputs, the sizes and the outputs' axes, which C fills in; then the other arguments.
         axes = [axis for each in outputs for axis in each.axes or ()]
         input_names = [each.name for each in self._inputs]
-        words = [*input_names, *self._sizes, *axes, *self._numbers]
-        words += [each.name for each in self._structs + outputs]
+        words = [*input_names, *sizes, *axes, *self._numbers, *(each.name for each in self._structs + outputs)]
+        self._sizes = {name: words.index(name) for name in sizes}
+        self._blank = array("q", [0] * len(input_names) + [-1 if name else 0 for name in sizes] + [0] * len(axes))
+        self._pick_inputs, self._write_identities = _picker(input_names), Packing(f"{len(input_names)}q").pack_into
         self._in_order = _picker([words.index(each.name) for each in parameters])
-        self._pick_inputs, self._pick_sizes = _picker(input_names), _picker(self._sizes)
-        starts = accumulate((len(each.axes or ()) for each in outputs), initial=len(self._inputs) + len(self._sizes))
+        starts = accumulate((len(each.axes or ()) for each in outputs), initial=len(input_names) + len(sizes))
         self._outputs = [(slice(*span), each.dtype) for span, each in zip(pairwise(starts), outputs, strict=True)]
-        self._blank_axes = [0] * len(axes)
-        self._pack = Packing(f"{len(self._inputs) + len(self._sizes) + len(axes)}q").pack
 
-        declared = [id(np.ndarray), id(None), _HEAD_BYTES, len(self._inputs), len(self._sizes), len(axes)]
-        declared += [word for each in self._inputs for word in _declaration(each, self._sizes)]
-        self._declared = array("q", declared + _extent_words(axes, self._sizes))
+        declared = [id(np.ndarray), id(None), _HEAD_BYTES, len(input_names), len(sizes), len(axes)]
+        declared += [word for each in self._inputs for word in _declaration(each, sizes)]
+        self._declared = array("q", declared + _extent_words(axes, sizes))
 
     def prepare(self, arguments: dict[str, Any], sizes: Sizes) -> tuple[Sequence[Any], list[Any], list[Any]]:
         """The C arguments, the new outputs and the words.
@@ -247,8 +246,12 @@ class _Signature:
             others.append(number)
         for each in self._structs:
             others.append(self._struct(each, arguments[each.name], sizes))
-        identities, lengths = map(id, self._pick_inputs(arguments)), self._pick_sizes(self._unknown | sizes)
-        call = array("q", self._pack(*identities, *lengths, *self._blank_axes))
+        if not self._needed <= sizes.keys():
+            raise KernelError(f"{self._owner}: nothing gives the size {min(self._needed - sizes.keys())}")
+        call = self._blank[:]
+        self._write_identities(call, 0, *map(id, self._pick_inputs(arguments)))
+        for name in sizes.keys() & self._sizes.keys():
+            call[self._sizes[name]] = sizes[name]
         while fault := _checker()(call.buffer_info()[0], self._declared.buffer_info()[0]):
             self._mend(*divmod(fault, _FAULTS), arguments, call)
         words, outputs = call.tolist() + others, []

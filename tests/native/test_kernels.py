@@ -195,7 +195,7 @@ def test_the_sizes_of_a_struct_within_a_struct_hold_too():
 def test_an_output_is_not_made_for_a_size_that_nothing_gives():
     made = kernel("out f64 lengths[nodes]", "optional Tree tree", does=lambda lengths, tree: None)
     assert made(tree=TREE(parents=np.array([-1, 0]))).shape == (2,)
-    with pytest.raises(KeyError, match="nodes"):
+    with pytest.raises(KernelError, match="nothing gives the size nodes"):
         made(tree=None)
 
 
