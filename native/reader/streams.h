@@ -18,7 +18,8 @@ typedef struct {
     const uint32_t* numbers;
     const int64_t* large;
     const int64_t* starts;
-    size_t count, large_count;
+    size_t count;
+    size_t large_count;
     const RigHeap* heap;
 } RigStreams;
 
