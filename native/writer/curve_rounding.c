@@ -138,9 +138,8 @@ static void round_tangents(Rounder* rounder, double step) {
     for (size_t key = 0, last = curve->count - 1; key <= last; key++) {
         size_t before = key - (key > 0), after = key + (key < last);
         double span = (double)curve->times[after] - curve->times[before];
-        Wide slope = (rounder->values[after] - rounder->values[before]) / span;
         for (int i = 0; i < curve->width; i++) {
-            double guess = slope[i];
+            double guess = (rounder->values[after][i] - rounder->values[before][i]) / span;
             for (size_t side = 0; side < 2; side++) {
                 size_t place = (3 * key + 2 * side) * curve->stride + i;
                 bool is_idle = key == (side ? after : before);
