@@ -173,6 +173,7 @@ def test_root_motion_is_put_back(page, browser):
 def test_a_level_of_detail_is_chosen(page, browser):
     """A distance of a fifth of the radius leaves a round tube with few sides, and so thinner."""
     page.drop_compiled(rigs.limb(clip=False, sides=48), lods=("5cm",))
+    browser.drawn()  # The automatic level is named once it has been drawn.
     automatic, full, level = browser.evaluate("[...document.getElementById('level').options].map((each) => each.text)")
     assert (automatic, full) == ("Automatic: full", "Full: 768 triangles")
     triangles, millimetres = re.fullmatch(r"Level 1: (\d+) triangles, (.*) mm", level).groups()
