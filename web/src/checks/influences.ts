@@ -10,7 +10,6 @@ export function checkInfluences({ primitives, draws, skins }: Artifact): number 
   const skinsOf = primitives.map(() => new Set<number>());
   for (const { primitive, skin } of draws) if (skin >= 0) skinsOf[primitive].add(skin);
   const bounds = skins.map((skin) => emptyBoxes(skin.joint_count));
-  const lastUsers = skins.map((skin) => new Int32Array(skin.joint_count));
   let most = 0;
   for (const [index, { positions, joints, weights }] of primitives.entries()) {
     const drawnBy = [...skinsOf[index]];
@@ -19,8 +18,7 @@ export function checkInfluences({ primitives, draws, skins }: Artifact): number 
       continue;
     }
     if (!drawnBy.length) refuse("NODE_SKIN_WITH_NON_SKINNED_MESH", `primitive ${index} has weights but no skin`);
-    for (const skin of drawnBy)
-      most = Math.max(most, checkLanes(joints, weights, positions, bounds[skin], lastUsers[skin]));
+    for (const skin of drawnBy) most = Math.max(most, checkLanes(joints, weights, positions, bounds[skin]));
   }
   const drawn = new Set(draws.map((draw) => draw.skin));
   for (const [index, skin] of skins.entries()) {
@@ -32,15 +30,10 @@ export function checkInfluences({ primitives, draws, skins }: Artifact): number 
   return most;
 }
 
-/** Widens each joint's box to hold the vertices that follow it. `lastUser` has room for a number for each joint. */
-function checkLanes(
-  joints: Uint16Array,
-  weights: Float32Array,
-  positions: Float32Array,
-  boxes: Float64Array,
-  lastUser: Int32Array,
-): number {
-  const jointCount = lastUser.fill(-1).length;
+/** Also widens each joint's box to hold the vertices that follow it. */
+function checkLanes(joints: Uint16Array, weights: Float32Array, positions: Float32Array, boxes: Float64Array): number {
+  const jointCount = boxes.length / 6;
+  const lastUser = new Int32Array(jointCount).fill(-1);
   let most = 0;
   for (let first = 0, at = 0; first < joints.length; first += INFLUENCES, at += 3) {
     let total = 0;
